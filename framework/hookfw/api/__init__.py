@@ -1,0 +1,1 @@
+"""What `hookfw` exports to hook authors, and the event behind it."""

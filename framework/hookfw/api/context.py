@@ -1,0 +1,93 @@
+"""What a hook is given."""
+
+from __future__ import annotations
+
+import os
+
+from hookfw.base import places
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    from hookfw.api.event import Event
+    from hookfw.shell.effects import Command, Write
+
+
+class Context:
+    """One event, as one hook sees it. hookfw builds these; tests use `hookfw.testing`."""
+
+    __slots__ = ("_event", "_hook_name", "_state_root", "params")
+
+    def __init__(
+        self, event: Event, params: dict[str, Any], hook_name: str, state_root: str | None = None
+    ) -> None:
+        self._event = event
+        self._hook_name = hook_name
+        self._state_root = state_root
+        self.params = params
+
+    @property
+    def event(self) -> str:
+        """The event's name, such as `PreToolUse`."""
+        return self._event.name
+
+    @property
+    def payload(self) -> dict[str, Any]:
+        return self._event.payload
+
+    @property
+    def tool_name(self) -> str:
+        """Empty for an event that is not about a tool."""
+        return self._event.tool_name
+
+    @property
+    def tool_input(self) -> dict[str, Any]:
+        return self._event.tool_input
+
+    @property
+    def tool_response(self) -> Any:
+        return self._event.payload.get("tool_response")
+
+    @property
+    def session_id(self) -> str:
+        return self._event.session_id
+
+    @property
+    def cwd(self) -> str:
+        """Where the agent is now."""
+        return self._event.cwd
+
+    @property
+    def project_dir(self) -> str:
+        """The project's root, wherever the agent has moved."""
+        return self._event.project_dir
+
+    @property
+    def state_dir(self) -> str:
+        """A folder that is this hook's own, for this worktree."""
+        root = self._state_root or os.path.join(places.state_dir(), "hooks")
+        path = os.path.join(root, places.key_for(self.project_dir), places.key_for(self._hook_name))
+        os.makedirs(path, 0o700, exist_ok=True)
+        return path
+
+    @property
+    def branch(self) -> str | None:
+        """The branch checked out at `cwd`; None outside git or on a detached HEAD."""
+        return self._event.branch
+
+    @property
+    def commands(self) -> Sequence[Command]:
+        """Each simple command that the call runs, wrappers seen through."""
+        return self._event.effects.commands
+
+    @property
+    def reads(self) -> Sequence[str]:
+        """The absolute paths that the call reads."""
+        return self._event.effects.reads
+
+    @property
+    def writes(self) -> Sequence[Write]:
+        """What the call writes: each a `path`, and the `content` added where that is known."""
+        return self._event.effects.writes

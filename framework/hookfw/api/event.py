@@ -1,0 +1,53 @@
+"""One event, in the one vocabulary that hooks see whichever agent is speaking."""
+
+from __future__ import annotations
+
+import os
+
+from hookfw.base.worktree import find_worktree
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from hookfw.shell.effects import Effects
+
+
+class Event:
+    """A payload in Claude Code's shape, and what is worked out from it once for all hooks.
+
+    `branch` overrides the one checked out at `cwd`: replay knows what it was at the time.
+    """
+
+    def __init__(
+        self, payload: dict[str, Any], project_dir: str, branch: str | None = None
+    ) -> None:
+        self.payload = payload
+        self.project_dir = project_dir
+        self.name: str = payload["hook_event_name"]
+        self.tool_name: str = payload.get("tool_name") or ""
+        self.tool_input: dict[str, Any] = payload.get("tool_input") or {}
+        self.session_id: str = payload.get("session_id") or ""
+        self.cwd: str = os.path.join(project_dir, payload.get("cwd") or project_dir)
+        self.known_branch = branch
+        self._effects: Effects | None = None
+
+    def changed(self, **fields: Any) -> Event:
+        """This event with other payload fields, as after a rewrite."""
+        return Event({**self.payload, **fields}, self.project_dir, self.known_branch)
+
+    @property
+    def branch(self) -> str | None:
+        if self.known_branch is None:
+            worktree = find_worktree(self.cwd)
+            self.known_branch = (worktree and worktree.branch) or ""
+        return self.known_branch or None
+
+    @property
+    def effects(self) -> Effects:
+        """What the tool call runs, reads and writes. Raises `TooComplex` past the limits."""
+        if self._effects is None:
+            from hookfw.shell.effects import effects_of
+
+            self._effects = effects_of(self.tool_name, self.tool_input, self.cwd, self.branch)
+        return self._effects

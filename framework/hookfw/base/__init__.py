@@ -1,0 +1,1 @@
+"""Plumbing that both halves share. Light enough for dispatch: no heavy imports."""

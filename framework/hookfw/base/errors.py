@@ -1,0 +1,41 @@
+"""The one error type that is shown to people without a traceback."""
+
+from __future__ import annotations
+
+
+class Place:
+    """A line of a user's file."""
+
+    __slots__ = ("file", "line", "text")
+
+    def __init__(self, file: str, line: int = 0, text: str = "") -> None:
+        self.file = file
+        self.line = line
+        self.text = text
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
+
+
+class HookfwError(Exception):
+    """What is wrong, where, and (`hint`) what to do about it."""
+
+    def __init__(self, message: str, place: Place | None = None, hint: str = "") -> None:
+        super().__init__(message)
+        self.message = message
+        self.place = place
+        self.hint = hint
+
+    def __str__(self) -> str:
+        """One line, for a notice or a table cell."""
+        where = f"{self.place}: " if self.place else ""
+        return f"{where}{self.message} {self.hint}".rstrip()
+
+
+def did_you_mean(name: str, known: list[str]) -> str:
+    """A hint naming the nearest known name, or nothing."""
+    from difflib import get_close_matches
+
+    by_lowercase = {candidate.lower(): candidate for candidate in known}
+    near = get_close_matches(name.lower(), by_lowercase, n=1)
+    return f"Did you mean `{by_lowercase[near[0]]}`?" if near else ""

@@ -1,0 +1,63 @@
+"""Reading and writing whole files without ever leaving half of one."""
+
+from __future__ import annotations
+
+import os
+
+from hookfw.base.errors import HookfwError, Place
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TypeAlias
+
+    StrPath: TypeAlias = str | os.PathLike[str]
+
+
+def read_text(path: StrPath, limit: int | None = None) -> str:
+    """A UTF-8 file as it is saved, BOM and line endings included."""
+    with open(path, "rb") as file:
+        data = file.read(-1 if limit is None else limit + 1)
+    if limit is not None and len(data) > limit:
+        raise HookfwError(f"The file is over the limit of {limit >> 10} KB.", Place(str(path)))
+    try:
+        return data.decode()
+    except UnicodeDecodeError as error:
+        place = Place(str(path), data.count(b"\n", 0, error.start) + 1)
+        raise HookfwError("The file is not UTF-8.", place, "Save it as UTF-8.") from None
+
+
+def write_text(path: StrPath, text: str, mode: int = 0o666) -> None:
+    """Replace a file atomically, through a symlink. `mode` is for a new file: old modes stay."""
+    target = os.path.realpath(path)
+    folder, name = os.path.split(target)
+    os.makedirs(folder, exist_ok=True)
+    staged = os.path.join(folder, f".{name}.{os.urandom(6).hex()}.tmp")
+    try:
+        with open(os.open(staged, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
+            if os.path.exists(target):
+                os.fchmod(file.fileno(), os.stat(target).st_mode & 0o7777)
+            file.write(text.encode(errors="surrogateescape"))
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(staged, target)
+    except OSError as error:
+        if os.path.exists(staged):
+            os.unlink(staged)
+        raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+
+
+class Lock:
+    """Holds other processes off until the block ends. A killed holder releases it."""
+
+    def __init__(self, path: StrPath) -> None:
+        self._path = path
+
+    def __enter__(self) -> None:
+        import fcntl
+
+        os.makedirs(os.path.dirname(self._path), exist_ok=True)
+        self._descriptor = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600)
+        fcntl.flock(self._descriptor, fcntl.LOCK_EX)
+
+    def __exit__(self, *_: object) -> None:
+        os.close(self._descriptor)

@@ -1,0 +1,39 @@
+"""Where hookfw keeps things."""
+
+from __future__ import annotations
+
+import os
+
+
+def home() -> str:
+    return os.path.expanduser("~")
+
+
+def _xdg(variable: str, default: str) -> str:
+    return os.path.join(os.environ.get(variable) or os.path.join(home(), default), "hookfw")
+
+
+def config_dir() -> str:
+    return _xdg("XDG_CONFIG_HOME", ".config")
+
+
+def cache_dir() -> str:
+    """Safe to delete at any time."""
+    return _xdg("XDG_CACHE_HOME", ".cache")
+
+
+def state_dir() -> str:
+    """What must outlive the cache."""
+    return _xdg("XDG_STATE_HOME", ".local/state")
+
+
+def launcher() -> str:
+    """An executable that takes hookfw's arguments, whatever PATH says."""
+    return os.path.join(state_dir(), "launcher")
+
+
+def key_for(text: str) -> str:
+    """A short file name that stands for a path or a hook's name. Spares importing hashlib."""
+    label = "".join(c if c.isalnum() and c.isascii() else "-" for c in os.path.basename(text))
+    digest = int.from_bytes(text.encode(errors="surrogatepass")) % 0xC96F7D2B5E3A418F60D1B831
+    return f"{label.strip('-')[:40] or 'root'}-{digest:024x}"

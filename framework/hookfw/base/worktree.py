@@ -1,0 +1,61 @@
+"""Finding a git worktree and its branch from its files: starting git costs more than dispatch."""
+
+from __future__ import annotations
+
+import os
+
+
+class Worktree:
+    """`root` holds the files, `git_dir` its HEAD, `common_dir` what a clone's worktrees share."""
+
+    __slots__ = ("common_dir", "git_dir", "root")
+
+    def __init__(self, root: str, git_dir: str) -> None:
+        self.root = root
+        self.git_dir = git_dir
+        common = _first_line(os.path.join(git_dir, "commondir"))
+        self.common_dir = os.path.realpath(os.path.join(git_dir, common)) if common else git_dir
+
+    @property
+    def main_root(self) -> str:
+        """The clone's first worktree; this one where the clone is bare or a submodule."""
+        parent, name = os.path.split(self.common_dir)
+        return parent if name == ".git" else self.root
+
+    @property
+    def branch(self) -> str | None:
+        """The branch checked out, or None on a detached HEAD."""
+        head = _first_line(os.path.join(self.git_dir, "HEAD"))
+        if not head.startswith("ref: refs/heads/"):
+            return None
+        name = head.removeprefix("ref: refs/heads/")
+        return self._reftable_branch() if name == ".invalid" else name
+
+    def _reftable_branch(self) -> str | None:
+        import subprocess
+
+        ask = ["git", "--git-dir", self.git_dir, "symbolic-ref", "--short", "-q", "HEAD"]
+        return os.fsdecode(subprocess.run(ask, capture_output=True).stdout).strip() or None
+
+
+def find_worktree(folder: str) -> Worktree | None:
+    """The worktree that holds an absolute path, which need not exist."""
+    while True:
+        dot_git = os.path.join(folder, ".git")
+        if os.path.isdir(dot_git):
+            return Worktree(folder, dot_git)
+        link = _first_line(dot_git)
+        if link.startswith("gitdir: "):
+            return Worktree(folder, os.path.normpath(os.path.join(folder, link[8:])))
+        parent = os.path.dirname(folder)
+        if parent == folder:
+            return None
+        folder = parent
+
+
+def _first_line(path: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            return os.fsdecode(file.readline().rstrip(b"\r\n"))
+    except (OSError, ValueError):
+        return ""

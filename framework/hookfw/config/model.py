@@ -1,0 +1,102 @@
+"""The validated values that configs and manifests become. None means "not set here"."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from hookfw.base.errors import Place
+
+
+@dataclass(frozen=True)
+class Parameter:
+    type: str
+    default: Any
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class Example:
+    """One case for `hookfw test`. `payload` is the event, less its session and folder."""
+
+    payload: dict[str, Any]
+    expect: str
+    place: Place
+    params: dict[str, Any] | None = None
+    branch: str | None = None
+    files: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What a definition suggests and any use of the hook may override."""
+
+    mode: str | None = None
+    on_error: str | None = None
+    timeout: float | None = None
+    events: list[str] | None = None
+    tools: list[str] | None = None
+    paths: list[str] | None = None
+
+
+@dataclass(frozen=True)
+class Definition:
+    """A hook as a manifest, a plugin or a `repo: local` block defines it."""
+
+    id: str
+    language: str
+    place: Place
+    description: str = ""
+    entry: str = ""
+    settings: Settings = Settings()
+    parameters: dict[str, Parameter] = field(default_factory=dict)
+    params: dict[str, Any] = field(default_factory=dict)  # a `language: builtin` preset's values
+    additional_dependencies: list[str] = field(default_factory=list)
+    rule: dict[str, Any] = field(default_factory=dict)  # when, then, message
+    handler: dict[str, Any] = field(default_factory=dict)  # a plugin's own entry, and its matcher
+    observer: bool = False
+    side_effects: bool = False
+    examples: list[Example] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """A source's hooks by id, in file order. `skipped` names what a plugin has that cannot run."""
+
+    hooks: dict[str, Definition]
+    skipped: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Use:
+    """One item of a config's `hooks`. Under `repo: local` it carries its definition."""
+
+    id: str
+    place: Place
+    enabled: bool = True
+    settings: Settings = Settings()
+    params: dict[str, Any] | None = None
+    param_places: dict[str, Place] = field(default_factory=dict)
+    definition: Definition | None = None
+
+
+@dataclass(frozen=True)
+class Source:
+    """One item of `repos`, as typed. `hooks` is None for `hooks: all`."""
+
+    repo: str
+    place: Place
+    hooks: list[Use] | None
+    rev: str = ""
+    subdir: str = ""
+
+    @property
+    def is_git(self) -> bool:
+        return self.repo not in ("builtin", "local")
+
+
+@dataclass(frozen=True)
+class Config:
+    path: str
+    sources: list[Source] = field(default_factory=list)
+    on_error: str | None = None
+    custom_hooks: str | None = None
+    hosts: list[str] | None = None

@@ -1,0 +1,1 @@
+"""Compile: from configs and sources to a plan and settings entries."""

@@ -1,0 +1,1 @@
+"""The built-in hooks. Each folder has a manifest, like any hook repo."""

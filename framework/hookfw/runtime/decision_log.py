@@ -1,0 +1,76 @@
+"""The decision log: one line of JSON for each verdict that was not silence.
+
+A record has `v` (the format, 1), `time` (UTC, ISO 8601), `host`, `event`, `session`, `project`,
+`cwd`, `tool`, `subject` (the command, path or prompt), `hook`, `source`, `rev`, `commit`,
+`scope`, `mode`, `verdict`, `message`, `ms` and, for the verdict `error`, `detail`.
+"""
+
+from __future__ import annotations
+
+import os
+
+from hookfw.base import fastjson, places
+from hookfw.base.files import Lock
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+FORMAT = 1
+ROTATE_AT = 5 << 20
+OLD_FILES_KEPT = 3
+
+
+def _paths() -> list[str]:
+    """The log's files, newest first."""
+    current = os.path.join(places.state_dir(), "log", "decisions.jsonl")
+    return [current, *(f"{current}.{age}" for age in range(1, OLD_FILES_KEPT + 1))]
+
+
+def append(records: list[dict[str, Any]]) -> None:
+    """Add records whole, however many processes are writing. Raises OSError."""
+    paths = _paths()
+    lines = "".join(fastjson.dumps({"v": FORMAT, **record}) + "\n" for record in records)
+    os.makedirs(os.path.dirname(paths[0]), 0o700, exist_ok=True)
+    with Lock(paths[0] + ".lock"):
+        if os.path.exists(paths[0]) and os.path.getsize(paths[0]) >= ROTATE_AT:
+            _rotate(paths)
+        with open(os.open(paths[0], os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600), "ab") as log:
+            # A writer that met a full disk may have left half a line.
+            torn = log.tell() and os.pread(log.fileno(), 1, log.tell() - 1) != b"\n"
+            log.write((b"\n" if torn else b"") + lines.encode())
+
+
+def _rotate(paths: list[str]) -> None:
+    for age in reversed(range(OLD_FILES_KEPT)):
+        if os.path.exists(paths[age]):
+            os.replace(paths[age], paths[age + 1])
+
+
+class Reader:
+    """Reads the log oldest first. Each call of `new_records` goes on where the last one ended."""
+
+    def __init__(self) -> None:
+        # By first line, not by name or inode: rotation changes the one and reuses the other.
+        self._offsets: dict[bytes, int] = {}
+
+    def new_records(self) -> Iterator[dict[str, Any]]:
+        for path in reversed(_paths()):
+            try:
+                yield from self._read(path)
+            except FileNotFoundError:
+                continue
+
+    def _read(self, path: str) -> Iterator[dict[str, Any]]:
+        with open(path, "rb") as log:
+            first_line = log.readline()
+            log.seek(self._offsets.get(first_line, 0))
+            while (line := log.readline()).endswith(b"\n"):
+                self._offsets[first_line] = log.tell()
+                try:
+                    record = fastjson.loads(line.decode())
+                except ValueError:
+                    continue
+                if isinstance(record, dict) and "v" in record:
+                    yield record

@@ -1,0 +1,65 @@
+"""Which project an agent or a command is in, and where that project's files are."""
+
+from __future__ import annotations
+
+import os
+
+from hookfw.base import places
+from hookfw.base.worktree import find_worktree
+
+SCOPES = ("project", "local", "user")
+CONFIG_NAMES = {"project": ".hookfw.yaml", "local": ".hookfw.local.yaml"}
+
+
+class Project:
+    """The nearest folder with a config, from `start` up to the git root.
+
+    With no config it is the git root (outside git, `start`), and only the user scope applies.
+    """
+
+    def __init__(self, start: str) -> None:
+        start = os.path.realpath(start)
+        self.worktree = find_worktree(start)
+        self.root = self._nearest_with_config(start)
+
+    def _nearest_with_config(self, start: str) -> str:
+        top = self.worktree.root if self.worktree else start
+        folder = start
+        while folder != top and not self._has_config(folder):
+            folder = os.path.dirname(folder)
+        return folder
+
+    def _has_config(self, folder: str) -> bool:
+        return any(
+            os.path.lexists(os.path.join(place, name))
+            for place in {folder, self.in_main_worktree(folder)}
+            for name in CONFIG_NAMES.values()
+        )
+
+    def in_main_worktree(self, path: str) -> str:
+        if self.worktree is None:
+            return path
+        return self.worktree.main_root + path.removeprefix(self.worktree.root)
+
+    @property
+    def clone_root(self) -> str:
+        """The folder that stands for this clone and all its linked worktrees."""
+        return self.worktree.main_root if self.worktree else self.root
+
+    def config_candidates(self, scope: str) -> list[str]:
+        """Where a scope's config may be. A linked worktree without one uses the main one's."""
+        if scope == "user":
+            return [os.path.join(places.config_dir(), "config.yaml")]
+        own = os.path.join(self.root, CONFIG_NAMES[scope])
+        return list(dict.fromkeys([own, self.in_main_worktree(own)]))
+
+    def config_path(self, scope: str) -> str:
+        candidates = self.config_candidates(scope)
+        return next((path for path in candidates if os.path.lexists(path)), candidates[0])
+
+    def lock_path(self, scope: str) -> str:
+        return self.config_path(scope).removesuffix(".yaml") + ".lock"
+
+    @property
+    def plan_path(self) -> str:
+        return os.path.join(places.state_dir(), "plans", places.key_for(self.root) + ".json")

@@ -1,0 +1,1 @@
+"""Git sources, the cache, environments, and choosing a tag."""

@@ -1,0 +1,43 @@
+import os
+import sys
+
+import pytest
+
+from support.scratch import Repo
+
+KEPT_GIT_VARIABLES = {"GIT_SSL_CAINFO", "GIT_EXEC_PATH"}
+
+# Real clients are downloaded once, outside any test's scratch HOME.
+os.environ.setdefault("HOOKFW_TEST_CACHE", os.path.expanduser("~/.cache/hookfw-tests"))
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Every test has an empty HOME, and none of the caller's agent or git settings."""
+    path = tmp_path.resolve() / "home"
+    path.mkdir()
+    for name in list(os.environ):
+        inherited = name.startswith(("XDG_", "CLAUDE", "CODEX_", "GEMINI_", "GIT_", "HOOKFW_"))
+        if inherited and name not in {*KEPT_GIT_VARIABLES, "HOOKFW_TEST_CACHE"}:
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(path))
+    monkeypatch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.chdir(tmp_path)
+    return path
+
+
+@pytest.fixture
+def project(tmp_path):
+    """A git repository with one commit on main."""
+    return Repo.create(tmp_path.resolve() / "project", {"README.md": "A project.\n"})
+
+
+@pytest.fixture
+def make_source(tmp_path):
+    """Make a tagged hook repo from {path: text}."""
+
+    def make(files, name="policies", tag="v1.0.0"):
+        return Repo.create(tmp_path.resolve() / "sources" / name, files, tag)
+
+    return make

@@ -1,0 +1,1 @@
+"""What the tests share: scratch homes, real git repos, and real clients."""
