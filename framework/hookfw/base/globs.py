@@ -1,0 +1,97 @@
+"""Glob matching without `fnmatch`, which imports `re`."""
+
+from __future__ import annotations
+
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+
+def matches(pattern: str, text: str) -> bool:
+    """Whether `text` fits `*`, `?` and `[...]`, case and all. `*` also crosses `/`."""
+    if "[" in pattern or "?" in pattern:
+        return sequence_matches(_pieces(pattern), text, "*", _piece_matches)
+    first, *middle = pattern.split("*")
+    if not middle:
+        return pattern == text
+    last = middle.pop()
+    position, end = len(first), len(text) - len(last)
+    if position > end or not text.startswith(first) or not text.endswith(last):
+        return False
+    for piece in middle:
+        position = text.find(piece, position, end)
+        if position < 0:
+            return False
+        position += len(piece)
+    return True
+
+
+def path_matches(pattern: str, path: str, root: str) -> bool:
+    """Match an absolute path much as .gitignore would from `root`.
+
+    `*` stays within a name and `**` spans folders. A pattern with no inner `/` fits a name at
+    any depth. A pattern that fits a folder fits all below it. `/` and `~` start absolute ones.
+    """
+    pattern = os.path.expanduser(pattern)
+    names = [name for name in pattern.split("/") if name not in ("", ".")]
+    inside = root.rstrip("/") + "/"
+    if not pattern.startswith("/"):
+        if "/" not in pattern.rstrip("/") or names[:1] == ["**"]:
+            names.insert(0, "**")
+            path = path.removeprefix(inside)
+        elif names[:1] == [".."]:
+            return path_matches(os.path.normpath(inside + pattern), path, root)
+        elif path.startswith(inside):
+            path = path.removeprefix(inside)
+        else:
+            return False
+    return sequence_matches([*names, "**"], path.strip("/").split("/"), "**", matches)
+
+
+def sequence_matches(
+    pattern: Sequence[str], items: Sequence[str], star: str, fits: Callable[[str, str], bool]
+) -> bool:
+    """Match item by item, where `star` stands for any run of items."""
+    wanted = seen = 0
+    resume = None  # only the latest star needs another try, which keeps this from blowing up
+    while seen < len(items):
+        if wanted < len(pattern) and pattern[wanted] == star:
+            wanted += 1
+            resume = (wanted, seen + 1)
+        elif wanted < len(pattern) and fits(pattern[wanted], items[seen]):
+            wanted, seen = wanted + 1, seen + 1
+        elif resume:
+            wanted, seen = resume
+            resume = (wanted, seen + 1)
+        else:
+            return False
+    return all(piece == star for piece in pattern[wanted:])
+
+
+def _pieces(pattern: str) -> list[str]:
+    """One piece for each character or `[...]` set."""
+    pieces = []
+    start = 0
+    while start < len(pattern):
+        end = start
+        if pattern[start] == "[":
+            first_member = start + 2 if pattern[start + 1 : start + 2] == "!" else start + 1
+            end = max(pattern.find("]", first_member + 1), start)
+        pieces.append(pattern[start : end + 1])
+        start = end + 1
+    return pieces
+
+
+def _piece_matches(piece: str, character: str) -> bool:
+    if len(piece) == 1:
+        return piece in ("?", character)
+    negated = piece[1] == "!"
+    members = piece[1 + negated : -1]
+    while members:
+        width = 3 if len(members) > 2 and members[1] == "-" else 1
+        if members[0] <= character <= members[width - 1]:
+            return not negated
+        members = members[width:]
+    return negated
