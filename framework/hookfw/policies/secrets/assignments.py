@@ -1,0 +1,130 @@
+"""Values given to a name such as `api_key` or `PASSWORD`, in code, configs and commands."""
+
+from __future__ import annotations
+
+from hookfw.policies.secrets import looks
+from hookfw.policies.secrets.finding import Finding, occurs, scan
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+_KEYWORDS = ("secret", "token", "pass", "pwd", "key", "credential", "auth")
+_NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789_-"
+_ASSIGNMENT = (
+    r"(?P<name>(?:secret|token|pass|pwd|key|credential|auth)[\w-]{0,40}+)"
+    r"(?:\\?[\"'`]\]?)?"
+    r"(?::[ \t]*+[\w&\[\]|.' ]{1,30}+(?==)| string(?= =)|\[\d*\])?"  # a declared type
+    r"(?:[ \t]{0,40}+(?::=|=>|\?=|[=:](?!=)|>(?=\w))"
+    r"|(?<=[\"'])(?:, ?| value=|[\])] ?(?:\|\||\?\?|or))(?= ?[\"']))"  # `getenv("KEY", "...")`
+    r"[ \t]{0,40}+(?:\(?\n[ \t]{1,40}+(?=[\"']))?"
+    r"(?:[bru@]?(?P<quote>\\?[\"'`])(?:bearer |basic |token )?"
+    r"(?P<quoted>(?:(?!(?P=quote))[^\n]){1,512}+)(?P=quote)"
+    r"|(?:bearer |basic |token )?(?P<bare>[^\s\"'`,;&<\\]{1,512}+))"
+)
+_PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "pwd")
+_SECRET_ENDINGS = ("secret", "token", "apikey", "accesskey", "secretkey", "privatekey", "authkey")
+_SECRET_WORDS = ("credential", "credentials", "auth", "authorization")
+_KINDS_OF_SECRET_KEY = (
+    "api access secret private signing sign encryption encrypt master auth app application client "
+    "license service account subscription admin session hmac aes jwt shared consumer webhook crypto"
+)
+# After the telling word, these say that the value is about the secret, and is not the secret.
+_ABOUT = (
+    "hash hashed digest sha sha1 sha256 md5 checksum fingerprint id ids name names url uri path "
+    "file dir type field header prefix suffix pattern regex re format label length len size count "
+    "chars characters alphabet charset address addr arn ref version endpoint env var salt policy"
+)
+# Anywhere in the name, these say that the value is not confidential.
+_NOT_SECRET = (
+    "public pub publishable site hashed encrypted example sample dummy fake mock invalid page next "
+    "continuation cursor sync idempotency cache csrf xsrf"
+)
+_NOT_A_SECRET_VALUE = (
+    r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\Z"  # a UUID
+    r"|\$(?:2[abxy]?|argon2\w*|scrypt|pbkdf2[\w-]*|apr1|[156y])\$|pbkdf2[_:]|\{\w+\}"  # hashes
+    r"|(?:sha\d+|md5)[-:$=]|0x[0-9a-f]{40}\Z|pk_(?:live|test)_|enc[\[(]|arn:|[a-z][a-z+]*://"
+    r"|[~.]{0,2}/[\w.-]+/.*\.\w+\Z|.*\.(?:json|pem|key|txt|ya?ml)\Z|.*(?:\\[dswx]|\[a-z|\(\?|\{\w*\})"
+)
+
+
+def random_values(text: str, folded: str) -> Iterator[Finding]:
+    """Values that both the name and the entropy mark as credentials."""
+    for name, start, end, quoted in _assignments(text, folded):
+        value = text[start:end]
+        if len(value) < 10 or " " in value or not (quoted or _is_literal(value)):
+            continue
+        kind = kind_of(name)
+        if kind and _is_long_enough(kind, value) and _is_credential(value):
+            yield Finding(start, end, f"random value for `{name[-60:]}`")
+
+
+def all_values(text: str, folded: str) -> Iterator[Finding]:
+    """Whatever is given to a secret's name, however weak: for text that is kept or sent on."""
+    for name, start, end, _ in _assignments(text, folded):
+        if is_sensitive(name, text[start:end]):
+            yield Finding(start, end, "secret")
+
+
+def is_sensitive(name: str, value: str) -> bool:
+    if name in ("PWD", "OLDPWD") or looks.is_fill_in(value):
+        return False
+    kind = kind_of(name) if any(keyword in name.lower() for keyword in _KEYWORDS) else None
+    if kind == "key":
+        return len(value) >= 16 and looks.is_random(value)
+    return kind is not None and value.lower() not in ("true", "false", "none", "null")
+
+
+def _assignments(text: str, folded: str) -> Iterator[tuple[str, int, int, bool]]:
+    """Each name, where its value starts and ends, and whether the value is in quotes."""
+
+    def promising(start: int) -> bool:
+        after = folded[start : start + 100].lstrip(_NAME_CHARACTERS)
+        signs = ("=", ":", "?=", ">", "[", "string =")
+        return after.lstrip("\\\"'`] \t").startswith(signs) or after.startswith(('"', "'"))
+
+    if not any(occurs(keyword, folded, promising) for keyword in _KEYWORDS):
+        return
+    for match in scan(_ASSIGNMENT, folded):
+        before = folded[max(match.start() - 60, 0) : match.start()]
+        name_start = match.start() - len(before) + len(before.rstrip(_NAME_CHARACTERS + "."))
+        start, end = match.span("quoted" if match["quote"] else "bare")
+        yield text[name_start : match.end("name")], start, end, bool(match["quote"])
+
+
+def kind_of(name: str) -> str | None:
+    """What a name says it holds: "password", "secret", some "key", or nothing of the kind."""
+    words = [word[0].lower() for word in scan(r"[A-Z]?[a-z]+\d*|[A-Z]+\d*(?![a-z])", name)]
+    words = [word if word in _ABOUT.split() else word.rstrip("0123456789") for word in words]
+    if not set(words).isdisjoint(_NOT_SECRET.split()):
+        return None
+    for index, word in reversed(list(enumerate(words))):
+        if word in _ABOUT.split():
+            return None
+        if word == "pass" or word.endswith(_PASSWORD_ENDINGS):
+            return "password"
+        if word in _SECRET_WORDS or word.endswith(_SECRET_ENDINGS):
+            return "secret"
+        if word == "key":
+            return "secret" if index and words[index - 1] in _KINDS_OF_SECRET_KEY.split() else "key"
+    return None
+
+
+def _is_literal(bare: str) -> bool:
+    """Whether an unquoted value is a setting's text, and not an expression."""
+    is_name = bare.replace(".", "_").isidentifier() and (
+        "." in bare or ("_" in bare and (bare.isupper() or bare.islower()))
+    )
+    return not is_name and not any(sign in bare for sign in ("(", ")", "[", "{", "->", "::"))
+
+
+def _is_long_enough(kind: str, value: str) -> bool:
+    if kind == "key":  # a bare "key" is as often a map's key, or a hash
+        mixed = not value.islower() and not value.isupper() and any(map(str.isdigit, value))
+        return mixed and 24 <= len(value) <= 100
+    return kind == "password" or len(value) >= 16
+
+
+def _is_credential(value: str) -> bool:
+    harmless = next(scan(rf"(?i)\A(?:{_NOT_A_SECRET_VALUE})", value), None)
+    return not harmless and looks.is_random(value)

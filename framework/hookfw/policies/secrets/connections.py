@@ -1,0 +1,92 @@
+"""Passwords in connection strings, and cloud keys that only their setting's name gives away."""
+
+from __future__ import annotations
+
+from hookfw.policies.secrets import looks
+from hookfw.policies.secrets.finding import Finding, occurs, scan
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+_LABEL = "connection-string password"
+_URL = (
+    r"://(?P<user>[^\s:/\"'`<>\[\\]{0,128}+):"
+    r"(?P<secret>[^\s/\"'`\\]{1,256}|(?!\d+/)[\w+/=]{16,256})@(?P<host>[\w.${\[<%-]{1,256})"
+)
+# `Server=db;Password=...`, `jdbc:...?password=...` and `host=db password=...`.
+_KEYWORD = r"(?:password|pwd)=(?P<secret>[^\s;&\"'`\\]{1,256}+)"
+_KEYWORD_NEIGHBOURS = ("server=", "host=", "data source=", "dbname=", "database=", "uid=", "jdbc:")
+_SEPARATOR = r"""[\\"' \t]{0,8}(?:=>|[=:]|[ \t])[\\"' \t]{0,8}"""
+# A label, what the setting's name ends in, and a regex for the value in lower case.
+_NAMED_KEYS = (
+    ("AWS secret key", "secret_access_key secretaccesskey aws_secret_key", r"[a-z0-9/+]{40}"),
+    ("AWS session token", "aws_session_token sessiontoken", r"[a-z0-9/+=]{100,}+"),
+    ("Azure key", "accountkey sharedaccesskey", r"[a-z0-9/+]{40,}+={0,2}"),
+    ("Twilio token", "twilio_auth_token", r"[a-f0-9]{32}"),
+    ("Datadog key", "dd_api_key datadog_api_key dd_app_key", r"[a-f0-9]{32,40}"),
+    ("Mailgun key", "mailgun_api_key", r"(?:key-)?[a-f0-9-]{32,50}"),
+    ("npm token", ":_authtoken", r"[\w+/=-]{30,}+"),
+)
+_NAMES_FOR_A_PASSWORD = ("password", "pass", "passwd", "pwd", "pw", "token", "x-oauth-basic")
+_WEAK_WORDS = ("pass", "secret", "test", "admin", "root", "guest", "hunter2", "foo", "bar", "pwd")
+
+
+def find(text: str, folded: str) -> Iterator[Finding]:
+    yield from _in_urls(text)
+    yield from _after_keywords(text, folded)
+    for label, names, value in _NAMED_KEYS:
+        for name in names.split():
+            if name in folded:
+                yield from _named(text, folded, label, f"{name}{_SEPARATOR}({value})(?![\\w/+])")
+
+
+def _in_urls(text: str) -> Iterator[Finding]:
+    def promising(start: int) -> bool:
+        login, at, _ = text[start + 3 : start + 400].partition("@")
+        return bool(at) and ":" in login.partition("/")[0] and len(login.split()) == 1
+
+    if "@" not in text or not occurs("://", text, promising):
+        return
+    for match in scan(_URL, text):
+        password, host = match["secret"], match["host"]
+        is_repository = "@" in match["user"] and "/" in password
+        if password != match["user"] and host != "sha256" and not is_repository:
+            yield from _password(text, *match.span("secret"), _is_remote(host))
+
+
+def _is_remote(host: str) -> bool:
+    local = host.startswith(("127.", "0.0.0.0", "host.docker")) or "example" in host
+    return "." in host and not local and not host.endswith((".test", ".local", ".invalid"))
+
+
+def _after_keywords(text: str, folded: str) -> Iterator[Finding]:
+    def promising(start: int) -> bool:
+        before = folded[max(start - 200, 0) : start].rpartition("\n")[2]
+        line = before + folded[start : start + 200].partition("\n")[0]
+        is_argument = before.endswith(", ") or not before.strip()
+        joined = before.endswith((";", "&", "?", " ", ",")) and not is_argument
+        return joined and any(neighbour in line for neighbour in _KEYWORD_NEIGHBOURS)
+
+    if occurs("password=", folded, promising) or occurs("pwd=", folded, promising):
+        for match in scan(_KEYWORD, folded):
+            if promising(match.start()) and not match["secret"].endswith((",", ")")):
+                yield from _password(text, *match.span("secret"), remote=False)
+
+
+def _password(text: str, start: int, end: int, remote: bool) -> Iterator[Finding]:
+    password = text[start:end]
+    lowered = password.lower()
+    if lowered in _NAMES_FOR_A_PASSWORD or looks.is_fill_in(password):
+        return
+    weak = len(password) < 6 or any(word in lowered for word in _WEAK_WORDS)
+    plain = password.replace("_", "").replace("-", "").isalpha() or password.isdigit()
+    chosen = remote and not (weak or plain or looks.is_sample(password))
+    yield Finding(start, end, _LABEL, doubtful=not (chosen or looks.is_random(password)))
+
+
+def _named(text: str, folded: str, label: str, pattern: str) -> Iterator[Finding]:
+    for match in scan(pattern, folded):
+        key = text[match.start(1) : match.end(1)]
+        if not looks.is_fill_in(key) and not looks.is_wordy(key):
+            yield Finding(*match.span(1), label, looks.is_sample(key))

@@ -1,0 +1,91 @@
+"""The hooks of this folder's manifest."""
+
+from __future__ import annotations
+
+import os
+
+from hookfw import Context, Verdict, deny, instruct, notify, redact
+from hookfw.base.globs import path_matches
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hookfw.policies.secrets.finding import Finding
+
+_LOCK_FILES = (".lock", ".lockb", "-lock.json", "-lock.yaml", ".lock.json", ".lock.hcl", "go.sum")
+_LARGEST_FILE_COMPARED = 16 << 20
+
+
+def sanitize_api_keys(ctx: Context) -> Verdict | None:
+    from hookfw.policies.secrets import detector
+
+    labels: list[str] = []
+
+    def hide(_key: str, text: str) -> str:
+        findings = detector.recognised(text, ctx.params["additional_patterns"])
+        labels.extend(finding.label for finding in findings)
+        return detector.replace(text, findings)
+
+    failed = ctx.event == "PostToolUseFailure"
+    cleaned = detector.map_text(ctx.payload.get("error") if failed else ctx.tool_response, hide)
+    if not labels:
+        return None
+    if failed:
+        return notify(
+            f"The output of a failed {ctx.tool_name} call held a secret "
+            f"({', '.join(dict.fromkeys(labels))}). A failure cannot be redacted, so the model "
+            "has seen it: consider rotating it."
+        )
+    return redact(cleaned)
+
+
+def block_hardcoded_secrets(ctx: Context) -> Verdict | None:
+    for write in ctx.writes:
+        if not write.content or _may_hold_secrets(write.path, ctx):
+            continue
+        if added := _first_added(write.content, write.path, ctx):
+            line = write.content.count("\n", 0, added.start) + 1
+            return deny(
+                f"Line {line} of the text for {os.path.basename(write.path)} holds a credential "
+                f"({added.label}). Read it from an environment variable or a secret store, and "
+                "ask the user to set it. In a test or an example, use a placeholder such as "
+                "`your-key-here`."
+            )
+    return None
+
+
+def _may_hold_secrets(path: str, ctx: Context) -> bool:
+    if path.endswith(_LOCK_FILES) or path in ("/dev/null", "/dev/stdout", "/dev/stderr"):
+        return True
+    return any(path_matches(glob, path, ctx.project_dir) for glob in ctx.params["allow_paths"])
+
+
+def _first_added(content: str, path: str, ctx: Context) -> Finding | None:
+    """The first credential in `content` that the file does not hold already."""
+    from hookfw.policies.secrets import detector
+
+    findings = detector.credentials(content, ctx.params["additional_patterns"])
+    before = _text_before(path, ctx) if findings else ""
+    return next((new for new in findings if content[new.start : new.end] not in before), None)
+
+
+def _text_before(path: str, ctx: Context) -> str:
+    """What an edit replaces, and the file as it is now."""
+    edits = ctx.tool_input.get("edits") or [ctx.tool_input]
+    replaced = "\n".join(edit.get("old_string") or "" for edit in edits)
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        return replaced
+    with open(path, encoding="utf-8", errors="replace") as file:
+        return f"{replaced}\n{file.read(_LARGEST_FILE_COMPARED)}"
+
+
+def warn_large_file_write(ctx: Context) -> Verdict | None:
+    threshold = ctx.params["threshold_kb"]
+    for write in ctx.writes:
+        kilobytes = len((write.content or "").encode(errors="replace")) / 1024
+        if kilobytes > threshold:
+            return instruct(
+                f"This writes {kilobytes:,.0f} KB to {os.path.basename(write.path)}, over the "
+                f"{threshold:,g} KB that this project expects. If it is generated, write the "
+                "script that makes it and keep the output out of git; otherwise split it."
+            )
+    return None

@@ -1,0 +1,77 @@
+"""Telling a generated value from a word, a placeholder or a sample."""
+
+from __future__ import annotations
+
+# For each letter, those that commonly follow it in English and in identifiers.
+_FOLLOWERS = (
+    "abcdgiklmnprstuvxy baeiloruy cacehiklortu dadeiorsu eacdefglmnpqrstvwxy faefioru gaehinoru "
+    "haeiot iabcdefglmnoprstvz jeos kei ladeilostuy mabeimopu nacdefginostu obcdfgklmnoprstuvw "
+    "paehiloprtu qu racdegimnorstuvy sacehiopstuy taehioprstuy uabceilmnprst vaei waehio xpt yps ze"
+)
+_FILL_INS = (
+    *("xxxxxx", "your_", "your-", "yourkey", "yourpass", "yourtoken", "yoursecret", "yourapi"),
+    *("_here", "-here", "placeholder", "redacted", "replace", "insert", "...", "***", "…"),
+)
+_SAMPLE_WORDS = (
+    *("example", "sample", "dummy", "fake", "changeme", "change_me", "change-me", "notreal"),
+    *("not-a-real", "not_a_real", "not-real", "00000000"),
+)
+_COUNTING = ("abcdefg", "1234567", "a1b2c3d4", "abc123", "abcd1234", "qwerty", "deadbeef")
+_ENOUGH_TO_JUDGE = 200
+
+
+def is_fill_in(value: str) -> bool:
+    """A gap where a secret would go: `$TOKEN`, `<password>`, `your-key-here`, `xxxxxx`."""
+    lowered = value.lower()
+    return (
+        not lowered.strip("x*.#_-?")
+        or any(word in lowered for word in _FILL_INS)
+        or any(opener in value for opener in ("${", "$(", "{{", "#{", "%(", "<%"))
+        or value[0] + value[-1] in ("<>", "{}", "[]", "%%", "@@", "__")
+        or value in ("%s", "%v")
+        or (value[0] in "$:" and _is_variable(value[1:]))
+    )
+
+
+def _is_variable(name: str) -> bool:
+    one_case = name.isupper() or name.islower()
+    return name.isdigit() or (name.isidentifier() and (one_case or is_wordy(name)))
+
+
+def is_sample(value: str) -> bool:
+    """Made up for a document or a test, by its own admission."""
+    lowered = value.lower()
+    return any(word in lowered for word in _SAMPLE_WORDS) or len(set(value[-16:])) <= 2
+
+
+def is_wordy(value: str) -> bool:
+    """Whether most neighbouring characters could be neighbours in a word."""
+    followers = {group[0]: group[1:] for group in _FOLLOWERS.split()}
+    value = value[:_ENOUGH_TO_JUDGE]
+    pairs = [value[index : index + 2] for index in range(len(value) - 1)]
+    pairs = [pair for pair in pairs if pair.isalnum() and not pair.isdigit()]
+    natural = sum(
+        pair[1].lower() in followers.get(pair[0].lower(), "")
+        for pair in pairs
+        if pair.isupper() or pair[1].islower()
+    )
+    return natural * 2 > len(pairs)
+
+
+def is_random(value: str) -> bool:
+    """Whether a generator, and not a person, is likely to have made it."""
+    value = value[:_ENOUGH_TO_JUDGE]
+    lowered = value.lower()
+    if not value.isascii() or sum(map(str.isalpha, value)) < 3:
+        return False
+    if is_sample(value) or is_fill_in(value) or any(run in lowered for run in _COUNTING):
+        return False
+    return _entropy(value) >= 2.9 and not is_wordy(value)
+
+
+def _entropy(value: str) -> float:
+    """Shannon's, in bits a character."""
+    from math import log2
+
+    shares = [value.count(character) / len(value) for character in set(value)]
+    return -sum(share * log2(share) for share in shares)

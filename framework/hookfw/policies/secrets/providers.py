@@ -1,0 +1,123 @@
+"""Keys whose issuer gave them a shape of their own."""
+
+from __future__ import annotations
+
+from hookfw.policies.secrets import looks
+from hookfw.policies.secrets.finding import Finding, occurs, scan
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+# A label, the prefixes, and a regex for the rest, in which `@` is a letter or digit. To keep time
+# linear, each regex has a bounded reach or cannot fail once it has begun on a long run.
+_KEYS = (
+    ("AWS access key", "AKIA ASIA ABIA ACCA", r"[A-Z0-9]{16}(?!@)"),
+    ("AWS Bedrock key", "ABSKQmVkcm9ja bedrock-api-key-", r"[A-Za-z0-9+/=]{60,}"),
+    ("GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_", r"@{30,}"),
+    ("GitHub token", "github_pat_", r"\w{36,}"),
+    ("GitLab token", "glpat- gldt- glrt- glptt- glcbt- gloas- glagent-", r"[\w-]{20,}(?:\.\w+)*+"),
+    ("Anthropic key", "sk-ant-", r"[\w-]{20,}"),
+    ("OpenRouter key", "sk-or-v1-", r"@{32,}"),
+    ("OpenAI key", "sk-proj- sk-svcacct- sk-admin- sk-None-", r"[\w-]{20,}"),
+    ("OpenAI key", "sk-", r"@{20,}"),
+    ("Google API key", "AIza", r"[\w-]{30,}"),
+    ("Google OAuth secret", "GOCSPX-", r"[\w-]{24,}"),
+    ("Google OAuth token", "ya29. 1//0", r"(?:c\.)?[\w-]{40,}"),
+    ("Slack token", "xoxb- xoxp- xoxa- xoxr- xoxs- xoxe- xoxc- xapp-", r"\d[\w-]{18,}"),
+    ("Slack webhook", "hooks.slack.com/services/", r"T@{6,14}/B@{6,14}/@{20,}"),
+    ("Discord webhook", "discord.com/api/webhooks/", r"\d{16,22}/[\w-]{50,}"),
+    ("Stripe key", "sk_live_ rk_live_ sk_test_ rk_test_", r"@{16,}"),
+    ("Stripe webhook secret", "whsec_", r"[A-Za-z0-9+/=]{24,}"),
+    ("npm token", "npm_", r"@{36,}"),
+    ("PyPI token", "pypi-Ag", r"[\w-]{40,}"),
+    ("RubyGems key", "rubygems_", r"[a-f0-9]{48,}"),
+    ("Docker Hub token", "dckr_pat_ dckr_oat_", r"[\w-]{24,}"),
+    ("Hugging Face token", "hf_ api_org_", r"@{30,}"),
+    ("SendGrid key", "SG.", r"[\w-]{16,32}\.[\w-]{30,}"),
+    ("Twilio key", "SK", r"[a-f0-9]{32}(?!@)"),
+    ("Brevo key", "xkeysib-", r"[\w-]{64,}"),
+    ("Shopify token", "shpat_ shpca_ shppa_ shpss_", r"[a-fA-F0-9]{32,}"),
+    ("Square token", "sq0atp- sq0csp-", r"[\w-]{22,}"),
+    ("DigitalOcean token", "dop_v1_ doo_v1_ dor_v1_", r"[a-f0-9]{64,}"),
+    ("Databricks token", "dapi", r"[a-f0-9]{32}(?:-\d)?(?!@)"),
+    ("Vault token", "hvs. hvb.", r"[\w-]{24,}"),
+    ("Doppler token", "dp.pt. dp.st. dp.sa.", r"(?:[\w-]{2,35}\.)?@{40,}"),
+    ("Pulumi token", "pul-", r"[a-f0-9]{40,}"),
+    ("Grafana token", "glsa_ glc_", r"[\w+/=]{32,}"),
+    ("Sentry token", "sntrys_ sntryu_", r"[\w+/=]{40,}"),
+    ("New Relic key", "NRAK-", r"[A-Z0-9]{27,}"),
+    ("Postman key", "PMAK-", r"[a-f0-9-]{59,}"),
+    ("Atlassian token", "ATATT3", r"[\w=-]{60,}"),
+    ("Linear key", "lin_api_", r"@{32,}"),
+    ("Notion token", "ntn_", r"@{40,}"),
+    ("Figma token", "figd_", r"[\w-]{36,}"),
+    ("Supabase key", "sbp_ sb_secret_", r"[\w-]{30,}"),
+    ("PlanetScale secret", "pscale_tkn_ pscale_pw_", r"[\w-]{32,}"),
+    ("Netlify token", "nfp_", r"@{36,}"),
+    ("Heroku key", "HRKU-", r"[\w-]{36,}"),
+    ("Tailscale key", "tskey-", r"[\w-]{30,}"),
+    ("Groq key", "gsk_", r"@{40,}"),
+    ("xAI key", "xai-", r"@{60,}"),
+    ("Perplexity key", "pplx-", r"@{40,}"),
+    ("Replicate token", "r8_", r"@{36,}"),
+    ("Pinecone key", "pcsk_", r"\w{50,}"),
+    ("LangSmith key", "lsv2_pt_ lsv2_sk_", r"\w{32,}"),
+    ("1Password token", "ops_eyJ", r"[\w+/=-]{100,}"),
+    ("age key", "AGE-SECRET-KEY-1", r"[A-Z0-9]{58,}"),
+    # The empty alternative steps over a run that is no JWT, so that it is read only once.
+    ("JWT", "eyJ", r"[\w-]{8,}+(?:\.[\w-]{8,}+\.[\w-]{8,}+(?:\.[\w-]{16,}+){0,2}|(?P<miss>))"),
+    # PEM headers in base64, as in a kubeconfig or a Kubernetes secret.
+    ("private key", "LS0tLS1CRUdJTiBSU0EgUFJJVkFURS LS0tLS1CRUdJTiBQUklWQVRF", r"[\w+/=]{60,}"),
+    ("private key", "LS0tLS1CRUdJTiBFQyBQUklWQVRF LS0tLS1CRUdJTiBPUEVOU1NI", r"[\w+/=]{60,}"),
+)
+# Keys that begin with an account's number, or end in a suffix: a label, a marker, a regex.
+_UNPREFIXED_KEYS = (
+    ("Telegram bot token", ":AA", r"(?<!\d)\d{8,10}:AA[\w-]{32,34}(?![\w-])"),
+    ("Terraform Cloud token", ".atlasv1.", r"\b\w{14}\.atlasv1\.[\w=-]{60,}"),
+    ("Azure client secret", "8Q~", r"[\w.~]{3}8Q~[\w.~-]{31,34}(?![\w.~-])"),
+)
+_UNMISTAKABLE_PREFIX = 7
+
+
+def find(text: str) -> Iterator[Finding]:
+    for label, prefixes, rest in _KEYS:
+        for prefix in prefixes.split():
+            if prefix in text:
+                yield from _with_prefix(text, label, prefix, rest)
+    for label, marker, pattern in _UNPREFIXED_KEYS:
+        if marker in text:
+            for match in scan(pattern, text):
+                if not looks.is_fill_in(match[0]):
+                    yield Finding(*match.span(), label, looks.is_sample(match[0]))
+
+
+def _with_prefix(text: str, label: str, prefix: str, rest: str) -> Iterator[Finding]:
+    def promising(start: int) -> bool:
+        ahead = text[start + len(prefix) : start + len(prefix) + 16]
+        unbroken = len(ahead) == 16 and ahead.translate(dict.fromkeys(b"-_./+=", "a")).isalnum()
+        if len(prefix) >= _UNMISTAKABLE_PREFIX:
+            return unbroken
+        return unbroken and _starts_a_word(text, start)
+
+    if not occurs(prefix, text, promising):
+        return
+    for match in scan(prefix.replace(".", r"\.") + rest.replace("@", "[A-Za-z0-9]"), text):
+        body = match[0][len(prefix) :]
+        if match.lastgroup == "miss" or not promising(match.start()) or _is_no_key(body):
+            continue
+        yield Finding(*match.span(), label, looks.is_sample(body) or looks.is_wordy(body))
+
+
+def _is_no_key(body: str) -> bool:
+    """A gap to fill in, or a name that happens to begin like a key."""
+    return looks.is_fill_in(body) or (not any(map(str.isdigit, body)) and looks.is_wordy(body))
+
+
+def _starts_a_word(text: str, start: int) -> bool:
+    """Also straight after an escape: `\\n`, `%3D`, `\\u003d` or a terminal's colour code."""
+    before = text[max(start - 12, 0) : start]
+    if not (before[-1:].isalnum() and before[-1].isascii()):
+        return True
+    coloured = before[-1] in "mK" and before[:-1].rstrip("0123456789;").endswith("[")
+    return coloured or before[-2:-1] == "\\" or before[-3:-2] == "%" or before[-6:-4] == "\\u"
