@@ -55,6 +55,7 @@ class Definition:
     observer: bool = False
     side_effects: bool = False
     examples: list[Example] = field(default_factory=list)
+    entry_place: Place | None = None
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,83 @@
+"""Reading one hook's definition, from a manifest or from under `repo: local`."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from hookfw.base.errors import did_you_mean
+from hookfw.config import keys, rules
+from hookfw.config.examples import read_example
+from hookfw.config.model import Definition, Manifest, Parameter, Settings
+from hookfw.config.params import resolve_params, typed_value
+from hookfw.config.shapes import Fields
+
+
+def read_settings(hook: Fields) -> Settings:
+    settings = Settings(**{name: hook[name] for name in keys.SETTINGS if name in hook})
+    return replace(settings, events=settings.events or rules.default_events(hook))
+
+
+def read_definition(
+    hook: Fields, builtins: Callable[[], Manifest], preset: Fields | None
+) -> Definition:
+    """`builtins` is called only for `language: builtin`, whose values are `preset`."""
+    settings = read_settings(hook)
+    parameters = {name: _parameter(name, p) for name, p in (hook.get("parameters") or {}).items()}
+    events, accepted = settings.events, parameters
+    if hook["language"] == "builtin":
+        builtin = _named_builtin(hook, builtins())
+        events, accepted = events or builtin.settings.events, builtin.parameters
+    examples = [
+        read_example(case, events or ["PreToolUse"], _fitting(case.get("params"), accepted, hook))
+        for case in hook.get("examples") or []
+    ]
+    return Definition(
+        id=hook["id"],
+        language=hook["language"],
+        place=hook.place("id"),
+        description=hook.get("description", "").strip(),
+        entry=hook.get("entry", ""),
+        settings=settings,
+        parameters=parameters,
+        params=_fitting(preset, accepted, hook) or {},
+        additional_dependencies=hook.get("additional_dependencies", []),
+        rule=rules.read_rule(hook) if hook["language"] == "rule" else {},
+        observer=hook.get("observer", False),
+        side_effects=hook.get("side_effects", False),
+        examples=examples,
+        entry_place=hook.place("entry"),
+    )
+
+
+def entry_file(definition: Definition) -> str | None:
+    """The file that `entry` names, in the languages where it names one."""
+    if definition.language == "python":
+        return definition.entry.rpartition(":")[0]
+    return definition.entry if definition.language in ("script", "node") else None
+
+
+def _parameter(name: str, fields: Fields) -> Parameter:
+    what = f"The default of `{name}`"
+    default = typed_value(fields["type"], fields["default"], what, fields.place("default"))
+    return Parameter(fields["type"], default, fields.get("description", "").strip())
+
+
+def _named_builtin(hook: Fields, builtins: Manifest) -> Definition:
+    name = hook["entry"]
+    if name not in builtins.hooks:
+        hint = did_you_mean(name, list(builtins.hooks)) or "See `hookfw list --available`."
+        raise hook.error("entry", f"There is no built-in hook `{name}`.", hint)
+    return builtins.hooks[name]
+
+
+def _fitting(
+    given: Fields | None, parameters: dict[str, Parameter], hook: Fields
+) -> dict[str, Any] | None:
+    """An author's own values, for which an unknown name is an error."""
+    if given is None:
+        return None
+    place = given.node.place
+    values, unknown = resolve_params(parameters, hook["id"], given, place, given.places())
+    if unknown:
+        raise unknown[0]
+    return {name: values[name] for name in given}

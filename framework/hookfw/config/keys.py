@@ -1,0 +1,201 @@
+"""Every key of a config and of a manifest. The validator and the JSON Schemas both use them."""
+
+from dataclasses import replace
+
+from hookfw.config.params import PARAM_TYPES
+from hookfw.config.shapes import (
+    Anything,
+    Choice,
+    Flag,
+    Key,
+    ListOf,
+    MapOf,
+    OrNothing,
+    Record,
+    Seconds,
+    Switch,
+    Text,
+)
+from hookfw.hosts import HOST_NAMES
+from hookfw.hosts.events import EVENTS, REPLACING_EVENTS
+
+VERDICTS = ("allow", "deny", "ask", "instruct", "notify", "approve", "rewrite", "redact")
+
+# These regexes go into the schemas, so they keep to what Python and JavaScript share.
+_ONE_LINE = {r"[\x00-\x1f\x7f]": "cannot hold a control character."}
+_NO_OPTION = {r"^\s*-": "cannot start with `-`, which would be taken for an option."}
+
+ID = Text({r"^[.-]|[^A-Za-z0-9._-]": "takes letters and digits, with `-`, `_` or `.` between."})
+PATH = Text(_ONE_LINE)
+INNER_PATH = Text(
+    {**_ONE_LINE, r"^/|(^|/)\.\.(/|$)": "must stay inside its folder: no `..` or leading `/`."}
+)
+REPO = Text(
+    {
+        **_ONE_LINE,
+        **_NO_OPTION,
+        r"^[A-Za-z0-9+.-]*::": "names a git remote helper, which could run any command.",
+        r"^(?!(https?|ssh|git|file|git\+ssh)://)[A-Za-z0-9+.-]+://": (
+            "must be a path, or an https, http, ssh, git or file URL."
+        ),
+        r"^[a-z+]+://([^/]*@)?-|^[^/@]*@-[^/]*:": "cannot have a host that starts with `-`.",
+    }
+)
+REV = Text(
+    {
+        **_ONE_LINE,
+        **_NO_OPTION,
+        r"^\+|[\s~^:?*\[\\]|\.\.|@\{": "must be the name of a tag or a branch, or a commit.",
+    }
+)
+VERSION = Text({r"^(?![0-9]{1,9}(\.[0-9]{1,9}){0,2}$)": "must be a version such as 1.2.0."})
+EVENT = Choice(
+    EVENTS,
+    dict.fromkeys(
+        REPLACING_EVENTS,
+        "A hook on that event replaces git's own work, so a silent one would break worktrees.",
+    ),
+)
+ON_ERROR = Choice(("allow", "deny"))
+TIMEOUT = Seconds(most=86_400)
+_PARAMS = OrNothing(MapOf(Anything(keep_spelling=True)))
+_ANY_TEXT = Text(may_be_empty=True)
+_ANY_OF = ListOf(Text(), may_be_empty=False, or_single=Text())
+
+SETTINGS = {
+    "mode": Key(
+        Choice(("enforce", "ask", "audit")),
+        "enforce (the default), ask (a deny becomes a question) or audit (log only).",
+    ),
+    "on_error": Key(ON_ERROR, "What holds when the hook fails or times out."),
+    "timeout": Key(TIMEOUT, "Seconds that the hook may take. Default: 10."),
+    "events": Key(ListOf(EVENT, may_be_empty=False), "Events to run on. Default: PreToolUse."),
+    "tools": Key(ListOf(Text()), "Tool names or globs, such as mcp__*. Default: all."),
+    "paths": Key(ListOf(Text()), "Globs on the paths that a call reads or writes."),
+}
+_ID = {"id": Key(ID, "The hook's name within its source.", required=True)}
+_USE = {
+    "params": Key(_PARAMS, "Values for the hook's parameters."),
+    "enabled": Key(Flag(), "false turns the hook off in this scope."),
+}
+
+_PARAMETER = Record(
+    "a parameter",
+    {
+        "type": Key(Choice(tuple(PARAM_TYPES)), ", ".join(PARAM_TYPES) + ".", required=True),
+        "default": Key(Anything(keep_spelling=True), "The value when none is set.", required=True),
+        "description": Key(_ANY_TEXT, "What the parameter is for."),
+    },
+)
+_EXAMPLE = Record(
+    "an example",
+    {
+        "bash": Key(_ANY_TEXT, "A shell command: short for tool: Bash, input: {command: ...}."),
+        "tool": Key(Text(), "The tool that is called."),
+        "input": Key(MapOf(Anything()), "The tool's input."),
+        "response": Key(Anything(), "The tool's response."),
+        "prompt": Key(_ANY_TEXT, "What the user typed."),
+        "event": Key(EVENT, "Default: the first of the hook's events that fits."),
+        "params": Key(_PARAMS, "Params for this example."),
+        "branch": Key(REV, "The branch that is checked out."),
+        "files": Key(MapOf(_ANY_TEXT, INNER_PATH), "Files in the project, as path: text."),
+        "expect": Key(Choice(VERDICTS), "The verdict, such as allow or deny.", required=True),
+    },
+)
+_WHEN = Record(
+    "`when`",
+    {
+        "command": Key(_ANY_OF, "A token pattern for a command that the call runs."),
+        "path": Key(_ANY_OF, "A glob for a path that the call reads or writes."),
+        "content": Key(_ANY_OF, "A regex for the text that the call writes."),
+        "prompt": Key(_ANY_OF, "A regex for the user's prompt."),
+        "branch": Key(_ANY_OF, "A glob for the branch."),
+    },
+)
+
+_PARAMETERS = {"parameters": Key(OrNothing(MapOf(_PARAMETER)), "The params that the hook takes.")}
+_FUNCTION = Text({**_ONE_LINE, r"^(?!.+\.py:[^\s:./()-]+$)": "must be `file.py:function`."})
+_HTTP_URL = Text({**_ONE_LINE, r"^(?!https?://[^\s/]\S*$)": "must be an http or https URL."})
+_PROGRAM = {"entry": Key(PATH, "A file in the source.", required=True), **_PARAMETERS}
+_LANGUAGES = {
+    "python": {
+        "entry": Key(_FUNCTION, "The function, as file.py:function.", required=True),
+        "additional_dependencies": Key(
+            ListOf(Text(_ONE_LINE | _NO_OPTION)), "Packages for the hook's own environment."
+        ),
+        **_PARAMETERS,
+    },
+    "rule": {
+        "when": Key(_WHEN, "Conditions that must all hold. A list means any of its items."),
+        "then": Key(Choice(("deny", "ask", "instruct")), "deny, ask or instruct.", required=True),
+        "message": Key(Text(), "What to do instead. Default: the description."),
+    },
+    "builtin": {
+        "entry": Key(ID, "The id of a built-in hook.", required=True),
+        "params": _USE["params"],
+    },
+    "script": _PROGRAM,
+    "node": _PROGRAM,
+    "system": {"entry": Key(Text(), "A command line.", required=True), **_PARAMETERS},
+    "http": {"entry": Key(_HTTP_URL, "The URL that events are sent to.", required=True)},
+}
+_DEFINITION = {
+    **_ID,
+    "description": Key(_ANY_TEXT, "One line on what the hook does."),
+    "language": Key(Choice(tuple(_LANGUAGES)), ", ".join(_LANGUAGES) + ".", required=True),
+    **SETTINGS,
+    "observer": Key(Flag(), "true runs the hook even after a deny."),
+    "side_effects": Key(Flag(), "true keeps the hook out of `hookfw replay`."),
+    "examples": Key(OrNothing(ListOf(_EXAMPLE)), "Cases for `hookfw test`."),
+}
+
+
+def _definition(extra: dict[str, Key]) -> Switch:
+    cases = {
+        language: Record(f"a hook with `language: {language}`", _DEFINITION | own | extra)
+        for language, own in _LANGUAGES.items()
+    }
+    # With no usable language, that is the mistake to report, and not the keys that depend on it.
+    of_any = {name: Key(Anything(), "See language.") for own in _LANGUAGES.values() for name in own}
+    return Switch("language", cases, Record("a hook", _DEFINITION | of_any | extra))
+
+
+def _hooks(shape: ListOf) -> dict[str, Key]:
+    return {"hooks": Key(OrNothing(shape), "The hooks to use, each as `- id: ...`.", required=True)}
+
+
+_USES = ListOf(
+    Record("a hook's settings", _ID | _USE | SETTINGS),
+    or_single=Choice(("all",)),
+)
+_REPO = {"repo": Key(REPO, "builtin, local, or a git URL or path.", required=True)}
+_GIT = {
+    "rev": Key(REV, "The tag, branch or commit to use.", required=True),
+    "subdir": Key(
+        replace(INNER_PATH, may_be_empty=True), "The folder of the repo that holds the hooks."
+    ),
+}
+_SOURCE = Switch(
+    "repo",
+    {
+        "builtin": Record("`repo: builtin`", _REPO | _hooks(_USES)),
+        "local": Record("`repo: local`", _REPO | _hooks(ListOf(_definition(_USE)))),
+    },
+    Record("a git source", _REPO | _GIT | _hooks(_USES)),
+)
+
+MANIFEST = OrNothing(ListOf(_definition({})))
+CONFIG = OrNothing(
+    Record(
+        "a config",
+        {
+            "repos": Key(OrNothing(ListOf(_SOURCE)), "The sources of hooks."),
+            "on_error": Key(ON_ERROR, "The default for this file's hooks."),
+            "custom_hooks": Key(PATH, "A Python file of @hook functions."),
+            "hosts": Key(
+                ListOf(Choice(HOST_NAMES), may_be_empty=False), "The agents. Default: [claude]."
+            ),
+            "minimum_hookfw_version": Key(VERSION, "The oldest hookfw that may read this file."),
+        },
+    )
+)

@@ -1,0 +1,100 @@
+"""Reading one scope's config."""
+
+import posixpath
+
+from hookfw.base.errors import HookfwError, Place, did_you_mean
+from hookfw.base.version import VERSION
+from hookfw.config import document, keys
+from hookfw.config.definition import read_definition, read_settings
+from hookfw.config.manifest import builtin_manifest
+from hookfw.config.model import Config, Source, Use
+from hookfw.config.nodes import Mapping, Node, Scalar, Sequence, quoted
+from hookfw.config.shapes import Fields
+from hookfw.config.urls import public_url
+
+
+def load_config(path: str) -> Config:
+    """A missing file is an empty config."""
+    return parse_config(document.read_file_if_any(path), path)
+
+
+def parse_config(text: str, path: str) -> Config:
+    root = document.parse(text, path)
+    if isinstance(root, Mapping):
+        _check_version(root.get("minimum_hookfw_version"))
+        _check_repo_names(root.get("repos"))
+    config = keys.CONFIG.read(root, "A config") or {}
+    sources = [_source(source) for source in config.get("repos") or []]
+    _check_each_hook_once(sources)
+    return Config(
+        path=path,
+        sources=sources,
+        on_error=config.get("on_error"),
+        custom_hooks=config.get("custom_hooks"),
+        hosts=list(dict.fromkeys(config["hosts"])) if "hosts" in config else None,
+    )
+
+
+def normal_subdir(subdir: str) -> str:
+    """`./a/` is `a`, and the root is empty."""
+    normal = posixpath.normpath(subdir)
+    return "" if normal == "." else normal
+
+
+def _check_version(node: Node | None) -> None:
+    """Comes first, as a config for a newer hookfw may have keys that this one does not know."""
+    if node is None:
+        return
+    wanted = keys.VERSION.read(node, "`minimum_hookfw_version`")
+    if _numbers(wanted) > _numbers(VERSION):
+        message = f"This config needs hookfw {wanted} or newer, and this is {VERSION}."
+        raise node.error(message, "Upgrade hookfw.")
+
+
+def _numbers(version: str) -> list[int]:
+    return [*(int(part) for part in version.split(".")[:3] if part.isdigit()), 0, 0][:3]
+
+
+def _check_repo_names(repos: Node | None) -> None:
+    """A misspelt `builtin` would otherwise be reported as a git source with no `rev`."""
+    for source in repos.items if isinstance(repos, Sequence) else []:
+        repo = source.get("repo") if isinstance(source, Mapping) and not source.get("rev") else None
+        if not isinstance(repo, Scalar) or repo.text in ("builtin", "local") or "/" in repo.text:
+            continue
+        if hint := did_you_mean(repo.text, ["builtin", "local"]):
+            raise repo.error(f"{quoted(repo.text)} is not a source, or lacks its `rev`.", hint)
+
+
+def _source(source: Fields) -> Source:
+    hooks = source["hooks"] or []
+    return Source(
+        repo=source["repo"],
+        place=source.place("repo"),
+        hooks=None if hooks == "all" else [_use(hook) for hook in hooks],
+        rev=source.get("rev", ""),
+        subdir=normal_subdir(source.get("subdir", "")),
+    )
+
+
+def _use(hook: Fields) -> Use:
+    params = hook.get("params")
+    return Use(
+        id=hook["id"],
+        place=hook.place("id"),
+        enabled=hook.get("enabled", True),
+        settings=read_settings(hook),
+        params=None if params is None else dict(params),
+        param_places={} if params is None else params.places(),
+        definition=read_definition(hook, builtin_manifest, None) if "language" in hook else None,
+    )
+
+
+def _check_each_hook_once(sources: list[Source]) -> None:
+    seen: dict[tuple[str, str, str], Place] = {}
+    for source in sources:
+        listed = [(use.id, use.place) for use in source.hooks or []]
+        for name, place in [("hooks: all", source.place)] if source.hooks is None else listed:
+            first = seen.setdefault((public_url(source.repo), source.subdir, name), place)
+            if first is not place:
+                message = f"`{name}` is listed twice for this source: also on line {first.line}."
+                raise HookfwError(message, place, "Keep one of the two.")

@@ -1,0 +1,78 @@
+"""The lock file: the commit that each `repo` and `rev` meant."""
+
+import os
+
+from hookfw.base.errors import HookfwError, Place
+from hookfw.base.files import write_text
+from hookfw.config import document
+from hookfw.config.nodes import Mapping
+from hookfw.config.shapes import Anything, Key, ListOf, OrNothing, Record, Text
+from hookfw.config.spelling import spell
+from hookfw.config.urls import public_url
+
+__all__ = ["Pins", "load_lock", "public_url", "save_lock"]
+
+Pins = dict[tuple[str, str], str]
+
+FORMAT = 1
+_HEADER = "# Written by hookfw. `hookfw autoupdate`, or editing a `rev`, moves a pin.\n"
+_REPAIR = "Restore the lock from git, or delete it and run `hookfw install` to pin afresh."
+_COMMIT = Text({r"^(?!([0-9a-f]{40}|[0-9a-f]{64})\Z)": "must be a full commit id."})
+_PIN = Record(
+    "a pin",
+    {
+        "repo": Key(Text(), "The source.", required=True),
+        "rev": Key(Text(), "The rev in the config.", required=True),
+        "commit": Key(_COMMIT, "What the rev meant.", required=True),
+    },
+)
+_LOCK = Record(
+    "a lock",
+    {
+        "version": Key(Anything(), "The format.", required=True),
+        "pins": Key(OrNothing(ListOf(_PIN)), "The pins.", required=True),
+    },
+)
+
+
+class _NewerFormat(HookfwError):
+    pass
+
+
+def load_lock(path: str) -> Pins:
+    if not os.path.exists(path):
+        return {}
+    try:
+        return _parse(document.read_file(path), path)
+    except _NewerFormat:
+        raise
+    except HookfwError as error:
+        raise HookfwError(f"The lock is damaged. {error.message}", error.place, _REPAIR) from None
+
+
+def save_lock(path: str, pins: Pins) -> None:
+    """Pins are sorted and set apart by blank lines, so git merges changes to different ones."""
+    pins = {(public_url(repo), rev): commit for (repo, rev), commit in pins.items()}
+    if pins == load_lock(path):
+        return
+    blocks = [
+        f"\n  - repo: {spell(repo)}\n    rev: {spell(rev)}\n    commit: {spell(commit)}\n"
+        for (repo, rev), commit in sorted(pins.items())
+    ]
+    write_text(path, f"{_HEADER}version: {FORMAT}\npins:\n{''.join(blocks)}")
+
+
+def _parse(text: str, path: str) -> Pins:
+    root = document.parse(text, path)
+    version = root.get("version") if isinstance(root, Mapping) else None
+    if version is None:
+        raise HookfwError("It has no `version`.", Place(path))
+    if type(version.data()) is int and version.data() > FORMAT:
+        raise _NewerFormat("A newer hookfw wrote this lock.", version.place, "Upgrade hookfw.")
+    if version.data() != FORMAT:
+        raise version.error(f"`version` must be {FORMAT}.")
+    pins: Pins = {}
+    for pin in _LOCK.read(root, "A lock")["pins"] or []:
+        if pins.setdefault((public_url(pin["repo"]), pin["rev"]), pin["commit"]) != pin["commit"]:
+            raise pin.error("commit", "This repo and rev are pinned to two commits.")
+    return pins

@@ -1,0 +1,71 @@
+"""Reading what a source offers. None of the source's code runs."""
+
+import os
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from hookfw.base.errors import HookfwError, Place
+from hookfw.config import document, keys
+from hookfw.config.definition import entry_file, read_definition
+from hookfw.config.model import Definition, Manifest
+from hookfw.config.nodes import quoted
+from hookfw.config.plugin import parse_plugin
+
+MANIFEST_NAME = ".hookfw-hooks.yaml"
+PLUGIN_HOOKS = "hooks/hooks.json"
+BUILTIN_GROUPS = ("guards", "secrets", "protection", "workflow")
+
+
+def load_manifest(folder: str) -> Manifest:
+    """The hooks of a source's folder: its manifest's, or else those of a Claude Code plugin."""
+    for name in (MANIFEST_NAME, PLUGIN_HOOKS):
+        path = os.path.join(folder, name)
+        if os.path.lexists(path):
+            _check_inside(folder, name, Place(path))
+            return load_manifest_file(path)
+    message = f"There is no {MANIFEST_NAME} here, nor a plugin's {PLUGIN_HOOKS}."
+    raise HookfwError(message, Place(folder), "Check the source's `rev` and `subdir`.")
+
+
+def load_manifest_file(path: str) -> Manifest:
+    text = document.read_file(path)
+    if path.endswith(".json"):
+        return parse_plugin(text, path)
+    manifest = parse_manifest(text, path)
+    for definition in manifest.hooks.values():
+        if file := entry_file(definition):
+            _check_inside(os.path.dirname(path), file, definition.entry_place or definition.place)
+    return manifest
+
+
+def parse_manifest(text: str, path: str) -> Manifest:
+    hooks: dict[str, Definition] = {}
+    for hook in keys.MANIFEST.read(document.parse(text, path), "A manifest") or []:
+        if first := hooks.get(hook["id"]):
+            raise hook.error("id", f"The id `{first.id}` is also on line {first.place.line}.")
+        hooks[hook["id"]] = read_definition(hook, builtin_manifest, hook.get("params"))
+    return Manifest(hooks)
+
+
+@cache
+def builtin_manifest() -> Manifest:
+    """The built-in hooks in the order they run, each `entry` as `module:function`."""
+    hooks = {}
+    for group in BUILTIN_GROUPS:
+        path = str(Path(__file__).parents[1] / "policies" / group / MANIFEST_NAME)
+        for name, definition in parse_manifest(document.read_file_if_any(path), path).hooks.items():
+            entry = definition.entry.replace(".py:", ":").replace("/", ".")
+            hooks[name] = replace(definition, entry=entry and f"hookfw.policies.{group}.{entry}")
+    return Manifest(hooks)
+
+
+def _check_inside(folder: str, name: str, place: Place) -> None:
+    root = Path(os.path.realpath(folder))
+    target = Path(os.path.realpath(root / name))
+    if keys.INNER_PATH.problem(name) or not target.is_relative_to(root):
+        hint = "Use a path inside it, with no `..`, leading `/` or symlink that leads out."
+        raise HookfwError(f"{quoted(name)} leaves the source's folder.", place, hint)
+    if not os.path.isfile(target):
+        hint = "The path is relative to the manifest's folder, and takes no arguments."
+        raise HookfwError(f"The source has no file {quoted(name)}.", place, hint)

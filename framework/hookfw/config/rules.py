@@ -1,0 +1,52 @@
+"""Reading a `language: rule` hook, and refusing one that could never fire."""
+
+from typing import Any
+
+from hookfw.base import globs
+from hookfw.config.params import check_regex
+from hookfw.config.shapes import Fields
+from hookfw.hosts.events import TOOL_EVENTS
+
+PROMPT_EVENTS = ("UserPromptSubmit", "UserPromptExpansion")
+_ABOUT_A_CALL = ("command", "path", "content")
+_SHELL_TOOLS = ("Bash", "Monitor", "PowerShell")
+
+
+def read_rule(hook: Fields) -> dict[str, Any]:
+    conditions = hook.get("when", {})
+    when = {name: [item] if isinstance(item, str) else item for name, item in conditions.items()}
+    for name in ("content", "prompt"):
+        for regex in when.get(name, []):
+            check_regex(regex, conditions.place(name))
+    _check_can_hold(hook, when)
+    message = hook.get("message") or hook.get("description") or f"The rule {hook['id']} applies."
+    return {"when": when, "then": hook["then"], "message": message}
+
+
+def default_events(hook: Fields) -> list[str] | None:
+    return ["UserPromptSubmit"] if "prompt" in hook.get("when", {}) else None
+
+
+def _check_can_hold(hook: Fields, when: dict[str, list[str]]) -> None:
+    if not when and not any(hook.get(key) for key in ("tools", "paths", "events")):
+        hint = "Add `when`, or narrow it with `tools`, `paths` or `events`."
+        raise hook.error("when", "This rule has no condition, so it would match every call.", hint)
+    about_a_call = next((name for name in _ABOUT_A_CALL if name in when), None)
+    if about_a_call and "prompt" in when:
+        message = f"`prompt` and `{about_a_call}` can never hold together: no event has both."
+        raise hook.error("when", message, "Write two rules.")
+    if about_a_call:
+        _check_events(hook, about_a_call, TOOL_EVENTS)
+    if "prompt" in when:
+        _check_events(hook, "prompt", PROMPT_EVENTS)
+    tools = hook.get("tools") or ["*"]
+    reaches_a_shell = any(globs.matches(tool, shell) for tool in tools for shell in _SHELL_TOOLS)
+    if "command" in when and not reaches_a_shell:
+        message = "`command` can never hold: none of these tools runs a command."
+        raise hook.error("tools", message, "Add Bash, or remove `tools`.")
+
+
+def _check_events(hook: Fields, condition: str, possible: tuple[str, ...]) -> None:
+    if "events" in hook and not set(hook["events"]) & set(possible):
+        message = f"`{condition}` can never hold on these events."
+        raise hook.error("events", message, f"It needs an event such as {possible[0]}.")
