@@ -1,0 +1,153 @@
+"""The packages that hooks depend on, installed once into the cache."""
+
+import hashlib
+import json
+import os
+import shutil
+import sys
+import sysconfig
+from collections.abc import Callable, Iterable
+
+from hookfw.base.errors import HookfwError
+from hookfw.store import cache, digests, staging
+from hookfw.store.processes import UNATTENDED_SECONDS, Deadline
+
+ARCHIVES = (".whl", ".tar.gz", ".tgz", ".zip")
+NODE_FILES = (".js", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".json", ".tgz", ".npmrc")
+NOT_THE_PROJECTS_OWN = ("node_modules", ".git", ".venv", "venv", "__pycache__")
+NODE_PACKAGES = ("node_modules",)
+
+
+def python_environment(
+    dependencies: list[str], source_folder: str, *, deadline: float | None = None
+) -> str:
+    """A folder for `sys.path`. A dependency that is a relative path starts from the source."""
+    _refuse_options(dependencies)
+    paths = _local_paths(dependencies, source_folder)
+    cached = _place_in_cache(source_folder) if paths else None
+    interpreter = [sysconfig.get_config_var("SOABI"), os.uname().machine, sys.version_info[:2]]
+    entry = _entry("python", interpreter, sorted(dependencies), cached or _stamps(paths))
+
+    def build(staged: str, limit: Deadline) -> None:
+        from hookfw.store.installers import install_python
+
+        cwd = source_folder if paths else os.path.dirname(staged)
+        if cached:  # building a package writes beside its code, and the tree must stay as it is
+            cwd = os.path.join(_copy_commit(cached[0], staged + ".source"), cached[1])
+        os.mkdir(staged)
+        if dependencies:
+            install_python(dependencies, staged, cwd, limit)
+
+    _ensure(entry, os.path.isdir, build, deadline)
+    return entry
+
+
+def node_environment(
+    source_folder: str, dependencies: list[str], *, deadline: float | None = None
+) -> str:
+    """The folder to run a node hook's entry from: a copy of the source, with `node_modules`.
+
+    ES modules find packages only in the folders above them, which is why it is a copy. Of a
+    working folder, only the scripts are copied, as they are now.
+    """
+    _refuse_options(dependencies)
+    if not dependencies and not _declares_packages(source_folder):
+        return source_folder
+    cached = _place_in_cache(source_folder)
+    scripts = [] if cached else _node_files(source_folder)
+    stamps = _stamps([*scripts, *_local_paths(dependencies, source_folder)]) if not cached else []
+    entry = _entry("node", sys.platform, os.uname().machine, sorted(dependencies), cached, stamps)
+    subdir = cached[1] if cached else os.curdir
+
+    def build(staged: str, limit: Deadline) -> None:
+        from hookfw.store.installers import install_node
+
+        tree = digests.tree_of(staged)
+        if cached:
+            _copy_commit(cached[0], tree)
+        else:
+            _copy_files(scripts, source_folder, tree)
+        install_node(dependencies, os.path.join(tree, subdir), limit)
+        digests.seal(staged, NODE_PACKAGES)
+
+    _ensure(entry, lambda found: digests.is_intact(found, NODE_PACKAGES), build, deadline)
+    return os.path.normpath(os.path.join(digests.tree_of(entry), subdir))
+
+
+def _ensure(
+    entry: str,
+    is_sound: Callable[[str], bool],
+    build: Callable[[str, Deadline], None],
+    deadline: float | None,
+) -> None:
+    if is_sound(entry):
+        return
+    try:
+        with staging.workspace() as workspace:
+            staged = os.path.join(workspace, "entry")
+            build(staged, Deadline(UNATTENDED_SECONDS if deadline is None else deadline))
+            staging.publish(staged, entry, is_sound)
+    except OSError as problem:
+        raise staging.unwritable(problem) from None
+
+
+def _entry(language: str, *key: object) -> str:
+    digest = hashlib.sha256(json.dumps(key).encode()).hexdigest()
+    return os.path.join(cache.environments_root(), f"{language}-{digest[:24]}")
+
+
+def _refuse_options(dependencies: list[str]) -> None:
+    for dependency in dependencies:
+        if dependency.lstrip()[:1] in ("", "-") or not dependency.isprintable():
+            hint = "List packages only. Set an index in the installer's own config."
+            name = dependency.partition("=")[0].split(" ")[0]  # the rest may hold a token
+            raise HookfwError(f"The dependency `{name}` is not a package.", hint=hint)
+
+
+def _local_paths(dependencies: list[str], folder: str) -> list[str]:
+    """The files and folders that dependencies name, such as `.[extra]` or `vendor/a.whl`."""
+    names = [dependency.partition("[")[0].removeprefix("file:") for dependency in dependencies]
+    names = [name for name in names if name[:1] == "." or "/" in name or name.endswith(ARCHIVES)]
+    return [path for name in names if os.path.exists(path := os.path.join(folder, name))]
+
+
+def _place_in_cache(folder: str) -> tuple[str, str] | None:
+    """The commit and subdir of a cached source. They hold when the cache is moved."""
+    commit = cache.entry_holding(folder, cache.sources_root())
+    tree = cache.cached_folder(commit) if commit else None
+    if not (commit and tree):
+        return None
+    return commit, os.path.relpath(os.path.realpath(folder), os.path.realpath(tree))
+
+
+def _stamps(paths: Iterable[str]) -> list[tuple[str, int]]:
+    # A folder's own time is left out: building it as a package changes that.
+    return [(path, os.stat(path).st_mtime_ns if os.path.isfile(path) else 0) for path in paths]
+
+
+def _declares_packages(folder: str) -> bool:
+    try:
+        with open(os.path.join(folder, "package.json"), "rb") as file:
+            package = json.load(file)
+        return any(package.get(key) for key in ("dependencies", "optionalDependencies"))
+    except FileNotFoundError:
+        return False
+    except (OSError, ValueError, AttributeError) as problem:
+        raise HookfwError(f"Cannot read the source's package.json: {problem}.") from None
+
+
+def _node_files(folder: str) -> list[str]:
+    files = digests.files_under(folder, NOT_THE_PROJECTS_OWN)
+    return [item.path for item in files if item.name.endswith(NODE_FILES) and item.is_file()]
+
+
+def _copy_commit(commit: str, target: str) -> str:
+    return shutil.copytree(digests.tree_of(cache.source_entry(commit)), target, symlinks=True)
+
+
+def _copy_files(paths: list[str], folder: str, target: str) -> None:
+    os.makedirs(target)
+    for path in paths:
+        copy = os.path.join(target, os.path.relpath(path, folder))
+        os.makedirs(os.path.dirname(copy), exist_ok=True)
+        shutil.copy(path, copy)

@@ -1,0 +1,102 @@
+"""A throwaway bare repository, to fetch into and check out from."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from hookfw.store import staging
+from hookfw.store.git import Access, GitError, run_git
+
+# Writing these spares a `git init`, and the user's templates with it.
+SKELETON = {
+    "HEAD": "ref: refs/heads/none\n",
+    # Outranks every other attributes file and core.autocrlf: files come out as committed.
+    "info/attributes": "* -text -eol -filter -ident -working-tree-encoding\n",
+}
+FETCH = ("fetch", "--progress", "--no-tags", "--no-auto-gc", "--no-recurse-submodules")
+# The remote is there, but will not serve this name by itself.
+NOT_SERVED = re.compile(
+    r"couldn't find remote ref|not our ref|unadvertised object|does not support shallow"
+    r"|no such remote ref|did not send all necessary objects"
+)
+
+
+class Repository:
+    def __init__(self, workspace: str, url: str, access: Access) -> None:
+        self.workspace = workspace
+        self.url = url
+        self._access = access
+        self._git_dir = Path(workspace, "git")
+        self._has_history = False
+        self.objects = str(self._git_dir / "objects")
+        for folder in ("info", "objects", "refs"):
+            (self._git_dir / folder).mkdir(parents=True)
+        for name, text in SKELETON.items():
+            (self._git_dir / name).write_text(text)
+
+    def fetch(self, name: str) -> str | None:
+        """The commit that a tag, a branch or a commit id means, or None if there is none."""
+        if self._fetch_tips([f"+{name}:refs/wanted"]):
+            return self._commit_of("refs/wanted")
+        self.fetch_history()
+        return self._commit_of(name)
+
+    def fetch_history(self) -> None:
+        if self._has_history:
+            return
+        deepen = ["--unshallow"] if (self._git_dir / "shallow").exists() else []
+        refspecs = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"]
+        self._git(*FETCH, *deepen, "--update-head-ok", "--", self.url, *refspecs)
+        self._has_history = True
+
+    def fetched_a_tag(self, name: str) -> bool:
+        """Whether the last fetch brought a tag of this name."""
+        record = os.fsdecode((self._git_dir / "FETCH_HEAD").read_bytes())
+        return f"\ttag '{name.removeprefix('refs/tags/')}' of " in record
+
+    def dates(self, refs: Iterable[str]) -> dict[str, int]:
+        """When each full ref was made: an annotated tag's own date, otherwise its commit's."""
+        names = {f"refs/dated/{number}": ref for number, ref in enumerate(refs)}
+        refspecs = [f"+{ref}:{name}" for name, ref in names.items()]
+        if not self._fetch_tips(refspecs):
+            self._git(*FETCH, "--", self.url, *refspecs)
+        listing = self._git("for-each-ref", "--format=%(refname) 0%(creatordate:unix)")
+        return {names[name]: int(date) for name, date in map(str.split, listing.splitlines())}
+
+    def tags_behind(self, commit: str) -> list[str]:
+        """The tags on a commit and on its ancestors."""
+        self.fetch_history()
+        self.fetch(commit)  # it may be on no branch
+        arguments = (f"--merged={commit}", "--format=%(refname:lstrip=2)", "refs/tags")
+        return self._git("for-each-ref", *arguments).split()
+
+    def check_out(self, commit: str, tree: str) -> None:
+        os.makedirs(tree)
+        self._git("-C", tree, "--work-tree=.", "read-tree", "--reset", "-u", commit)
+
+    def _fetch_tips(self, refspecs: list[str]) -> bool:
+        depth = [] if self._has_history else ["--depth=1"]
+        try:
+            self._git(*FETCH, *depth, "--", self.url, *refspecs)
+        except GitError as problem:
+            if NOT_SERVED.search(problem.stderr):
+                return False
+            raise
+        return True
+
+    def _commit_of(self, name: str) -> str | None:
+        try:
+            return self._git("rev-parse", "--verify", "--quiet", f"{name}^{{commit}}").strip()
+        except GitError:
+            return None
+
+    def _git(self, *arguments: str) -> str:
+        return run_git(self.url, self._access, str(self._git_dir), *arguments)
+
+
+@contextmanager
+def scratch_repository(url: str, access: Access) -> Iterator[Repository]:
+    with staging.workspace() as folder:
+        yield Repository(os.path.abspath(folder), url, access)
