@@ -16,12 +16,15 @@ _ASSIGNMENT = (
     r"(?:\\?[\"'`]\]?)?"
     r"(?::[ \t]*+[\w&\[\]|.' ]{1,30}+(?==)| string(?= =)|\[\d*\])?"  # a declared type
     r"(?:[ \t]{0,40}+(?::=|=>|\?=|[=:](?!=)|>(?=\w))"
-    r"|(?<=[\"'])(?:, ?| value=|[\])] ?(?:\|\||\?\?|or))(?= ?[\"']))"  # `getenv("KEY", "...")`
+    r"|(?:(?<=[\"'])(?:,| value=)|\)? ?(?:\|\||\?\?|or))(?= ?[\"'])"  # `getenv("KEY", "...")`
+    r"|(?P<directive>[ \t])(?=[ \t]{0,40}+(?:\"|[\w+/-]{10,200}+(?!\S))))"
     r"[ \t]{0,40}+(?:\(?\n[ \t]{1,40}+(?=[\"']))?"
-    r"(?:[bru@]?(?P<quote>\\?[\"'`])(?:bearer |basic |token )?"
-    r"(?P<quoted>(?:(?!(?P=quote))[^\n]){1,512}+)(?P=quote)"
-    r"|(?:bearer |basic |token )?(?P<bare>[^\s\"'`,;&<\\]{1,512}+))"
+    r"(?:(?=[bru@]?(?P<quote>\\?[\"'`])(?:bearer |basic |token )?"  # may hold more assignments
+    r"(?P<quoted>(?:(?!(?P=quote))[^\n])++)(?P=quote))"
+    r"|(?![\w.]{0,20}env\.)(?:bearer |basic |token )?(?P<bare>[^\s\"'`,;&<\\]++))"
 )
+# These set a name with no sign between it and the value.
+_DIRECTIVES = ("#define ", "env ", "setenv ")
 _PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "pwd")
 _SECRET_ENDINGS = ("secret", "token", "apikey", "accesskey", "secretkey", "privatekey", "authkey")
 _SECRET_WORDS = ("credential", "credentials", "auth", "authorization")
@@ -43,8 +46,9 @@ _NOT_SECRET = (
 _NOT_A_SECRET_VALUE = (
     r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\Z"  # a UUID
     r"|\$(?:2[abxy]?|argon2\w*|scrypt|pbkdf2[\w-]*|apr1|[156y])\$|pbkdf2[_:]|\{\w+\}"  # hashes
-    r"|(?:sha\d+|md5)[-:$=]|0x[0-9a-f]{40}\Z|pk_(?:live|test)_|enc[\[(]|arn:|[a-z][a-z+]*://"
-    r"|[~.]{0,2}/[\w.-]+/.*\.\w+\Z|.*\.(?:json|pem|key|txt|ya?ml)\Z|.*(?:\\[dswx]|\[a-z|\(\?|\{\w*\})"
+    r"|(?:sha\d+|md5)[-:$=]|0x[0-9a-f]{40}\Z|pk_(?:live|test)_|enc[\[(]|arn:|aws4-|[a-z][a-z+]*://"
+    r"|[~.]{0,2}/[\w.-]+/.*\.\w+\Z|.*\.(?:json|pem|key|txt|ya?ml)\Z"  # a path
+    r"|.*(?:\\[dswx]|\[a-z|a-za-z|\(\?|\{\w*\})"  # a regex or a format string
 )
 
 
@@ -61,9 +65,18 @@ def random_values(text: str, folded: str) -> Iterator[Finding]:
 
 def all_values(text: str, folded: str) -> Iterator[Finding]:
     """Whatever is given to a secret's name, however weak: for text that is kept or sent on."""
-    for name, start, end, _ in _assignments(text, folded):
-        if is_sensitive(name, text[start:end]):
+    for name, start, end, quoted in _assignments(text, folded):
+        value = text[start:end]
+        is_prose = (
+            not quoted and text.endswith(": ", 0, start) and value.isalpha() and value.islower()
+        )
+        if is_sensitive(name, value) and not (is_prose and _is_phrase(text, end)):
             yield Finding(start, end, "secret")
+
+
+def _is_phrase(text: str, end: int) -> bool:
+    """Whether more words follow, as in "auth: handle expiry"."""
+    return text[end : end + 1] == " " and text[end + 1 : end + 2].isalpha()
 
 
 def is_sensitive(name: str, value: str) -> bool:
@@ -79,17 +92,27 @@ def _assignments(text: str, folded: str) -> Iterator[tuple[str, int, int, bool]]
     """Each name, where its value starts and ends, and whether the value is in quotes."""
 
     def promising(start: int) -> bool:
+        if folded.startswith("author", start) and not folded.startswith("authorization", start):
+            return False
+        if folded.endswith(_DIRECTIVES, 0, _name_start(folded, start)):
+            return True
         after = folded[start : start + 100].lstrip(_NAME_CHARACTERS)
-        signs = ("=", ":", "?=", ">", "[", "string =")
+        signs = ("=", ":", "?=", "??", "||", ">", "[", "string =")
         return after.lstrip("\\\"'`] \t").startswith(signs) or after.startswith(('"', "'"))
 
     if not any(occurs(keyword, folded, promising) for keyword in _KEYWORDS):
         return
     for match in scan(_ASSIGNMENT, folded):
-        before = folded[max(match.start() - 60, 0) : match.start()]
-        name_start = match.start() - len(before) + len(before.rstrip(_NAME_CHARACTERS + "."))
+        name_start = _name_start(folded, match.start())
+        if match["directive"] and not folded.endswith(_DIRECTIVES, 0, name_start):
+            continue
         start, end = match.span("quoted" if match["quote"] else "bare")
         yield text[name_start : match.end("name")], start, end, bool(match["quote"])
+
+
+def _name_start(folded: str, keyword_start: int) -> int:
+    before = folded[max(keyword_start - 60, 0) : keyword_start]
+    return keyword_start - len(before) + len(before.rstrip(_NAME_CHARACTERS + "."))
 
 
 def kind_of(name: str) -> str | None:
@@ -112,17 +135,21 @@ def kind_of(name: str) -> str | None:
 
 def _is_literal(bare: str) -> bool:
     """Whether an unquoted value is a setting's text, and not an expression."""
-    is_name = bare.replace(".", "_").isidentifier() and (
-        "." in bare or ("_" in bare and (bare.isupper() or bare.islower()))
-    )
+    in_parts = "." in bare or "_" in bare or len(bare) < 16
+    is_name = in_parts and bare.replace(".", "_").isidentifier() and _digits(bare) < 3
     return not is_name and not any(sign in bare for sign in ("(", ")", "[", "{", "->", "::"))
 
 
 def _is_long_enough(kind: str, value: str) -> bool:
     if kind == "key":  # a bare "key" is as often a map's key, or a hash
-        mixed = not value.islower() and not value.isupper() and any(map(str.isdigit, value))
+        mixed = not value.islower() and not value.isupper() and _digits(value) > 0
         return mixed and 24 <= len(value) <= 100
-    return kind == "password" or len(value) >= 16
+    is_hex = not value.lower().strip("0123456789abcdef")
+    return kind == "password" or len(value) >= (20 if is_hex else 16)
+
+
+def _digits(value: str) -> int:
+    return sum(map(str.isdigit, value))
 
 
 def _is_credential(value: str) -> bool:

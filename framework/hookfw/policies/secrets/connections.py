@@ -43,8 +43,8 @@ def find(text: str, folded: str) -> Iterator[Finding]:
 
 def _in_urls(text: str) -> Iterator[Finding]:
     def promising(start: int) -> bool:
-        login, at, _ = text[start + 3 : start + 400].partition("@")
-        return bool(at) and ":" in login.partition("/")[0] and len(login.split()) == 1
+        words = text[start + 3 : start + 400].split(maxsplit=1)
+        return bool(words) and "@" in words[0] and ":" in words[0].partition("/")[0]
 
     if "@" not in text or not occurs("://", text, promising):
         return

@@ -21,7 +21,7 @@ def recognised(text: str, patterns: Patterns = ()) -> list[Finding]:
 
 
 def credentials(text: str, patterns: Patterns = ()) -> list[Finding]:
-    """What should not be in a file: the above less samples, and random values with telling names."""
+    """What no file should hold: the above less samples, and random values with telling names."""
     from hookfw.policies.secrets import assignments
 
     folded = fold(text)

@@ -44,8 +44,8 @@ def is_sample(value: str) -> bool:
     return any(word in lowered for word in _SAMPLE_WORDS) or len(set(value[-16:])) <= 2
 
 
-def is_wordy(value: str) -> bool:
-    """Whether most neighbouring characters could be neighbours in a word."""
+def is_wordy(value: str, share: float = 0.5) -> bool:
+    """Whether over that share of neighbouring characters could be neighbours in a word."""
     followers = {group[0]: group[1:] for group in _FOLLOWERS.split()}
     value = value[:_ENOUGH_TO_JUDGE]
     pairs = [value[index : index + 2] for index in range(len(value) - 1)]
@@ -55,7 +55,7 @@ def is_wordy(value: str) -> bool:
         for pair in pairs
         if pair.isupper() or pair[1].islower()
     )
-    return natural * 2 > len(pairs)
+    return natural > share * len(pairs)
 
 
 def is_random(value: str) -> bool:

@@ -45,7 +45,7 @@ def _body(between: str, offset: int, opened: bool, closed: bool) -> Iterator[Fin
             end = max(end, len(between.rstrip().removesuffix("\\n").removesuffix("\\r")))
         elif last := next(scan(_SHORT_LAST_LINE, between[end : end + _LONGEST_GAP]), None):
             end += last.end()
-        doubtful = len(key) < 40 or len(set(key)) < 8
+        doubtful = len(key) < 40 or len(set(key)) < 8 or "EXAMPLE" in key
         yield Finding(offset + start, offset + end, "private key", doubtful)
 
 

@@ -106,12 +106,13 @@ def _with_prefix(text: str, label: str, prefix: str, rest: str) -> Iterator[Find
         body = match[0][len(prefix) :]
         if match.lastgroup == "miss" or not promising(match.start()) or _is_no_key(body):
             continue
-        yield Finding(*match.span(), label, looks.is_sample(body) or looks.is_wordy(body))
+        yield Finding(*match.span(), label, looks.is_sample(body) or looks.is_wordy(body, 0.8))
 
 
 def _is_no_key(body: str) -> bool:
     """A gap to fill in, or a name that happens to begin like a key."""
-    return looks.is_fill_in(body) or (not any(map(str.isdigit, body)) and looks.is_wordy(body))
+    is_name = not any(map(str.isdigit, body)) and looks.is_wordy(body, 0.75)
+    return is_name or looks.is_fill_in(body)
 
 
 def _starts_a_word(text: str, start: int) -> bool:
