@@ -1,0 +1,1 @@
+"""One model of what a tool call runs, reads and writes. Nothing here runs a command."""

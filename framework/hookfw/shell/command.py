@@ -1,0 +1,146 @@
+"""`Command` and `Write`, as hook authors see them. docs/shell-model.md is their reference."""
+
+from __future__ import annotations
+
+from hookfw.base import globs
+from hookfw.shell.values import UNKNOWN, is_found, is_unknown
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from hookfw.shell.branches import Branches
+    from hookfw.shell.options import Arguments
+    from hookfw.shell.paths import Disk
+
+
+class Write:
+    """A file that is created, changed or `deleted`, and the `content` added where that is known."""
+
+    __slots__ = ("content", "deleted", "path")
+
+    def __init__(self, path: str, content: str | None = None, deleted: bool = False) -> None:
+        self.path = path
+        self.content = content if content is None else str(content)
+        self.deleted = deleted
+
+    def __repr__(self) -> str:
+        return f"Write({self.path!r}, {self.content!r}, deleted={self.deleted})"
+
+
+class Command:
+    """One simple command, as it will run. A wrapper and what it starts are one command each."""
+
+    def __init__(
+        self, words: list[str], cwd: str, env: dict[str, str], disk: Disk, branches: Branches
+    ) -> None:
+        self.argv = list(map(str, words))
+        self.program = words[0].rpartition("/")[2]
+        self.cwd = str(cwd)
+        self.env = env
+        self.parent: Command | None = None
+        self.code_from: Sequence[Command] = ()
+        # The rest is for this package alone. These words and this folder keep their marks.
+        self._words = words
+        self._cwd = cwd
+        self._disk = disk
+        self._branches = branches
+        self._stdin = UNKNOWN
+        self._redirected_reads: Sequence[str] = ()
+        self._redirected_writes: Sequence[Write] = ()
+        self._parsed: Arguments | None = None
+        self._used: tuple[list[str], list[Write]] | None = None
+        self._by_text: dict[str, str] | None = None
+
+    def __repr__(self) -> str:
+        return f"Command({self.argv!r})"
+
+    @property
+    def branch(self) -> str | None:
+        """The branch that is checked out at `cwd` when this runs, if that is known."""
+        return self._branches.at(self._cwd)
+
+    @property
+    def operands(self) -> Sequence[str]:
+        """The arguments that are neither options nor their values. Subcommands come first."""
+        return self._arguments.operands
+
+    @property
+    def options(self) -> Sequence[tuple[str, str]]:
+        """Each option and its value or "", with bundles such as `-rf` taken apart."""
+        return self._arguments.options
+
+    @property
+    def stdin(self) -> str | None:
+        """The text that it is fed, where that is known."""
+        return self._stdin.text
+
+    @property
+    def reads(self) -> Sequence[str]:
+        return [*self._redirected_reads, *self._files[0]]
+
+    @property
+    def writes(self) -> Sequence[Write]:
+        return [*self._redirected_writes, *self._files[1]]
+
+    @property
+    def removed_trees(self) -> Sequence[str]:
+        """The words that name what it deletes recursively, or finds and then deletes."""
+        if self.program == "find":
+            from hookfw.shell.find import Search
+
+            return Search(self._words).deleted
+        if self.program not in ("rm", "rimraf"):
+            return ()
+        recursive = self.program == "rimraf" or self.has("-r", "-R", "--recursive")
+        return [word for word in self.operands if recursive or is_found(word)]
+
+    def has(self, *names: str) -> bool:
+        """Whether it is given any of these options."""
+        return not self._arguments.names.isdisjoint(names)
+
+    def values(self, *names: str) -> list[str]:
+        """The values given to these options."""
+        return [value for name, value in self.options if name in names]
+
+    def matches(self, pattern: str) -> bool:
+        """Whether it starts with these words. `*` is any run of words; options may be anywhere."""
+        program, _, rest = pattern.partition(" ")
+        if program != self.program:
+            if program.isalnum():
+                return False
+            program, _, rest = " ".join(pattern.split()).partition(" ")
+            if not globs.matches(program.rpartition("/")[2], self.program):
+                return False
+        return not rest or self._arguments.start_with(rest.split())
+
+    def is_known(self, word: str) -> bool:
+        """False for an argument that holds a variable or output whose value is not known."""
+        return not is_unknown(self._marked(word))
+
+    def path(self, word: str) -> str | None:
+        """The absolute path that an argument names, a glob left as it is; None if unknown."""
+        if not self.is_known(word) or (is_unknown(self._cwd) and not word.startswith("/")):
+            return None
+        return self._disk.locate(self._cwd, word)
+
+    def _marked(self, word: str) -> str:
+        if self._by_text is None:
+            self._by_text = {word: word for word in self._words if type(word) is not str}
+        return self._by_text.get(word, word)
+
+    @property
+    def _arguments(self) -> Arguments:
+        if self._parsed is None:
+            from hookfw.shell.options import Arguments
+
+            self._parsed = Arguments(self.program, self._words[1:])
+        return self._parsed
+
+    @property
+    def _files(self) -> tuple[list[str], list[Write]]:
+        if self._used is None:
+            from hookfw.shell.file_use import files_used
+
+            self._used = files_used(self)
+        return self._used

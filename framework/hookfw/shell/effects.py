@@ -1,0 +1,99 @@
+"""What a tool call runs, reads and writes."""
+
+from __future__ import annotations
+
+import os
+
+from hookfw.shell.command import Command, Write
+from hookfw.shell.limits import TooComplex
+from hookfw.shell.paths import Disk
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+__all__ = ["Command", "Effects", "TooComplex", "Write", "effects_of"]
+
+# The keys of a tool's input that hold the path, and the text that is added.
+_WRITING_TOOLS = {
+    "Write": ("file_path", "content"),
+    "Edit": ("file_path", "new_string"),
+    "MultiEdit": ("file_path", "new_string"),
+    "NotebookEdit": ("notebook_path", "new_source"),
+}
+
+
+class Effects:
+    """The commands in the order they run. Files are looked up only when a hook asks."""
+
+    __slots__ = ("_reads", "_writes", "commands")
+
+    def __init__(
+        self,
+        commands: Sequence[Command] = (),
+        reads: Sequence[str] | None = None,
+        writes: Sequence[Write] | None = None,
+    ) -> None:
+        self.commands = commands
+        self._reads = reads
+        self._writes = writes
+
+    @property
+    def reads(self) -> Sequence[str]:
+        if self._reads is None:
+            self._reads = list({path: 0 for command in self.commands for path in command.reads})
+        return self._reads
+
+    @property
+    def writes(self) -> Sequence[Write]:
+        if self._writes is None:
+            self._writes = [write for command in self.commands for write in command.writes]
+        return self._writes
+
+
+def effects_of(tool_name: str, tool_input: dict[str, Any], cwd: str, branch: str | None) -> Effects:
+    """Raises `TooComplex` for a command past the limits."""
+    if tool_name == "Bash":
+        from hookfw.shell.walker import commands_of
+
+        return Effects(commands_of(_text(tool_input, "command") or "", cwd, branch))
+    if tool_name in _WRITING_TOOLS:
+        return Effects(writes=_tool_writes(tool_input, cwd, *_WRITING_TOOLS[tool_name]))
+    words = _tool_reads(tool_name, tool_input)
+    return Effects(reads=[path for word in words for path in _files(cwd, word)])
+
+
+def _text(fields: Any, key: str) -> str | None:
+    value = fields.get(key) if isinstance(fields, dict) else None
+    return value if isinstance(value, str) else None
+
+
+def _files(cwd: str, word: str) -> list[str]:
+    return Disk().files(cwd, _with_home(word))
+
+
+def _with_home(word: str) -> str:
+    return os.path.expanduser("~") + word[1:] if word.partition("/")[0] == "~" else word
+
+
+def _tool_writes(tool_input: Any, cwd: str, path_key: str, content_key: str) -> list[Write]:
+    edits = tool_input.get("edits") if isinstance(tool_input, dict) else None
+    texts = [_text(edit, content_key) for edit in (edits if isinstance(edits, list) else [])]
+    content = "\n".join(filter(None, texts)) if texts else _text(tool_input, content_key)
+    return [Write(path, content) for path in _files(cwd, _text(tool_input, path_key) or "")]
+
+
+def _tool_reads(tool_name: str, tool_input: Any) -> list[str]:
+    folder = _text(tool_input, "path") or "."
+    if tool_name == "Read":
+        return [_text(tool_input, "file_path") or ""]
+    if tool_name == "Grep":
+        glob = _text(tool_input, "glob") or "!"
+        return [folder] if glob[0] == "!" else [folder, f"{folder}/{glob}"]
+    if tool_name == "Glob":
+        pattern = _with_home(_text(tool_input, "pattern") or "")
+        for wildcard in "*?[{":
+            pattern = pattern.partition(wildcard)[0]
+        return [os.path.join(folder, os.path.dirname(pattern))]
+    return []

@@ -1,0 +1,123 @@
+"""What `find` matches, and what it does with the matches."""
+
+from __future__ import annotations
+
+from hookfw.shell.values import Value, derived
+
+MAX_PATTERNS = 16
+_RUNNING = ("-exec", "-execdir", "-ok", "-okdir")
+_SAVING = ("-fprint", "-fprint0", "-fprintf", "-fls")
+_NAMING = ("-name", "-iname", "-path", "-ipath", "-wholename", "-regex", "-iregex")
+_VALUED = frozenset(
+    ("-type", "-maxdepth", "-mindepth", "-mtime", "-mmin", "-size", "-perm", "-newer", "-printf")
+)
+
+
+class Search:
+    """Matches are stood in for by patterns: `find src -name '*.o'` finds `src/*.o`, and with no
+    test of the name it finds `src/*`.
+    """
+
+    def __init__(self, words: list[str]) -> None:
+        self.deleted: list[str] = []
+        self.printed: list[str] = []
+        self.saved: list[str] = []
+        self.runs: list[tuple[list[str], list[str]]] = []  # a command, and what its `{}` is
+        self._pending = words[:0:-1]
+        self._roots = self._read_roots()
+        # For each open parenthesis: the patterns of the alternatives before, and of this one.
+        self._groups: list[tuple[list[str], list[str]]] = [([], [])]
+        self._negated_depth = 0
+        self._read_expression()
+
+    def _read_roots(self) -> list[str]:
+        while self._pending and self._pending[-1] in ("-H", "-L", "-P", "-E", "-x", "-s", "--"):
+            self._pending.pop()
+        roots = []
+        while self._pending and not self._pending[-1].startswith(("-", "(", "!")):
+            roots.append(self._pending.pop())
+        return roots or ["."]
+
+    def _read_expression(self) -> None:
+        negated = False
+        while self._pending:
+            word = self._pending.pop()
+            if word in ("(", ")", "-o", "-or", ","):
+                self._operator(word, negated)
+            elif word in _NAMING or word == "-empty":
+                pattern = "(empty)" if word == "-empty" else self._next()
+                if not negated and not self._negated_depth:
+                    self._narrow([_pattern(word, pattern)])
+            else:
+                self._action(word)
+            negated = word in ("!", "-not") and not negated
+        if not (self.deleted or self.runs or self.printed):
+            before, current = self._groups[-1]
+            self.printed = self._found(before + (current or ["*"]))
+
+    def _next(self) -> str:
+        return self._pending.pop() if self._pending else ""
+
+    def _operator(self, word: str, negated: bool) -> None:
+        before, current = self._groups[-1]
+        if word == "(":
+            self._groups.append(([], []))
+            self._negated_depth += negated or bool(self._negated_depth)
+        elif word != ")":
+            self._groups[-1] = ((before + (current or ["*"]))[-MAX_PATTERNS:], [])
+        elif len(self._groups) > 1:
+            self._groups.pop()
+            self._negated_depth -= bool(self._negated_depth)
+            self._narrow(before + (current or ["*"]))
+
+    def _narrow(self, patterns: list[str]) -> None:
+        current = self._groups[-1][1]
+        if "*" not in patterns and (not current or "/" in current[0]):
+            current[:] = patterns
+
+    def _action(self, word: str) -> None:
+        if word in _VALUED:
+            self._next()
+        elif word in _SAVING:
+            self.saved.append(self._next())
+        elif word == "-delete":
+            self.deleted += self._matches()
+        elif word in ("-print", "-print0"):
+            self.printed += self._matches()
+        elif word in _RUNNING:
+            command: list[str] = []
+            while self._pending and (argument := self._next()) != ";":
+                if argument == "+" and command[-1:] == ["{}"]:
+                    break
+                command.append(argument)
+            self.runs.append((command, self._matches()))
+
+    def _matches(self) -> list[str]:
+        narrowed = [current for _, current in self._groups[-MAX_PATTERNS:] if current]
+        matches = self._found(narrowed[-1] if narrowed else ["*"])
+        del self._roots[MAX_PATTERNS:]  # the first action has named them all
+        return matches
+
+    def _found(self, patterns: list[str]) -> list[str]:
+        return [
+            found(derived(_below(root, pattern), root))
+            for root in self._roots
+            for pattern in patterns
+        ]
+
+
+def _pattern(test: str, text: str) -> str:
+    if test.endswith("regex"):
+        text = text.replace(".*", "*").replace("\\.", ".")
+    return text[:256].removeprefix("*/") or "*"
+
+
+def _below(root: str, pattern: str) -> str:
+    prefix = root.rstrip("/") + "/"
+    return pattern if pattern.startswith(prefix) else prefix + pattern
+
+
+def found(word: str) -> Value:
+    value = Value(word)
+    value.__dict__.update(getattr(word, "__dict__", {}), found=True)
+    return value

@@ -1,0 +1,45 @@
+"""What keeps the time spent on a command in proportion to its length."""
+
+from __future__ import annotations
+
+MAX_BYTES = 4 * 1024 * 1024
+MAX_DEPTH = 100
+TOO_DEEP = f"the command is nested more than {MAX_DEPTH} levels deep"
+
+
+class TooComplex(Exception):
+    """The command is past a limit, so no guard can vouch for it. The message says which."""
+
+
+class Limits:
+    """One command's depth, and its budgets for extra work, counted in characters."""
+
+    __slots__ = ("_optional", "_required", "depth")
+
+    def __init__(self, text: str) -> None:
+        if len(text.encode(errors="replace")) > MAX_BYTES:
+            raise TooComplex("the command is over 4 MB")
+        self.depth = 0
+        self._optional = 100_000 + 2 * len(text)
+        self._required = 400_000 + 8 * len(text)
+
+    def __enter__(self) -> None:
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            raise TooComplex(TOO_DEEP)
+
+    def __exit__(self, *_: object) -> None:
+        self.depth -= 1
+
+    def affords(self, size: int) -> bool:
+        """Pay for detail, such as another turn of a loop, that could be left unknown instead."""
+        if size > self._optional:
+            return False
+        self._optional -= size
+        return True
+
+    def spend(self, size: int) -> None:
+        """Pay for work, such as a function call, that would hide commands if it were skipped."""
+        self._required -= size
+        if self._required < 0:
+            raise TooComplex("the command expands to many times its own size")

@@ -1,0 +1,80 @@
+"""From a word to the files that it names."""
+
+from __future__ import annotations
+
+import os
+
+from hookfw.base import globs
+from hookfw.shell.values import Value, derived
+
+MAX_PATH = 4096
+MAX_ENTRIES = 20_000  # folder entries that one call's globs may look at
+_STREAMS = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom", "/dev/full", "/dev/tty")
+_STREAM_PREFIXES = ("/dev/std", "/dev/fd/", "/proc/self/fd/")
+
+
+def moved(cwd: str, folder: str) -> str:
+    """Where `cd folder` leads. As in bash, `..` undoes the last name, link or not."""
+    path = os.path.normpath(os.path.join(cwd, folder))
+    if len(path) > MAX_PATH:
+        return cwd
+    return derived(path, folder) if folder.startswith("/") else derived(path, cwd, folder)
+
+
+class Disk:
+    """What one tool call has looked up."""
+
+    __slots__ = ("_entries_left", "_folders")
+
+    def __init__(self) -> None:
+        self._folders: dict[str, str] = {}
+        self._entries_left = MAX_ENTRIES
+
+    def locate(self, cwd: str, word: str) -> str:
+        """The absolute path, with links resolved in all but its last name."""
+        path = os.path.join(cwd, word.replace("\0", ""))
+        folder, _, name = path.rpartition("/")
+        if name in ("", ".", ".."):
+            return self._real(path)
+        return self._real(folder or "/").rstrip("/") + "/" + name
+
+    def files(self, cwd: str, word: str, follow: bool = True) -> list[str]:
+        """Each file that the word names: a glob's matches, and both a link and its target."""
+        is_value = isinstance(word, Value)
+        if word in ("", "-") or word in _STREAMS or word.startswith(_STREAM_PREFIXES):
+            return []
+        if is_value and word.startswith(("<(", ">(")):
+            return []
+        path = self.locate(cwd, word)
+        paths = [path]
+        if isinstance(word, Value) and word.glob and not word.found and len(path) < MAX_PATH:
+            paths = [self.locate("/", match) for match in self._matches(path)] or paths
+        links = [path for path in paths if follow and os.path.islink(path)]
+        return paths + [self._real(link) for link in links]
+
+    def _real(self, path: str) -> str:
+        if path not in self._folders:
+            try:
+                resolve = os.path.realpath if len(path) < MAX_PATH else os.path.normpath
+                self._folders[path] = resolve(path)
+            except (OSError, ValueError):
+                self._folders[path] = os.path.normpath(path)
+        return self._folders[path]
+
+    def _matches(self, pattern: str) -> list[str]:
+        paths = [""]
+        for name in pattern[1:].split("/"):
+            if "*" in name or "?" in name or "[" in name:
+                paths = [f"{path}/{entry}" for path in paths for entry in self._list(path, name)]
+            else:
+                paths = [f"{path}/{name}" for path in paths]
+        return [path for path in paths if os.path.lexists(path)]
+
+    def _list(self, folder: str, pattern: str) -> list[str]:
+        try:
+            names = os.listdir(folder or "/") if self._entries_left > 0 else []
+        except (OSError, ValueError):
+            return []
+        self._entries_left -= len(names) + 1
+        visible = (name for name in names if name[0] != "." or pattern[0] == ".")
+        return sorted(name for name in visible if globs.matches(pattern, name))

@@ -1,0 +1,85 @@
+"""What words expand to, and what flows through pipes."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+    from hookfw.shell.command import Command
+
+MAX_SOURCES = 32
+
+
+class Value(str):
+    """Text with more to say about it. Ordinary text is a plain `str`.
+
+    `unknown`: part of it is an expansion left as it was typed. `glob`: the shell would expand it.
+    `found`: it stands for files that `find` or `ls` would name. `sources`: the commands whose
+    output is in it. `stream`: what reading it as a file gives, for `<(...)`.
+    """
+
+    unknown = False
+    glob = False
+    found = False
+    sources: Sequence[Command] = ()
+    stream: Stream | None = None
+
+
+class Stream:
+    """Output: its `text` if known, the file `names` it lists if known, and who produced it."""
+
+    __slots__ = ("names", "sources", "text")
+
+    def __init__(
+        self, text: str | None = None, sources: Sequence[Command] = (), names: Sequence[str] = ()
+    ) -> None:
+        self.text = text
+        self.sources = sources
+        self.names = names
+
+
+NOTHING = Stream("")
+UNKNOWN = Stream()
+
+
+def unknown(text: str, sources: Sequence[Command] = ()) -> Value:
+    value = Value(text)
+    value.unknown, value.sources = True, sources
+    return value
+
+
+def is_unknown(text: str) -> bool:
+    return isinstance(text, Value) and text.unknown
+
+
+def is_found(text: str) -> bool:
+    return isinstance(text, Value) and text.found
+
+
+def derived(text: str, *origins: str) -> str:
+    """`text`, marked as the words that it was made from are."""
+    marked = [origin for origin in origins if isinstance(origin, Value)]
+    if not marked:
+        return text
+    value = Value(text)
+    for origin in marked:
+        value.unknown |= origin.unknown
+        value.glob |= origin.glob
+        value.found |= origin.found
+    value.sources = distinct(origin.sources for origin in marked)
+    return value
+
+
+def joined(pieces: Sequence[str], separator: str = "") -> str:
+    return pieces[0] if len(pieces) == 1 else derived(separator.join(pieces), *pieces)
+
+
+def distinct(groups: Iterable[Sequence[Command]]) -> Sequence[Command]:
+    """The first command of each program, and only so many: a long pipeline stays linear."""
+    first: dict[str, Command] = {}
+    for group in groups:
+        for command in group:
+            if len(first) < MAX_SOURCES:
+                first.setdefault(command.program, command)
+    return tuple(first.values())

@@ -1,0 +1,232 @@
+"""Programs that run other commands or code, and what they run."""
+
+from __future__ import annotations
+
+from hookfw.shell.options import family
+from hookfw.shell.syntax import is_name
+from hookfw.shell.values import UNKNOWN, Stream, derived, joined, unknown
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+    from hookfw.shell.command import Command
+    from hookfw.shell.limits import Limits
+
+# Each runs its operands as a command, after skipping this many.
+_PREFIXES = {
+    **dict.fromkeys(("sudo", "doas", "pkexec", "run0", "env", "nice", "ionice", "time"), 0),
+    **dict.fromkeys(("command", "builtin", "exec", "nohup", "setsid", "stdbuf", "unbuffer"), 0),
+    **dict.fromkeys(("caffeinate", "strace", "xvfb-run", "chronic", "busybox", "fakeroot"), 0),
+    **dict.fromkeys(("npx", "bunx", "uvx", "corepack", "cross-env", "dotenv", "noglob"), 0),
+    **dict.fromkeys(("timeout", "chrt", "taskset", "flock"), 1),
+    **dict.fromkeys(("uv run", "poetry run", "pipenv run", "pdm run", "hatch run", "rye run"), 1),
+    **dict.fromkeys(("pipx run", "conda run", "pixi run", "bundle exec", "npm exec"), 1),
+    **dict.fromkeys(("pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx"), 1),
+    **dict.fromkeys(("direnv exec", "mise exec", "op run", "doppler run"), 2),
+}
+_WITH_SUBCOMMANDS = frozenset(key.partition(" ")[0] for key in _PREFIXES if " " in key)
+# With one of these options, the operands are not run.
+_INERT = {"command": ("-v", "-V"), "sudo": ("-l", "--list", "-e", "--edit")}
+_FOLDER_OPTIONS = {"env": ("-C", "--chdir"), "sudo": ("-D", "--chdir"), "uv": ("--directory",)}
+# The options that give an interpreter its code, or have it run none from stdin.
+_INTERPRETERS = {
+    "python": ("-c", "-m"),
+    "node": ("-e", "-p", "--eval", "--print", "--check", "-c"),
+    "perl": ("-e", "-E", "-c"),
+    "ruby": ("-e", "-c"),
+    "php": ("-r", "-R", "-l"),
+    "lua": ("-e",),
+    "Rscript": ("-e",),
+    "pwsh": ("-c", "-Command"),
+    "bun": ("-e", "--eval"),
+    "deno": (),
+}
+_STDIN = ("-", "/dev/stdin", "/dev/fd/0")
+
+
+class Launch:
+    """Something that a command starts.
+
+    `kind` is `command` for an argument list, `shell` for a script in a new shell, `here` for a
+    script in this one, `exit` for one run on leaving, and `other` for code in another language.
+    The code is `code`, or else in the `file`. A script's `words` are its `$0` and arguments.
+    """
+
+    def __init__(
+        self, kind: str, words: Sequence[str] = (), code: Stream = UNKNOWN, file: str = ""
+    ) -> None:
+        self.kind = kind
+        self.words = list(words)
+        self.code = code
+        self.file = file
+        self.folder = ""
+        self.env: list[tuple[str, str]] = []
+        self.takes_stdin = True
+
+
+def launches(command: Command, limits: Limits) -> list[Launch]:
+    program = family(command.program)
+    if program in _LAUNCHERS:
+        return _LAUNCHERS[program](command, limits)
+    if program in _WITH_SUBCOMMANDS and command.operands:
+        program += " " + command.operands[0]
+    if program in _PREFIXES:
+        return _prefixed(command, _PREFIXES[program])
+    return [Launch("other", file=command._words[0])] if "/" in command.argv[0] else []
+
+
+def _script(kind: str, text: str, words: Sequence[str] = ()) -> Launch:
+    return Launch(kind, words, Stream(text, getattr(text, "sources", ())))
+
+
+def _from_stdin(kind: str, command: Command, words: Sequence[str] = ()) -> Launch:
+    launch = Launch(kind, words, command._stdin)
+    launch.takes_stdin = False
+    return launch
+
+
+def _prefixed(command: Command, skipped: int) -> list[Launch]:
+    program = command.program
+    if command.has(*_INERT.get(program, ())):
+        return []
+    dashes = command._arguments.after_dashes
+    words = command.operands[dashes if dashes and skipped else skipped :]
+    if program == "env":
+        words = [*" ".join(command.values("-S", "--split-string")).split(), *words]
+    if program == "flock" and words[:1] in (["-c"], ["--command"]):
+        return [_script("shell", joined(words[1:2]))]
+    if program == "sudo" and not words and command.has("-s", "-i", "--shell", "--login"):
+        return [_from_stdin("shell", command)]
+    launch = Launch("command")
+    for index, word in enumerate(words):
+        name, equals, value = word.partition("=")
+        if equals and is_name(name):
+            launch.env.append((name, derived(value, word)))
+        elif word not in ("-", "--"):
+            launch.words = list(words[index:])
+            break
+    if program in ("npx", "bunx", "uvx", "corepack") and launch.words:
+        launch.words[0] = launch.words[0].rpartition("@")[0] or launch.words[0]
+    launch.folder = joined(command.values(*_FOLDER_OPTIONS.get(program, ()))[-1:])
+    return [launch]
+
+
+def _shell(command: Command, limits: Limits) -> list[Launch]:
+    operands = command.operands
+    if command.has("-n", "--version", "--help"):
+        return []
+    if command.has("-c"):
+        return [_script("shell", operands[0], operands[1:])] if operands else []
+    if operands and operands[0] not in _STDIN and not command.has("-s"):
+        return [Launch("shell", operands, file=operands[0])]
+    return [_from_stdin("shell", command, [command.program, *operands])]
+
+
+def _source(command: Command, limits: Limits) -> list[Launch]:
+    file = joined(command.operands[:1])
+    return [_from_stdin("here", command) if file in _STDIN else Launch("here", file=file)]
+
+
+def _su(command: Command, limits: Limits) -> list[Launch]:
+    scripts = command.values("-c", "--command")
+    if command.values("-u", "--user"):
+        return [Launch("command", command.operands)]
+    return [_script("shell", scripts[-1]) if scripts else _from_stdin("shell", command)]
+
+
+def _interpreter(command: Command, limits: Limits) -> list[Launch]:
+    program, operands = family(command.program), command.operands
+    if program == "python" and command.has("-m"):
+        return [Launch("command", [*command.values("-m"), *operands])]
+    if inline := command.values(*_INTERPRETERS[program]):
+        return [_script("other", code) for code in inline]
+    if program in ("deno", "bun") and operands[:1] == ["run"]:
+        operands = operands[1:]
+    if operands and operands[0] not in _STDIN:
+        return [Launch("other", file=operands[0])]
+    return [_from_stdin("other", command)]
+
+
+def _git(command: Command, limits: Limits) -> list[Launch]:
+    operands = command.operands
+    if operands[:2] == ["submodule", "foreach"]:
+        words = [word for word in operands[2:4] if not word.startswith("-")] + [*operands[4:]]
+        return [_script("shell", joined(words, " "))]
+    if operands[:2] == ["bisect", "run"]:
+        return [Launch("command", operands[2:])]
+    if operands[:1] == ["rebase"]:
+        return [_script("shell", script) for script in command.values("-x", "--exec")]
+    return []
+
+
+def _find(command: Command, limits: Limits) -> list[Launch]:
+    from hookfw.shell.find import Search
+
+    runs = Search(command._words).runs
+    return [launch for words, found in runs for launch in _each(words, "{}", found, limits)]
+
+
+def _xargs(command: Command, limits: Limits) -> list[Launch]:
+    words = list(command.operands) or ["echo"]
+    marker = joined(command.values("-I", "-J", "-i", "--replace")[-1:]) or "{}"
+    by_line = command.has("-I", "-i", "--replace", "-0", "--null", "-d")
+    if ":::" in words:
+        words, items = words[: words.index(":::")], words[words.index(":::") + 1 :]
+    else:
+        items = _items(UNKNOWN if command.has("-a") else command._stdin, by_line, limits)
+    if command.program == "parallel" and len(words) == 1:
+        words = [*words[0].split()]
+    replaces = command.program == "parallel" or command.has("-I", "-J", "-i", "--replace")
+    if replaces and any(marker in word for word in words):
+        return _each(words, marker, items, limits)
+    if command.values("-n", "--max-args") == ["1"]:
+        return _each([*words, "\0"], "\0", items, limits)
+    return [_without_stdin(words + items)]
+
+
+def _items(stdin: Stream, by_line: bool, limits: Limits) -> list[str]:
+    """The arguments that `xargs` reads."""
+    if stdin.names and limits.affords(len(stdin.names)):
+        return list(stdin.names)
+    if stdin.text is None or not limits.affords(len(stdin.text)):
+        return [unknown("$(cat)", stdin.sources)]
+    text = stdin.text.replace("\0", "\n")
+    return [derived(item, stdin.text) for item in text.split("\n" if by_line else None) if item]
+
+
+def _each(words: list[str], marker: str, items: list[str], limits: Limits) -> list[Launch]:
+    """The command once for each item, which takes the marker's place."""
+    size, markers = sum(map(len, words)) + len(words), sum(word.count(marker) for word in words)
+    if not limits.affords(size * len(items) + markers * sum(map(len, items))):
+        items = [unknown("$(cat)")]
+    return [
+        _without_stdin(
+            [
+                derived(word.replace(marker, item), word, item) if marker in word else word
+                for word in words
+            ]
+        )
+        for item in (items if markers else items[:1])
+    ]
+
+
+def _without_stdin(words: list[str]) -> Launch:
+    launch = Launch("command", words)
+    launch.takes_stdin = False
+    return launch
+
+
+_LAUNCHERS: dict[str, Callable[[Command, Limits], list[Launch]]] = {
+    "sh": _shell,
+    "source": _source,
+    "su": _su,
+    "eval": lambda command, _: [_script("here", joined(command.operands, " "))],
+    "watch": lambda command, _: [_script("shell", joined(command.operands, " "))],
+    "trap": lambda command, _: [_script("exit", code) for code in command.operands[:-1][:1]],
+    "git": _git,
+    "find": _find,
+    "xargs": _xargs,
+    "parallel": _xargs,
+    **dict.fromkeys(_INTERPRETERS, _interpreter),
+}
