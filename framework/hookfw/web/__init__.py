@@ -1,0 +1,1 @@
+"""`hookfw serve`: the event receiver and the dashboard."""

@@ -1,0 +1,90 @@
+// The totals, the chart and the busiest hooks.
+
+import { CLOCK, DATE, byId, element, formatTime, reconcile } from "./dom.js";
+
+const GROUPS = {
+  deny: "Denied",
+  ask: "Asked",
+  redact: "Redacted",
+  audit: "Audit only",
+  error: "Hook errors",
+  other: "Other",
+};
+const HOUR = 3600;
+const DAY = 24 * HOUR;
+
+const sum = (counts) => Object.values(counts).reduce((total, count) => total + count, 0);
+const groupsIn = (counts) => Object.keys(GROUPS).filter((group) => counts[group]);
+const describe = (counts) =>
+  groupsIn(counts).map((group) => `${GROUPS[group]}: ${counts[group]}`).join(", ") || "none";
+
+function stack(counts, side, most) {
+  const bar = element("span", "stack");
+  bar.style[side] = `${(100 * sum(counts)) / most}%`;
+  for (const group of groupsIn(counts)) {
+    const part = element("span", group);
+    part.style.flexGrow = counts[group];
+    bar.append(part);
+  }
+  return bar;
+}
+
+function drawToggles(parent, values, chosen, contentOf) {
+  const build = (value) => Object.assign(element("button", ""), { value });
+  reconcile(parent, values, String, build).forEach((button, index) => {
+    button.setAttribute("aria-pressed", button.value === chosen);
+    button.replaceChildren(...contentOf(button.value, index));
+  });
+}
+
+export function drawTotals(totals, chosen) {
+  drawToggles(byId("totals"), Object.keys(GROUPS), chosen, (group) => [
+    element("span", `label ${group}`, GROUPS[group]),
+    element("strong", "", (totals[group] ?? 0).toLocaleString()),
+  ]);
+}
+
+export function drawHooks(hooks, chosen) {
+  const names = hooks.map(({ hook }) => hook);
+  drawToggles(byId("hooks"), names, chosen, (hook, index) => [
+    element("span", "name", hook.replace(/^builtin\//, "")),
+    element("span", "track", stack(hooks[index].counts, "width", sum(hooks[0].counts))),
+    element("span", "count", sum(hooks[index].counts).toLocaleString()),
+  ]);
+}
+
+// A round number at or above `value`, whose half is whole too.
+function roundUp(value) {
+  const power = 10 ** Math.floor(Math.log10(value));
+  return [1, 2, 3, 4, 6, 8, 10].map((n) => n * power).find((n) => n >= value && n % 2 === 0);
+}
+
+function stepName(step) {
+  const units = [[DAY, "day"], [HOUR, "hour"], [60, "minute"]];
+  const [seconds, unit] = units.find(([length]) => step >= length);
+  return step === seconds ? `per ${unit}` : `per ${step / seconds} ${unit}s`;
+}
+
+export function drawChart({ start, step, bars }) {
+  const top = roundUp(Math.max(2, ...bars.map(sum)));
+  const timeOf = (index) => start + index * step;
+  const columns = bars.map((counts, index) => {
+    const column = element("div", "", stack(counts, "height", top));
+    const when = formatTime(timeOf(index), step < DAY ? { ...DATE, ...CLOCK } : DATE);
+    column.title = `${when}\n${describe(counts)}`;
+    return column;
+  });
+  const inDays = step > HOUR;
+  const ticks = bars.map((_, index) => {
+    const due = inDays && step < DAY ? new Date(timeOf(index) * 1000).getHours() < 2 : index % 5 === 1;
+    const label = due ? formatTime(timeOf(index), inDays ? DATE : CLOCK) : "";
+    return element("div", "", element("span", "", label));
+  });
+  const levels = [top, top / 2, 0].map((level) => element("span", "", level.toLocaleString()));
+  byId("bars").replaceChildren(...columns);
+  byId("ticks").replaceChildren(...ticks);
+  byId("scale").replaceChildren(...levels);
+  byId("step").textContent = stepName(step);
+  const most = Math.max(...bars.map(sum));
+  byId("chart").setAttribute("aria-label", `Decisions ${stepName(step)}; the highest bar is ${most}.`);
+}
