@@ -146,6 +146,12 @@ def test_require_and_import_find_the_sources_packages(cached, tmp_path):
 def test_a_projects_own_node_hook_gets_its_additional_dependencies(project, tmp_path):
     hook = "import word from 'greeting'; console.log(word)"
     project.commit({"hooks/a.mjs": hook, "greeting.tgz": tarball(tmp_path / "script-ran")})
+    project.commit({"package.json": '{"dependencies": {"only-the-app-needs-this": "1"}}'})
     folder = node_environment(str(project), ["./greeting.tgz"])
-    assert run(["node", f"{folder}/hooks/a.mjs"], "/").out == "hello\n"
+    node = ["node", "--preserve-symlinks", "--preserve-symlinks-main", f"{folder}/hooks/a.mjs"]
+    assert run(node, "/").out == "hello\n"
     assert project.git("status", "--porcelain") == ""
+
+    project.write({"hooks/a.mjs": hook.replace("(word)", "(word + '!')")})
+    assert node_environment(str(project), ["./greeting.tgz"], deadline=0) == folder
+    assert run(node, "/").out == "hello!\n"

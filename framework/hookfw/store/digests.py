@@ -37,10 +37,16 @@ def files_under(folder: str, ignored: Collection[str]) -> Iterator[os.DirEntry[s
             yield from files_under(item.path, ignored)
 
 
+def describe_files(tree: str, ignored: Collection[str] = BYTECODE) -> dict[str, str]:
+    """For each relative path, a text that differs when the file's kind or content does."""
+    root = os.path.join(tree, "")
+    return {item.path.removeprefix(root): _describe(item) for item in files_under(tree, ignored)}
+
+
 def _digest(tree: str, ignored: Collection[str]) -> bytes:
     digest = hashlib.sha256()
-    for item in files_under(tree, ignored):
-        digest.update(os.fsencode(f"{item.path.removeprefix(tree)}\0{_describe(item)}\0"))
+    for path, description in describe_files(tree, ignored).items():
+        digest.update(os.fsencode(f"{path}\0{description}\0"))
     return digest.hexdigest().encode()
 
 

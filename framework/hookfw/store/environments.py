@@ -6,15 +6,15 @@ import os
 import shutil
 import sys
 import sysconfig
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from hookfw.base.errors import HookfwError
+from hookfw.config.manifest import MANIFEST_NAME
 from hookfw.store import cache, digests, staging
 from hookfw.store.processes import UNATTENDED_SECONDS, Deadline
 
 ARCHIVES = (".whl", ".tar.gz", ".tgz", ".zip")
-NODE_FILES = (".js", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".json", ".tgz", ".npmrc")
-NOT_THE_PROJECTS_OWN = ("node_modules", ".git", ".venv", "venv", "__pycache__")
+PACKAGE_FILES = ("package.json", "package-lock.json", "npm-shrinkwrap.json", "yarn.lock")
 NODE_PACKAGES = ("node_modules",)
 
 
@@ -45,18 +45,18 @@ def python_environment(
 def node_environment(
     source_folder: str, dependencies: list[str], *, deadline: float | None = None
 ) -> str:
-    """The folder to run a node hook's entry from: a copy of the source, with `node_modules`.
+    """The folder to run a node hook's entry from: the source's files, with `node_modules`.
 
-    ES modules find packages only in the folders above them, which is why it is a copy. Of a
-    working folder, only the scripts are copied, as they are now.
+    ES modules find packages only in the folders above them, so a cached source is copied there.
+    A working folder is linked instead, so that edits count at once: run those with
+    `--preserve-symlinks --preserve-symlinks-main`, or in place with NODE_PATH.
     """
     _refuse_options(dependencies)
     if not dependencies and not _declares_packages(source_folder):
         return source_folder
     cached = _place_in_cache(source_folder)
-    scripts = [] if cached else _node_files(source_folder)
-    stamps = _stamps([*scripts, *_local_paths(dependencies, source_folder)]) if not cached else []
-    entry = _entry("node", sys.platform, os.uname().machine, sorted(dependencies), cached, stamps)
+    content = cached or _outline(source_folder, dependencies)
+    entry = _entry("node", sys.platform, os.uname().machine, sorted(dependencies), content)
     subdir = cached[1] if cached else os.curdir
 
     def build(staged: str, limit: Deadline) -> None:
@@ -64,10 +64,13 @@ def node_environment(
 
         tree = digests.tree_of(staged)
         if cached:
-            _copy_commit(cached[0], tree)
+            install_node(dependencies, os.path.join(_copy_commit(cached[0], tree), subdir), limit)
         else:
-            _copy_files(scripts, source_folder, tree)
-        install_node(dependencies, os.path.join(tree, subdir), limit)
+            _link_all(source_folder, tree, but=PACKAGE_FILES)
+            for path in _own_package_files(source_folder):
+                shutil.copy(path, tree)
+            install_node(dependencies, tree, limit)
+            _link_all(source_folder, tree, but=os.listdir(tree))  # package.json sets the `type`
         digests.seal(staged, NODE_PACKAGES)
 
     _ensure(entry, lambda found: digests.is_intact(found, NODE_PACKAGES), build, deadline)
@@ -136,18 +139,29 @@ def _declares_packages(folder: str) -> bool:
         raise HookfwError(f"Cannot read the source's package.json: {problem}.") from None
 
 
-def _node_files(folder: str) -> list[str]:
-    files = digests.files_under(folder, NOT_THE_PROJECTS_OWN)
-    return [item.path for item in files if item.name.endswith(NODE_FILES) and item.is_file()]
+def _own_package_files(folder: str) -> list[str]:
+    """A hook repo's packages are for its hooks. A project's are for the project."""
+    is_hook_repo = os.path.exists(os.path.join(folder, MANIFEST_NAME))
+    paths = [os.path.join(folder, name) for name in PACKAGE_FILES if is_hook_repo]
+    return list(filter(os.path.exists, paths))
+
+
+def _outline(folder: str, dependencies: list[str]) -> object:
+    """What a working folder's node environment depends on."""
+    files = [*_own_package_files(folder), *_local_paths(dependencies, folder)]
+    return folder, _linkable(folder), _stamps(files)
+
+
+def _linkable(folder: str) -> list[str]:
+    return sorted(set(os.listdir(folder)) - {".git", *NODE_PACKAGES})
 
 
 def _copy_commit(commit: str, target: str) -> str:
     return shutil.copytree(digests.tree_of(cache.source_entry(commit)), target, symlinks=True)
 
 
-def _copy_files(paths: list[str], folder: str, target: str) -> None:
-    os.makedirs(target)
-    for path in paths:
-        copy = os.path.join(target, os.path.relpath(path, folder))
-        os.makedirs(os.path.dirname(copy), exist_ok=True)
-        shutil.copy(path, copy)
+def _link_all(folder: str, target: str, but: Collection[str]) -> None:
+    os.makedirs(target, exist_ok=True)
+    for name in _linkable(folder):
+        if name not in but:
+            os.symlink(os.path.abspath(os.path.join(folder, name)), os.path.join(target, name))

@@ -31,6 +31,11 @@ def fetch(source: Wanted, access: Access) -> Fetched:
     return _fetched(source, commit, notes)
 
 
+def unknown_rev(source: Wanted) -> HookfwError:
+    message = f"{without_secrets(source.repo)} has no tag, branch or commit `{source.rev}`."
+    return HookfwError(message, hint="Check the `rev`.")
+
+
 def moved_tag_note(source: Wanted, now: str) -> str:
     return (
         f"The tag {source.rev} of {without_secrets(source.repo)} has moved upstream, to "
@@ -45,10 +50,7 @@ def _resolve(source: Wanted, repository: Repository) -> tuple[str, list[str]]:
     if named and pin in (None, named):
         return named, []
     if pin is None:
-        raise HookfwError(
-            f"{without_secrets(source.repo)} has no tag, branch or commit `{source.rev}`.",
-            hint="Check the `rev`.",
-        )
+        raise unknown_rev(source)
     moved = (
         [moved_tag_note(source, named)] if named and repository.fetched_a_tag(source.rev) else []
     )

@@ -17,6 +17,13 @@ class Refs:
     branches: dict[str, str]
     head: str | None
 
+    def commit_of(self, name: str) -> str | None:
+        """As in git, a tag wins over a branch of the same name."""
+        return self.head if name == "HEAD" else self.tags.get(name, self.branches.get(name))
+
+    def is_branch(self, name: str) -> bool:
+        return name == "HEAD" or (name in self.branches and name not in self.tags)
+
 
 def list_refs(
     url: str, base: str, *, interactive: bool = False, deadline: float | None = None

@@ -1,0 +1,30 @@
+import os
+import shutil
+
+from hookfw.base import places
+from hookfw.store import cache
+from support.releases import config, enforced, release
+from support.scratch import Repo
+
+
+def test_gc_keeps_what_any_live_project_uses(project, make_source, tmp_path):
+    source = make_source(release("one"))
+    commits = [source.git("rev-parse", "HEAD"), source.commit(release("two"), "v2.0.0")]
+    project.install(config(source))
+    other = Repo.create(tmp_path / "other", {})
+    other.install(config(source, "v2.0.0"))
+    assert project.hookfw("gc").out == "Nothing to remove.\n"
+
+    shutil.rmtree(other.path)
+    assert project.hookfw("gc", "--json").json["sources"] == 1
+    assert [bool(cache.cached_folder(commit)) for commit in commits] == [True, False]
+    shutil.rmtree(source.path)
+    assert enforced(project) == "one"
+
+
+def test_clean_deletes_the_cache_and_the_guards_come_back(project, make_source):
+    project.install(config(make_source(release("one"))))
+    assert project.hookfw("clean").out.startswith("Removed 1 source")
+    assert not os.path.exists(places.cache_dir())
+    assert project.hookfw("clean", "--json").json["sources"] == 0
+    assert enforced(project) == "one"
