@@ -1,0 +1,61 @@
+- id: require-gate
+  description: >-
+    Deny `git commit` and `git push` until `hookfw gate` has run the project's checks and they
+    have passed for this exact tree.
+  language: python
+  entry: gate.py:require_gate
+  tools: [Bash]
+  timeout: 120
+  side_effects: true
+  parameters:
+    commands:
+      type: "string[]"
+      default: []
+      description: The shell commands that `hookfw gate` runs, in order, in the project's root.
+
+- id: check-before-stop
+  description: >-
+    Send the agent back to work, once, with the first errors, when it stops while a check fails.
+    The checks run only if the tree has changed.
+  language: python
+  entry: stop.py:check_before_stop
+  events: [SessionStart, Stop]
+  timeout: 600
+  side_effects: true
+  parameters:
+    commands:
+      type: "string[]"
+      default: []
+      description: The shell commands that must succeed, run in the project's root.
+
+- id: lint-on-save
+  description: Run the project's linter on each file that the agent writes, and give it the findings.
+  language: python
+  entry: lint.py:lint_on_save
+  events: [PostToolUse]
+  tools: [Write, Edit, MultiEdit, NotebookEdit]
+  timeout: 120
+  on_error: allow
+  side_effects: true
+  parameters:
+    commands:
+      type: "string[]"
+      default: []
+      description: >-
+        Shell commands to run in place of the linters that the project has configured. The file
+        goes where `{file}` stands, or else at the end.
+
+- id: forward-events
+  description: >-
+    POST each event, with secrets masked, to `hookfw serve` or another receiver. It never changes
+    a verdict or waits for the receiver; the use's `events` key chooses the events.
+  language: python
+  entry: forward.py:forward_events
+  events: [Notification, Stop, PreToolUse]
+  observer: true
+  side_effects: true
+  parameters:
+    url:
+      type: string
+      default: http://localhost:59948/claude_code/hooks
+      description: Where to POST.

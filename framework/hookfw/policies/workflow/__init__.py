@@ -1,0 +1,1 @@
+"""Hooks that keep the work good: the gate, checks, linting, and forwarding events."""

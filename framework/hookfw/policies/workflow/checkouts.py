@@ -1,0 +1,26 @@
+"""Following the agent into the project's other worktrees."""
+
+from __future__ import annotations
+
+import os
+
+from hookfw.base.worktree import find_worktree
+
+
+class Checkout:
+    """The project in one worktree: that worktree's `root`, and the project's `folder` in it."""
+
+    __slots__ = ("folder", "root")
+
+    def __init__(self, root: str, folder: str) -> None:
+        self.root = root
+        self.folder = folder
+
+
+def checkout_at(path: str, project_dir: str) -> Checkout | None:
+    """None unless `path` is in the project's repository or a worktree linked to it."""
+    project_dir = os.path.realpath(project_dir)
+    own, there = find_worktree(project_dir), find_worktree(os.path.realpath(path))
+    if not (own and there and own.common_dir == there.common_dir):
+        return None
+    return Checkout(there.root, there.root + project_dir.removeprefix(own.root))

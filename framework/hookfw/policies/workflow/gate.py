@@ -1,0 +1,102 @@
+"""`require-gate`: no commit or push of a tree that the checks have not passed."""
+
+from __future__ import annotations
+
+import os
+
+from hookfw import Context, Verdict, deny, instruct, notify
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from hookfw.policies.workflow.checkouts import Checkout
+    from hookfw.policies.workflow.tree import Tree
+    from hookfw.shell.effects import Command
+
+NO_COMMANDS = "require-gate has no `commands`, so there is nothing to pass."
+
+
+def require_gate(ctx: Context) -> Verdict | None:
+    gated = [index for index, command in enumerate(ctx.commands) if _is_gated(command)]
+    if not gated:
+        return None
+    from hookfw.policies.workflow.checkouts import checkout_at
+
+    if not checkout_at(ctx.project_dir, ctx.project_dir):
+        return notify(f"require-gate is idle: {ctx.project_dir} is not in a git repository.")
+    lines = {}  # in each worktree, what runs up to its last commit or push
+    for index in gated:
+        if checkout := checkout_at(_acts_in(ctx.commands[index], ctx), ctx.project_dir):
+            lines[checkout.root] = (checkout, index)
+    verdicts = [_judge(ctx, checkout, ctx.commands[: end + 1]) for checkout, end in lines.values()]
+    return min(filter(None, verdicts), key=lambda verdict: verdict.kind != "deny", default=None)
+
+
+def _is_gated(command: Command) -> bool:
+    if command.matches("git commit"):
+        return not command.has("--dry-run", "--help", "-h")
+    return command.matches("git push") and not command.has(
+        "--dry-run", "-n", "--delete", "-d", "--help", "-h"
+    )
+
+
+def _acts_in(command: Command, ctx: Context) -> str:
+    """A folder that cannot be worked out is taken to be where the agent is."""
+    named = command.values("git --git-dir", "--git-dir") or [command.env.get("GIT_DIR", ".")]
+    return command.path(named[-1]) or ctx.cwd
+
+
+def _judge(ctx: Context, checkout: Checkout, line: Sequence[Command]) -> Verdict | None:
+    from hookfw.base.errors import HookfwError
+    from hookfw.policies.workflow.passes import load_pass
+    from hookfw.policies.workflow.same_line import first_change
+    from hookfw.policies.workflow.tree import Tree
+
+    checks = ctx.params["commands"]
+    if not checks:
+        return deny(f"{NO_COMMANDS} Ask the user to list the project's checks in its `params`.")
+    advice = f"Run `{_gate_command(ctx, checkout)}` in a call of its own, and fix what fails."
+    last = load_pass(checkout.folder)
+    # Another worktree has its own config, and `hookfw gate` ran the commands in that.
+    is_own = checkout.folder == os.path.realpath(ctx.project_dir)
+    if not last or (is_own and not set(checks) <= set(last.commands)):
+        return deny(f"The project's checks have not passed for this tree. {advice} Then try again.")
+    try:
+        tree = Tree(checkout.root)
+        if not last.covers(tree):
+            return deny(f"The tree has changed since the checks passed. {advice} Then try again.")
+        change = first_change(line, tree, checks)
+    except HookfwError as problem:
+        return deny(problem.message)
+    if change:
+        return deny(
+            f"`{' '.join(change.argv)[:80]}` comes first in this command line and may change the "
+            "tree that the checks passed. Commit or push in a call of its own; if files have "
+            f"changed by then, run `{_gate_command(ctx, checkout)}` first."
+        )
+    return _warn_of_stale_files(line, tree)
+
+
+def _warn_of_stale_files(line: Sequence[Command], tree: Tree) -> Verdict | None:
+    commits = [command for command in line if command.matches("git commit")]
+    restaged = any(command.matches("git add") for command in line) or any(
+        commit.has("-a", "--all") or commit.operands[1:] for commit in commits
+    )
+    if not (commits and tree.stale) or restaged:
+        return None
+    return instruct(
+        f"The staged version of {', '.join(tree.stale[:5])} is not the one that the checks passed. "
+        "Unless that is meant, `git add` it and amend the commit."
+    )
+
+
+def _gate_command(ctx: Context, checkout: Checkout) -> str:
+    from shlex import quote
+    from shutil import which
+
+    from hookfw.base.places import launcher
+
+    gate = f"{'hookfw' if which('hookfw') else quote(launcher())} gate"
+    is_there = os.path.realpath(ctx.cwd) == checkout.folder
+    return gate if is_there else f"cd {quote(checkout.folder)} && {gate}"

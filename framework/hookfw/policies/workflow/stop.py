@@ -1,0 +1,73 @@
+"""`check-before-stop`: the agent does not call it done while a check fails."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from hookfw import Context, Verdict, deny, notify
+from hookfw.base import fastjson
+from hookfw.base.files import read_text, write_text
+from hookfw.base.places import key_for
+from hookfw.policies.workflow.checkouts import Checkout, checkout_at
+from hookfw.policies.workflow.processes import NOT_FOUND, environment, run_check
+from hookfw.policies.workflow.tree import Tree
+
+_SECONDS_REMEMBERED = 30 * 86_400
+
+
+def check_before_stop(ctx: Context) -> Verdict | None:
+    starting = ctx.event == "SessionStart"
+    if not ctx.params["commands"]:
+        return notify("check-before-stop has no `commands` to run.") if starting else None
+    if ctx.payload.get("stop_hook_active"):
+        return None
+    checkout = checkout_at(ctx.cwd, ctx.project_dir) or checkout_at(
+        ctx.project_dir, ctx.project_dir
+    )
+    if checkout is None:  # outside git, there is no telling whether anything changed
+        return None if starting else _run_checks(ctx, ctx.project_dir)
+    found = os.path.join(ctx.state_dir, key_for(f"session {ctx.session_id}"))
+    if not starting:
+        return _check_if_changed(ctx, checkout, found)
+    if not os.path.exists(found):  # a session starts again when it is compacted or resumed
+        _forget_old(ctx.state_dir)
+        write_text(found, Tree(checkout.root).content)
+    return None
+
+
+def _check_if_changed(ctx: Context, checkout: Checkout, found: str) -> Verdict | None:
+    passed = os.path.join(ctx.state_dir, key_for(fastjson.dumps(ctx.params["commands"])))
+    known_good = [read_text(path) for path in (found, passed) if os.path.exists(path)]
+    if Tree(checkout.root).content in known_good:
+        return None
+    verdict = _run_checks(ctx, checkout.folder)
+    if verdict is None:
+        write_text(passed, Tree(checkout.root).content)  # with whatever the checks left behind
+    return verdict
+
+
+def _run_checks(ctx: Context, folder: str) -> Verdict | None:
+    """All of them, since the agent is sent back only once."""
+    from hookfw.policies.workflow.excerpt import excerpt
+
+    failures, missing = [], []
+    for command in ctx.params["commands"]:
+        code, output = run_check(["/bin/sh", "-c", command], folder, environment(folder))
+        if code == NOT_FOUND:
+            missing.append(f"check-before-stop cannot run `{command}`: {excerpt(output)}")
+        elif code:
+            failures.append(f"`{command}` fails (exit code {code}):\n{excerpt(output)}")
+    if failures:
+        advice = "Fix this before you finish, or tell the user why you cannot."
+        return deny("\n\n".join([*failures, *missing, advice]))
+    return notify("\n".join(missing)) if missing else None
+
+
+def _forget_old(state_dir: str) -> None:
+    for entry in list(os.scandir(state_dir)):
+        try:
+            if entry.stat().st_mtime < time.time() - _SECONDS_REMEMBERED:
+                os.unlink(entry.path)
+        except FileNotFoundError:
+            pass  # another session is tidying too
