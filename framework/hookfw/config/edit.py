@@ -6,7 +6,10 @@
 import re
 from typing import Any
 
+from hookfw.base.errors import HookfwError
 from hookfw.config.load import parse_config
+from hookfw.config.model import Config, Source
+from hookfw.config.repos import identity
 from hookfw.config.splice import Document, dig
 
 _FROZEN = re.compile(r"[ \t]+# frozen: (\S+)")
@@ -50,11 +53,38 @@ def add_source(text: str, path: str, source: dict[str, Any]) -> str:
     return _valid(Document(text, path).append((), "repos", source), path)
 
 
-def add_use(text: str, path: str, index: int, use: dict[str, Any]) -> str:
-    """Add a hook to a source. If it is there as a comment, that line comes to life."""
+def add_use(text: str, path: str, index: int, hook_id: str, enabled: bool = True) -> str:
+    """Add a hook to a source. One that is there as a comment is uncommented, params and all."""
     config = Document(text, path)
-    changed = _uncommented(config, index, use) or config.append(("repos", index), "hooks", use)
-    return _valid(changed, path)
+    if enabled and (changed := _uncommented(config, index, hook_id)):
+        return changed
+    return _valid(config.append(("repos", index), "hooks", _use(hook_id, enabled)), path)
+
+
+def switch_hook(text: str, path: str, source: Source, hook_id: str, enabled: bool) -> str:
+    """Turn a hook on or off with the smallest edit. `source` is added if the config lacks it."""
+    items = dict(items_of(parse_config(text, path), source))
+    for index, item in items.items():
+        for position, use in enumerate(item.hooks or []):
+            if use.id == hook_id:
+                return set_enabled(text, path, index, position, enabled)
+    takes_all = [item for item in items.values() if item.hooks is None]
+    if enabled == bool(takes_all):
+        return text
+    listing = [index for index, item in items.items() if item.hooks is not None]
+    if listing:
+        return add_use(text, path, listing[0], hook_id, enabled)
+    source = takes_all[0] if takes_all else source
+    keys = {"repo": source.repo, "rev": source.rev, "subdir": source.subdir}
+    given = {key: value for key, value in keys.items() if value}
+    return add_source(text, path, {**given, "hooks": [_use(hook_id, enabled)]})
+
+
+def items_of(config: Config, source: Source) -> list[tuple[int, Source]]:
+    """The config's items for that source, each with its index."""
+    wanted = identity(source, config.path)
+    items = enumerate(config.sources)
+    return [(index, item) for index, item in items if identity(item, config.path) == wanted]
 
 
 def set_enabled(text: str, path: str, index: int, position: int, enabled: bool) -> str:
@@ -67,6 +97,10 @@ def set_enabled(text: str, path: str, index: int, position: int, enabled: bool) 
     if enabled and "<<" not in config.find(route).written:
         return config.remove(route, "enabled")
     return config.put(route, "enabled", enabled)
+
+
+def _use(hook_id: str, enabled: bool) -> dict[str, Any]:
+    return {"id": hook_id} if enabled else {"id": hook_id, "enabled": False}
 
 
 def _valid(text: str, path: str) -> str:
@@ -91,20 +125,23 @@ def _comment_start(config: Document, index: int) -> int | None:
     return rest.end(1) if rest else None
 
 
-def _uncommented(config: Document, index: int, use: dict[str, Any]) -> str | None:
-    """The text with `# - id: NAME` uncommented, if that adds this use and nothing else."""
-    line = rf"(?m)^ *(# ?) *- id: {re.escape(use['id'])}(?=\s|$)"
-    for comment in re.finditer(line, config.text):
-        changed = config.splice(*comment.span(1), "")
+def _uncommented(config: Document, index: int, hook_id: str) -> str | None:
+    """The text with `# - id: NAME` and its settings uncommented, if that adds just this hook."""
+    item = rf"(?m)^( *)# - id: {re.escape(hook_id)}(?!\S).*(\n\1#   .*)*"
+    for comment in re.finditer(item, config.text):
+        changed = config.splice(*comment.span(), re.sub(r"(?m)^( *)# ", r"\1", comment[0]))
+        try:
+            uses = parse_config(changed, config.path).sources[index].hooks or []
+        except HookfwError:
+            continue
+        position = next((n for n, use in enumerate(uses) if use.id == hook_id), None)
+        if position is None or not uses[position].enabled:
+            continue
         expected = config.data()
         source = dig(expected, ("repos", index))
-        above = [item for item in _uses(config, index) if item.start < comment.start()]
+        added = Document(changed, config.path).find(("repos", index, "hooks", position))
         source["hooks"] = source["hooks"] or []
-        source["hooks"].insert(len(above), use)
+        source["hooks"].insert(position, added.data())
         if config.reads_as(changed, expected):
             return changed
     return None
-
-
-def _uses(config: Document, index: int) -> list[Any]:
-    return getattr(config.find(("repos", index, "hooks")), "items", [])

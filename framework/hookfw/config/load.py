@@ -23,7 +23,9 @@ def parse_config(text: str, path: str) -> Config:
     if isinstance(root, Mapping):
         _check_version(root.get("minimum_hookfw_version"))
         _check_repo_names(root.get("repos"))
-    config = keys.CONFIG.read(root, "A config") or {}
+    config = keys.CONFIG.read(root, "A config")
+    if not config:
+        return Config(path)
     sources = [_source(source) for source in config.get("repos") or []]
     _check_each_hook_once(sources)
     return Config(
@@ -32,6 +34,7 @@ def parse_config(text: str, path: str) -> Config:
         on_error=config.get("on_error"),
         custom_hooks=config.get("custom_hooks"),
         hosts=list(dict.fromkeys(config["hosts"])) if "hosts" in config else None,
+        custom_hooks_place=config.place("custom_hooks"),
     )
 
 

@@ -101,3 +101,4 @@ class Config:
     on_error: str | None = None
     custom_hooks: str | None = None
     hosts: list[str] | None = None
+    custom_hooks_place: Place | None = None

@@ -51,10 +51,11 @@ def _events(text: str, path: str) -> dict[str, Any]:
 def _handlers(groups: Any) -> Iterator[Any]:
     """Each handler with its group's matcher, and None for what is not laid out as one."""
     for group in groups if isinstance(groups, list) else [None]:
-        handlers = group.get("hooks") if isinstance(group, dict) else None
+        fields = group if isinstance(group, dict) else {}
+        handlers, matcher = fields.get("hooks"), fields.get("matcher")
         for handler in handlers if isinstance(handlers, list) else [None]:
             if isinstance(handler, dict):
-                yield {**handler, "matcher": group.get("matcher") or ""}
+                yield {**handler, "matcher": matcher or ""}
             else:
                 yield None
 

@@ -1,0 +1,24 @@
+# Hooks for coding agents. Commit this file; each clone runs `hookfw install` once.
+# `hookfw list --available` describes every hook, and `hookfw add URL` adds a team's.
+hosts: [{{ cookiecutter.hosts | join(", ") }}]
+repos:
+  - repo: builtin
+    hooks:
+{% for hook in cookiecutter._hooks if hook.on %}
+      - id: {{ hook.id }}
+{% for name, value in hook.params.items() %}
+        params:
+          {{ name }}: {{ value }}
+{% endfor %}
+{% endfor %}
+{% for hook in cookiecutter._hooks if not hook.on %}
+{% if loop.first %}
+
+      ## Off. Uncomment one, or run `hookfw enable ID`.
+{% endif %}
+      # - id: {{ hook.id }}  # {{ hook.summary }}
+{% for name, value in hook.params.items() %}
+      #   params:
+      #     {{ name }}: {{ value }}
+{% endfor %}
+{% endfor %}
