@@ -93,7 +93,8 @@ class Command:
         if self.program not in ("rm", "rimraf"):
             return ()
         recursive = self.program == "rimraf" or self.has("-r", "-R", "--recursive")
-        return [word for word in self.operands if recursive or is_found(word)]
+        by_find = self.parent is not None and self.parent.program == "find"
+        return [word for word in self.operands if recursive or (by_find and is_found(word))]
 
     def has(self, *names: str) -> bool:
         """Whether it is given any of these options."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hookfw.shell.values import Value, derived
+from hookfw.shell.values import derived, found
 
 MAX_PATTERNS = 16
 _RUNNING = ("-exec", "-execdir", "-ok", "-okdir")
@@ -115,9 +115,3 @@ def _pattern(test: str, text: str) -> str:
 def _below(root: str, pattern: str) -> str:
     prefix = root.rstrip("/") + "/"
     return pattern if pattern.startswith(prefix) else prefix + pattern
-
-
-def found(word: str) -> Value:
-    value = Value(word)
-    value.__dict__.update(getattr(word, "__dict__", {}), found=True)
-    return value

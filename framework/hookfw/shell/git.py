@@ -6,7 +6,6 @@ import os
 
 from hookfw.base.worktree import find_worktree
 from hookfw.shell.paths import moved
-from hookfw.shell.values import Value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -82,8 +81,8 @@ def checked_out_paths(command: Command) -> Sequence[str]:
 
 
 def _is_path(command: Command, word: str) -> bool:
-    if isinstance(word, Value) and word.unknown:
-        return any(source.has("--name-only", "--modified", "-m") for source in word.sources)
+    if not command.is_known(word):
+        return False
     # No branch can be named like these.
     if word.startswith((".", "/", ":/")) or word.endswith("/") or "*" in word:
         return True

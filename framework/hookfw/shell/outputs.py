@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from hookfw.base.worktree import find_worktree
-from hookfw.shell.values import Stream, Value, derived, distinct, joined
+from hookfw.shell.values import Stream, Value, derived, distinct, found, joined
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _SILENT = frozenset(("cd", ":", "true", "export", "set", "mkdir", "local", "shift", "[", "test"))
 _LINE_FILTERS = frozenset(("grep", "egrep", "sort", "head", "tail", "uniq", "tac", "cat", "tee"))
+_LISTERS = ("find", "ls", "git", "grep", "rg")
 _BRANCH_QUERIES = (
     "git branch --show-current",
     "git rev-parse --abbrev-ref HEAD",
@@ -36,18 +37,29 @@ def output_of(command: Command, limits: Limits) -> Stream:
 
 
 def _names(command: Command) -> Sequence[str]:
-    if command.program in _LINE_FILTERS:
-        return command._stdin.names
-    if command.program not in ("find", "ls"):
-        return ()
-    from hookfw.shell.find import Search, found
+    if command.program in _LISTERS and (patterns := _listed(command)):
+        return [found(pattern) for pattern in patterns]
+    return command._stdin.names if command.program in _LINE_FILTERS else ()
 
-    if command.program == "find":
+
+def _listed(command: Command) -> Sequence[str]:
+    """Patterns that stand for the files whose names it prints."""
+    program, operands = command.program, command.operands
+    if program == "find":
+        from hookfw.shell.find import Search
+
         return Search(command._words).printed
-    # Without -d, `ls folder` prints bare names, which mean nothing from here.
-    operands = command.operands or ["*"]
-    named = command.has("-d") or all("*" in word for word in operands)
-    return [found(word) for word in operands] if named and not command.has("-l") else ()
+    if program == "ls":
+        # Without -d, `ls folder` prints bare names, which mean nothing from here.
+        named = command.has("-d") or all("*" in word for word in operands)
+        return (operands or ["*"]) if named and not command.has("-l") else ()
+    if program == "git":
+        lists = operands[:1] == ["ls-files"] or command.has("--name-only", "--files-with-matches")
+        return [derived(command.cwd + "/*", command._cwd)] if lists else ()
+    if not command.has("-l", "-L", "--files", "--files-with-matches"):
+        return ()
+    folders = operands if command.has("-e", "-f", "--files") else operands[1:]
+    return [derived(folder + "/*", folder) for folder in folders or ["."]]
 
 
 def _echo(command: Command, limits: Limits) -> str:

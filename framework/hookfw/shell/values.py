@@ -49,6 +49,12 @@ def unknown(text: str, sources: Sequence[Command] = ()) -> Value:
     return value
 
 
+def found(pattern: str) -> Value:
+    value = Value(pattern)
+    value.found, value.unknown = True, is_unknown(pattern)
+    return value
+
+
 def is_unknown(text: str) -> bool:
     return isinstance(text, Value) and text.unknown
 

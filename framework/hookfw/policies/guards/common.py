@@ -1,0 +1,44 @@
+"""What several guards need: where a path lies, and how to quote a command."""
+
+from __future__ import annotations
+
+import os
+
+from hookfw.base import globs
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hookfw import Context
+    from hookfw.shell.effects import Command
+
+
+def is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def project_root(ctx: Context) -> str:
+    """With links resolved, as they are in the paths that it is compared with."""
+    return os.path.realpath(ctx.project_dir)
+
+
+def is_allowed_path(path: str, ctx: Context) -> bool:
+    """Whether the `allow_paths` param covers it. A relative entry starts at the project root."""
+    entries = (os.path.expanduser(entry) for entry in ctx.params["allow_paths"] if entry)
+    folders = (os.path.realpath(os.path.join(ctx.project_dir, entry)) for entry in entries)
+    return any(
+        is_within(path, folder) or globs.path_matches(folder, path, "/") for folder in folders
+    )
+
+
+def asks_for_help(command: Command) -> bool:
+    return command.has("--help", "--version")
+
+
+def quoted(command: Command) -> str:
+    return code(" ".join([command.program, *command.argv[1:]]))
+
+
+def code(text: str) -> str:
+    """Short, on one line, and in backticks."""
+    line = " ".join(text[:1000].split())
+    return f"`{line}`" if len(line) <= 160 else f"`{line[:159]}…`"

@@ -1,0 +1,85 @@
+"""Guards for what is read and written, whether by a file tool or by the shell."""
+
+from __future__ import annotations
+
+import os
+
+from hookfw import Context, Verdict, allow, deny
+from hookfw.base import globs
+from hookfw.policies.guards.common import code, is_allowed_path, is_within, project_root
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hookfw.shell.effects import Command, Write
+
+TEMPLATES = frozenset(("example", "sample", "template", "dist", "tpl", "tmpl", "schema"))
+CODE_AND_DOCS = ("js", "ts", "mjs", "cjs", "py", "md")
+SECRET_SUFFIXES = (".pem", ".key", ".p12", ".pfx", ".jks", ".keystore", ".ppk")
+SECRET_NAMES = ("credentials", "credentials.json", ".credentials.json", ".git-credentials")
+LOGIN_FILES = (".netrc", ".pgpass")
+SSH_KEYS = ("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")
+
+
+def block_read_outside_cwd(ctx: Context) -> Verdict:
+    for path in ctx.reads:
+        if not is_within(path, project_root(ctx)) and not is_allowed_path(path, ctx):
+            return deny(
+                f"{code(path)} is outside the project ({ctx.project_dir}). Work from the project's "
+                "files, or ask the user to paste it or to add it to this hook's `allow_paths`."
+            )
+    return allow()
+
+
+def block_env_files(ctx: Context) -> Verdict:
+    for path in (*ctx.reads, *(write.path for write in ctx.writes)):
+        if _is_env_file(path):
+            return deny(
+                f"{code(path)} is an environment file, which may hold secrets. Use `.env.example` "
+                "for the names of the variables, and ask the user to set their values."
+            )
+    return allow()
+
+
+def _is_env_file(path: str) -> bool:
+    name = os.path.basename(path).lower()
+    if name in (".env", ".env*", "*.env*"):  # find and grep are given patterns
+        return not os.path.isdir(path)
+    parts = name.split(".")
+    return (
+        name.startswith(".env.") and TEMPLATES.isdisjoint(parts) and parts[-1] not in CODE_AND_DOCS
+    )
+
+
+def block_secrets_write(ctx: Context) -> Verdict:
+    writers = {write: command for command in ctx.commands for write in command.writes}
+    for write in ctx.writes:
+        if write.deleted or not _is_secret_file(write.path, ctx):
+            continue
+        if write not in writers or not _is_harmless(write, writers[write]):
+            return deny(
+                f"{code(write.path)} is a key or credentials file. Ask the user to create or "
+                "change it, and refer to it by its path or through an environment variable."
+            )
+    return allow()
+
+
+def _is_secret_file(path: str, ctx: Context) -> bool:
+    name = os.path.basename(path).lower()
+    return (
+        name.endswith(SECRET_SUFFIXES)
+        or name in (*SECRET_NAMES, *LOGIN_FILES)
+        or (name.startswith(SSH_KEYS) and "." not in name)
+        or any(
+            globs.path_matches(pattern, path, project_root(ctx))
+            for pattern in ctx.params["additional_patterns"]
+        )
+    )
+
+
+def _is_harmless(write: Write, command: Command) -> bool:
+    """Making a folder of that name, or copying the file into a folder that has none."""
+    if command.program not in ("cp", "mv"):
+        return command.program == "mkdir"
+    return not os.path.exists(write.path) and os.path.basename(write.path) not in map(
+        os.path.basename, command.operands[-1:]
+    )

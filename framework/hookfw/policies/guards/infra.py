@@ -1,0 +1,92 @@
+"""The guard against changing live infrastructure and publishing packages."""
+
+from __future__ import annotations
+
+from hookfw import Context, Verdict, allow, deny
+from hookfw.policies.guards.common import quoted
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hookfw.shell.effects import Command
+
+_TERRAFORM = (
+    "apply, destroy, import, taint, untaint, refresh, force-unlock, state rm, state mv, state push,"
+    " state replace-provider, workspace delete, run-all apply, run-all destroy"
+)
+_KUBECTL = (
+    "apply, create, delete, edit, patch, replace, scale, autoscale, set, label, annotate, taint,"
+    " drain, cordon, uncordon, expose, run, rollout restart, rollout undo, rollout pause,"
+    " rollout resume, certificate approve, certificate deny"
+)
+# The subcommands that change something, for programs that have a fixed list.
+CHANGES = {
+    **dict.fromkeys(("terraform", "tofu", "terragrunt"), _TERRAFORM),
+    **dict.fromkeys(("kubectl", "oc"), _KUBECTL),
+    "helm": "install, upgrade, uninstall, delete, del, un, rollback, push",
+    "helmfile": "apply, sync, destroy, delete",
+    "pulumi": "up, update, destroy, down, import, refresh, stack rm, state delete",
+    **dict.fromkeys(("cdk", "cdktf"), "deploy, destroy, bootstrap"),
+    **dict.fromkeys(("sam", "serverless", "sls"), "deploy, delete, remove, sync"),
+    **dict.fromkeys(("fly", "flyctl"), "deploy, destroy, apps destroy, secrets set"),
+    "gsutil": "rm, mv, mb, rb, cp * gs://*, rsync * gs://*",
+    **dict.fromkeys(("npm", "pnpm", "bun"), "publish, unpublish, deprecate"),
+    "yarn": "publish, npm publish",
+    "cargo": "publish, yank",
+    **dict.fromkeys(("uv", "poetry", "hatch", "flit", "pdm", "lerna", "changeset"), "publish"),
+    "twine": "upload",
+    "gem": "push, yank",
+    "mvn": "* deploy",
+    "dotnet": "nuget push",
+    **dict.fromkeys(("docker", "podman"), "push, image push, compose push"),
+}
+# The cloud CLIs have thousands of subcommands, but name them from a few verbs.
+CLOUDS = ("aws", "gcloud", "az", "doctl", "eksctl")
+CLOUD_VERBS = (
+    "create delete update put set add remove rm mv rb mb deploy destroy terminate start stop"
+    " restart reboot reset resize scale upgrade modify patch attach detach associate disassociate"
+    " enable disable register deregister authorize revoke restore import purge replace tag untag"
+    " change execute invoke publish send cancel rotate apply run submit deallocate upload rollback up"
+)
+CLOUD_READS = ("list", "describe", "show", "get", "ls", "read", "tail", "wait", "help", "what")
+LOCAL_GROUPS = ("config", "configure", "auth", "components", "account", "extension", "sso", "help")
+LOCAL_OR_READING = ("update-kubeconfig", "start-query", "start-live-tail")
+
+
+def block_infra_changes(ctx: Context) -> Verdict:
+    for command in ctx.commands:
+        if _changes(command) and not any(map(command.matches, ctx.params["allow_patterns"])):
+            return deny(
+                f"{quoted(command)} changes live infrastructure or publishes a release. Show the "
+                "plan, diff or dry run instead, and leave the change to the user or the pipeline."
+            )
+    return allow()
+
+
+def _changes(command: Command) -> bool:
+    program = command.program
+    if (program not in CHANGES and program not in CLOUDS) or _is_rehearsal(command):
+        return False
+    if program in CLOUDS:
+        return _changes_cloud(command)
+    return any(command.matches(f"{program} {change}") for change in CHANGES[program].split(", "))
+
+
+def _is_rehearsal(command: Command) -> bool:
+    dry_runs = command.values("--dry-run", "--dryrun", "--what-if", "--preview-only", "--local")
+    is_dry = any(value not in ("none", "false") for value in dry_runs)
+    return is_dry or command.has("-h", "-help", "--help") or "help" in command.operands[-1:]
+
+
+def _changes_cloud(command: Command) -> bool:
+    words = list(command.operands)
+    if not words or words[0] in LOCAL_GROUPS or any(word in LOCAL_OR_READING for word in words):
+        return False
+    if words[0] in ("s3", "storage") and words[1:2] in (["cp"], ["sync"], ["rsync"]):
+        return any("://" in word for word in words[3:])
+    # The first word is a service, even if it reads like a verb: `gcloud run`, `aws deploy`.
+    start = 0 if command.program == "eksctl" else 2 if words[0] in ("alpha", "beta") else 1
+    for word in words[1:2] if command.program == "aws" else words[start:]:
+        verb = word.removeprefix("batch-").removeprefix("admin-").partition("-")[0]
+        if verb in CLOUD_READS or verb in CLOUD_VERBS.split():
+            return verb not in CLOUD_READS
+    return False

@@ -1,0 +1,151 @@
+"""Whether one command only reads, is known to change something, or cannot be classified."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hookfw.shell.effects import Command
+
+READS, CHANGES, UNCLASSIFIED = "reads", "changes", "unclassified"
+
+
+def _names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# Their operands are paths, though they do not read what is in them.
+LISTERS = _names("ls find fd tree du stat file realpath readlink test [ cd pushd df")
+READERS = LISTERS | _names(
+    "cat tac head tail nl wc cut paste join column comm cmp diff od hexdump xxd strings rev fold"
+    " fmt expand sort uniq tr base64 md5sum sha1sum sha256sum sha512sum shasum cksum zcat grep"
+    " egrep fgrep zgrep rg ag jq yq tee echo printf pwd true false : basename dirname seq sleep"
+    " date whoami id uname nproc which type popd read exit less more bat"
+)
+# What these start is judged as a command of its own.
+WRAPPERS = _names("timeout nice time command xargs stdbuf env sh bash dash zsh")
+WRITERS = _names(
+    "rm rmdir mv cp ln install mkdir touch chmod chown chgrp dd truncate shred patch rsync scp kill"
+    " pkill killall sudo doas su pkexec shutdown reboot mount umount mktemp mkfifo crontab"
+)
+WRITING_VERBS = _names(
+    "install uninstall add remove rm ci update upgrade sync publish push apply destroy delete"
+    " create deploy build init start stop restart kill prune clean merge"
+)
+# Options that have a reader run a program, change something or read other files.
+UNSAFE_OPTIONS = {
+    "rg": "--pre --hostname-bin",
+    "ag": "--pager",
+    "bat": "--pager",
+    "less": "-o -O --log-file",
+    "sort": "--compress-program",
+    "fd": "-x -X --exec --exec-batch",
+    "jq": "--rawfile --slurpfile",
+    "yq": "-s --split-exp",
+    "file": "-C --compile",
+    "tree": "-R",
+    "printf": "-v",
+    "git": "--ext-diff -O --open-files-in-pager",
+}
+SYSTEM_FOLDERS = ("", "/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin")
+HARMLESS_VARIABLES = _names("LANG LC_ALL LC_COLLATE LC_CTYPE TZ NO_COLOR COLUMNS TERM IFS CI")
+VERSIONED = _names("node npm pnpm yarn python python3 pip uv go cargo rustc ruby java git make gcc")
+
+GIT_READERS = _names(
+    "status log diff show blame annotate grep shortlog describe rev-parse rev-list ls-files ls-tree"
+    " cat-file merge-base name-rev show-ref show-branch for-each-ref check-ignore check-attr cherry"
+    " count-objects diff-tree diff-index diff-files range-diff whatchanged version"
+)
+GIT_WRITERS = _names(
+    "add am apply bisect branch checkout cherry-pick clean clone commit config fetch gc init merge"
+    " mv notes prune pull push rebase reflog remote reset restore revert rm stash submodule switch"
+    " symbolic-ref tag update-index update-ref worktree"
+)
+GIT_LISTINGS = {
+    "stash": ("list", "show"),
+    "remote": ("", "get-url"),
+    "worktree": ("list",),
+    "submodule": ("", "status"),
+    "notes": ("", "list", "show"),
+}
+GIT_LIST_OPTIONS = _names("-l --list --contains --no-contains --merged --no-merged --points-at")
+GIT_DISPLAY_OPTIONS = _names(
+    "-a --all -r --remotes -v --verbose --show-current --sort --format --color --no-color --column"
+    " --no-column -n -i --ignore-case --abbrev --no-abbrev"
+)
+GIT_CONFIG_READS = _names("-l --list --get --get-all --get-regexp")
+GIT_HARMLESS_SETTINGS = ("color.", "core.quotepath=", "core.pager=cat")
+
+
+def nature_of(command: Command) -> str:
+    program = command.program
+    if program in WRITERS:
+        return CHANGES
+    nature = _git_nature(command) if program == "git" else _program_nature(command)
+    return UNCLASSIFIED if nature == READS and _may_run_other_code(command) else nature
+
+
+def _may_run_other_code(command: Command) -> bool:
+    return (
+        command.argv[0].rpartition("/")[0] not in SYSTEM_FOLDERS
+        or command.has(*UNSAFE_OPTIONS.get(command.program, "").split())
+        or any(
+            name not in HARMLESS_VARIABLES and not (name.endswith("PAGER") and value in ("", "cat"))
+            for name, value in command.env.items()
+        )
+    )
+
+
+def _program_nature(command: Command) -> str:
+    program, operands = command.program, command.operands
+    if program == "date" and (command.has("-s", "--set") or "".join(operands)[:1].isdigit()):
+        return CHANGES
+    if program in READERS or (program in VERSIONED and command.argv[1:] == ["--version"]):
+        return READS
+    if program in ("sed", "awk", "gawk"):
+        return _script_nature(command)
+    if program in WRAPPERS:
+        runs_a_file = program.endswith("sh") and not command.has("-c")
+        return READS if (operands or program == "xargs") and not runs_a_file else UNCLASSIFIED
+    if program == "set" and command.options:
+        return READS
+    return UNCLASSIFIED if WRITING_VERBS.isdisjoint(operands[:2]) else CHANGES
+
+
+def _script_nature(command: Command) -> str:
+    from hookfw.policies.guards.scripts import awk_only_prints, sed_only_prints
+
+    if command.has("-f", "--file", "-l", "--load", "--include", "--exec"):
+        return UNCLASSIFIED
+    scripts = command.values("-e", "--expression", "--source") or command.operands[:1]
+    only_prints = sed_only_prints if command.program == "sed" else awk_only_prints
+    return READS if all(map(only_prints, scripts)) else CHANGES
+
+
+def _git_nature(command: Command) -> str:
+    subcommand, *operands = command.operands or ["version"]
+    if subcommand not in GIT_READERS and not _git_lists(command, subcommand, operands):
+        return CHANGES if subcommand in GIT_WRITERS else UNCLASSIFIED
+    settings = command.values("git -c", "git --config-env", "git --exec-path")
+    harmless = all(setting.lower().startswith(GIT_HARMLESS_SETTINGS) for setting in settings)
+    return READS if harmless else UNCLASSIFIED
+
+
+def _git_lists(command: Command, subcommand: str, operands: list[str]) -> bool:
+    """Whether this is the listing form of a subcommand that can also write."""
+    options = {name for name, _ in command.options if not name.startswith("git ")}
+    first = "".join(operands[:1])
+    if subcommand in ("branch", "tag"):
+        lists = not operands or not options.isdisjoint(GIT_LIST_OPTIONS)
+        return lists and options <= GIT_LIST_OPTIONS | GIT_DISPLAY_OPTIONS
+    if subcommand == "config":
+        gets = (
+            options & GIT_CONFIG_READS
+            or first in ("get", "list")
+            or ("." in first and len(operands) == 1)
+        )
+        return bool(gets) and options <= GIT_CONFIG_READS | {"--local", "--show-origin"}
+    if subcommand == "reflog":
+        return first not in ("expire", "delete", "drop", "write")
+    if subcommand == "symbolic-ref":
+        return len(operands) == 1 and options <= {"--short", "-q", "--quiet"}
+    return first in GIT_LISTINGS.get(subcommand, ())

@@ -1,0 +1,62 @@
+"""The hook that spares the user a prompt for what only reads the project."""
+
+from __future__ import annotations
+
+import os
+
+from hookfw import Context, Verdict, allow, approve
+from hookfw.policies.guards.common import is_within, project_root
+from hookfw.policies.guards.readers import CHANGES, LISTERS, READS, nature_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hookfw.shell.effects import Command
+
+READING_TOOLS = ("Read", "Grep", "Glob")
+TAKE_ANY_TEXT = ("echo", "printf", "[", "test", "basename", "dirname", "seq")
+PATH_OPTIONS = ("file", "from", "dir", "tree", "reference")
+
+
+def auto_approve_readonly(ctx: Context) -> Verdict:
+    root = project_root(ctx)
+    if ctx.writes or not all(is_within(path, root) for path in ctx.reads):
+        return allow()
+    if ctx.tool_name in READING_TOOLS and ctx.reads:
+        return approve("It only reads the project.")
+    natures = {command: nature_of(command) for command in ctx.commands}
+    if not natures or CHANGES in natures.values():
+        return allow()
+    if not all(_stays_within(command, nature, root) for command, nature in natures.items()):
+        return allow()
+    if set(natures.values()) == {READS}:
+        return approve("Every part of it only reads the project.")
+    if model := ctx.params["model"]:
+        from hookfw.policies.guards.second_opinion import is_read_only
+
+        if is_read_only(ctx.tool_input["command"], model):
+            return approve(f"{model} judged it read-only.")
+    return allow()
+
+
+def _stays_within(command: Command, nature: str, root: str) -> bool:
+    if command.program not in TAKE_ANY_TEXT and not all(map(command.is_known, command.argv)):
+        return False
+    words = [".", *_possible_paths(command, nature)]
+    paths = [command.path(word + "/") if command.is_known(word) else "" for word in words]
+    return all(path and is_within(path, root) for path in paths)
+
+
+def _possible_paths(command: Command, nature: str) -> list[str]:
+    """The words that may name a file, beyond those in `reads`."""
+    if nature != READS:
+        return [*command.operands, *(value for _, value in command.options if value)]
+    words = [
+        value
+        for name, value in command.options
+        if value and any(kind in name for kind in PATH_OPTIONS)
+    ]
+    if command.program in LISTERS or command.matches("git diff"):
+        words += command.operands
+    if command.program in ("cd", "pushd") and command.argv[1:] in ([], ["-"]):
+        words.append(os.path.expanduser("~"))
+    return words

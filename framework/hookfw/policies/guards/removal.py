@@ -1,0 +1,83 @@
+"""The guard against deleting a tree that is not the agent's to delete."""
+
+from __future__ import annotations
+
+import os
+
+from hookfw import Context, Verdict, allow, deny
+from hookfw.base import globs
+from hookfw.policies.guards.common import code, is_allowed_path, is_within, project_root
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hookfw.shell.effects import Command
+
+
+def block_rm_rf(ctx: Context) -> Verdict:
+    for command in ctx.commands:
+        for word in command.removed_trees:
+            if loss := _loss(command, word, ctx):
+                return deny(
+                    f"{command.program} would delete {code(word)}, {loss}. Name folders below the "
+                    "project root or /tmp by their literal paths, or ask the user to delete it."
+                )
+    return allow()
+
+
+def _loss(command: Command, word: str, ctx: Context) -> str:
+    """What is wrong with deleting it, or nothing."""
+    if command.is_known(word):
+        path = command.path(word)
+        loss = _loss_at(path, ctx) if path else "in a folder that is not known"
+        return loss if word else ""
+    # Whatever `build/$name` is, it is no worse than `build/*`.
+    start = word.replace("`", "$").replace("{", "$").partition("$")[0]
+    path = command.path(start + "*") if start and start[0] != "~" and ".." not in word else None
+    if path and not _loss_at(path, ctx) and path != os.path.realpath("/tmp") + "/*":
+        return ""
+    return "whose value is not known here and may be empty"
+
+
+def _loss_at(path: str, ctx: Context) -> str:
+    project, home = project_root(ctx), os.path.realpath(os.path.expanduser("~"))
+    if _takes(path, home) or _empties(path, home):
+        return "which takes the home folder with it"
+    if _takes(path, project) or _empties(path, project):
+        return "which takes the whole project with it"
+    if is_allowed_path(path, ctx):
+        return ""
+    history = project + "/.git"
+    if _takes(path, history) or (is_within(path, history) and not path.endswith(".lock")):
+        return "which holds the project's history"
+    temp = os.path.realpath("/tmp")
+    is_scratch = path.startswith(temp + "/") and (home == temp or not is_within(path, home))
+    return (
+        "" if is_within(path, project) or is_scratch else f"which is outside the project ({path})"
+    )
+
+
+def _takes(pattern: str, folder: str) -> bool:
+    """Whether a path or glob names the folder, or one above it."""
+    names, wanted = _names(pattern), _names(folder)
+    return len(names) <= len(wanted) and all(map(_fits, names, wanted))
+
+
+def _empties(pattern: str, folder: str) -> bool:
+    """Whether it is the folder followed by nothing but wildcards, as in `*` or `.[!.]*`."""
+    names, wanted = _names(pattern), _names(folder)
+    rest = names[len(wanted) :]
+    return bool(rest) and all(map(_fits, names, wanted)) and all(map(_is_wildcard, rest))
+
+
+def _names(path: str) -> list[str]:
+    return [name for name in path.split("/") if name]
+
+
+def _fits(pattern: str, name: str) -> bool:
+    return pattern == name or (
+        globs.matches(pattern, name) and (name[0] != "." or pattern[0] == ".")
+    )
+
+
+def _is_wildcard(name: str) -> bool:
+    return name.startswith("!(") or ("*" in name and not name.strip("*?.[]!^"))

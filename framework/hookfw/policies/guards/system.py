@@ -1,0 +1,135 @@
+"""Guards for the machine: root, code from the network, and commands with no way back."""
+
+from __future__ import annotations
+
+import os
+
+from hookfw import Context, Verdict, allow, deny
+from hookfw.base import globs
+from hookfw.policies.guards.common import asks_for_help, code, quoted
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from hookfw.shell.effects import Command
+
+ELEVATORS = ("sudo", "sudoedit", "doas", "su", "pkexec", "run0")
+DOWNLOADERS = ("curl", "wget", "wget2", "fetch", "http", "https", "xh", "aria2c")
+VERIFIERS = ("sha256sum", "sha512sum", "shasum", "gpg", "gpgv", "cosign", "minisign")
+
+DISKS = ("sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "md", "dm-", "mapper/", "loop")
+FORMATTERS = ("mkfs", "mke2fs", "mkswap", "mkdosfs", "newfs", "blkdiscard")
+SHUTDOWNS = ("shutdown", "reboot", "halt", "poweroff")
+SYSTEM_FOLDERS = "/ /bin /boot /etc /home /lib /root /sbin /usr /var /System /Users"
+DATABASE_CLIENTS = frozenset(
+    ("psql", "pgcli", "mysql", "mariadb", "mycli", "sqlite3", "duckdb", "sqlcmd", "sqlplus"),
+).union(("clickhouse-client", "cockroach", "cqlsh", "snowsql", "usql", "dropdb", "mysqladmin"))
+REMOTE_RUNNERS = ("docker", "docker-compose", "podman", "kubectl")
+
+
+def block_sudo(ctx: Context) -> Verdict:
+    for command in ctx.commands:
+        if command.program in ELEVATORS and not _starts_with_any(
+            command, ctx.params["allow_patterns"]
+        ):
+            return deny(
+                f"{quoted(command)} runs as another user. Do it without {command.program} (a user-"
+                "level install, a folder in the project), or ask the user to run it."
+            )
+    return allow()
+
+
+def _starts_with_any(command: Command, patterns: list[str]) -> bool:
+    """Stricter than `matches`: allowing `sudo psql` must not allow `sudo -u postgres psql`."""
+    words = [command.program, *command.argv[1:]]
+    prefixes = filter(None, map(str.split, patterns))
+    return any(globs.sequence_matches([*p, "*"], words, "*", globs.matches) for p in prefixes)
+
+
+def block_curl_pipe_sh(ctx: Context) -> Verdict:
+    verified = False
+    for command in ctx.commands:
+        verified = verified or (
+            command.program in VERIFIERS and command.has("-c", "--check", "--verify")
+        )
+        for source in command.code_from:
+            if source.program in DOWNLOADERS and not (verified and source.writes):
+                return deny(
+                    f"This runs whatever {quoted(source)} downloads, unread. Save it to a file, "
+                    "read it, and run it in a separate step; or use a package manager."
+                )
+    return allow()
+
+
+def block_dangerous_commands(ctx: Context) -> Verdict:
+    if _has_fork_bomb(ctx.commands):
+        return deny("This function keeps starting copies of itself (a fork bomb). Use a loop.")
+    for command in ctx.commands:
+        harm = _disk_harm(command) or _machine_harm(command) or _database_harm(command)
+        if harm and not asks_for_help(command):
+            return deny(
+                f"{quoted(command)} {harm}, which cannot be undone. Narrow it to what the task "
+                "needs, or ask the user to run it."
+            )
+    return allow()
+
+
+def _has_fork_bomb(commands: Sequence[Command]) -> bool:
+    callers = [
+        id(command.parent)
+        for command in commands
+        if command.parent and command.parent.argv == command.argv
+    ]
+    return len(callers) > len(set(callers))
+
+
+def _is_disk(path: str) -> bool:
+    return path.startswith("/dev/") and path.removeprefix("/dev/").startswith(DISKS)
+
+
+def _disk_harm(command: Command) -> str:
+    wipes = command.program in ("wipefs", "sgdisk") and command.has(
+        "-a", "--all", "-Z", "--zap-all"
+    )
+    if wipes or command.program.startswith(FORMATTERS):
+        paths = map(command.path, command.operands)
+        if any(path is None or path.startswith("/dev/") for path in paths):
+            return "formats a disk"
+    if command.matches("diskutil erase*"):
+        return "formats a disk"
+    disks = [write.path for write in command.writes if _is_disk(write.path)]
+    return f"overwrites the disk {disks[0]}" if disks else ""
+
+
+def _machine_harm(command: Command) -> str:
+    program = command.program
+    if program in ("chmod", "chown", "chgrp") and command.has("-R", "--recursive"):
+        vital = {
+            os.path.realpath(path) for path in (*SYSTEM_FOLDERS.split(), os.path.expanduser("~"))
+        }
+        for word in command.operands:
+            path = command.path(
+                word.removesuffix("*") + "/" if word.endswith("/*") or word == "*" else word
+            )
+            if path in vital and command.is_known(word):
+                return f"changes the owner or mode of everything under {path}"
+    stops = (
+        (program in SHUTDOWNS and not command.has("-c", "-k", "--show"))
+        or (program == "systemctl" and "".join(command.operands[:1]) in SHUTDOWNS)
+        or (program in ("init", "telinit") and command.argv[1:] in (["0"], ["6"]))
+    )
+    return "shuts the machine down" if stops else ""
+
+
+def _database_harm(command: Command) -> str:
+    names = command.argv if command.program in REMOTE_RUNNERS else [command.program]
+    if DATABASE_CLIENTS.isdisjoint(names) or ":memory:" in command.argv:
+        return ""
+    if "dropdb" in names or ("mysqladmin" in names and "drop" in command.argv):
+        return "drops a database"
+    from hookfw.policies.guards.sql import destructive_statement
+
+    texts = [*command.argv, *(value for _, value in command.options), command.stdin or ""]
+    statement = next(filter(None, map(destructive_statement, texts)), "")
+    return statement and f"runs {code(statement)}"
