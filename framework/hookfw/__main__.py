@@ -1,7 +1,20 @@
-"""The `hookfw` program."""
+"""The `hookfw` program. `run` goes round the command-line library, which is slow to import."""
+
+import os
+import sys
+
+from hookfw.hosts import DEFAULT_HOST, HOST_NAMES
 
 
 def main() -> None:
+    words = sys.argv[1:]
+    options = dict(zip(words[1::2], words[2::2], strict=False))
+    host, hook = options.pop("--host", DEFAULT_HOST), options.pop("--hook", None)
+    if words[:1] == ["run"] and len(words) % 2 and not options and host in HOST_NAMES:
+        from hookfw.runtime.dispatch import dispatch
+
+        os._exit(dispatch(host, hook))  # tearing the interpreter down would only add time
+
     from hookfw.cli.main import cli
 
     cli(prog_name="hookfw")

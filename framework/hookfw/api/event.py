@@ -30,11 +30,15 @@ class Event:
         self.session_id: str = payload.get("session_id") or ""
         self.cwd: str = os.path.join(project_dir, payload.get("cwd") or project_dir)
         self.known_branch = branch
+        # Every name that a hook's `tools` may know this call by; a host may add to it.
+        self.tool_names: tuple[str, ...] = (self.tool_name,)
         self._effects: Effects | None = None
 
     def changed(self, **fields: Any) -> Event:
         """This event with other payload fields, as after a rewrite."""
-        return Event({**self.payload, **fields}, self.project_dir, self.known_branch)
+        event = type(self)({**self.payload, **fields}, self.project_dir, self.known_branch)
+        event.tool_names = self.tool_names
+        return event
 
     @property
     def branch(self) -> str | None:

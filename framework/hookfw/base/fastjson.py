@@ -43,8 +43,12 @@ def loads(text: str) -> Any:
     return json.loads(text)
 
 
-def dumps(value: object) -> str:
-    """One line of ASCII, so no locale or lone surrogate can break it."""
-    quote = _accelerator.encode_basestring_ascii
+def dump_line(value: object) -> bytes:
+    """One line of UTF-8. A lone surrogate is spelt as JSON spells it."""
+    quote = _accelerator.encode_basestring
     encode = _accelerator.make_encoder({}, _refuse, quote, None, ":", ",", False, False, False)
-    return "".join(encode(value, 0))
+    return "".join((*encode(value, 0), "\n")).encode(errors="backslashreplace")
+
+
+def dumps(value: object) -> str:
+    return dump_line(value)[:-1].decode()

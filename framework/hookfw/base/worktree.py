@@ -17,10 +17,18 @@ class Worktree:
         self.common_dir = os.path.realpath(os.path.join(git_dir, common)) if common else git_dir
 
     @property
+    def is_linked(self) -> bool:
+        """Whether a clone lists this among its worktrees. A `.git` file alone proves nothing."""
+        if self.common_dir == self.git_dir:
+            return False
+        listed = os.path.join(self.git_dir, _first_line(os.path.join(self.git_dir, "gitdir")))
+        return os.path.realpath(listed) == os.path.realpath(os.path.join(self.root, ".git"))
+
+    @property
     def main_root(self) -> str:
         """The clone's first worktree; this one where the clone is bare or a submodule."""
         parent, name = os.path.split(self.common_dir)
-        return parent if name == ".git" else self.root
+        return parent if name == ".git" and self.is_linked else self.root
 
     @property
     def branch(self) -> str | None:

@@ -10,6 +10,9 @@ TOOL_EVENTS = (
     "PreSkillShellCommand",
 )
 
+# Those among them that come before the call, where a deny still stops it.
+GUARD_EVENTS = ("PreToolUse", "PermissionRequest", "PreSkillShellCommand")
+
 STOP_EVENTS = ("Stop", "SubagentStop")
 
 # WorktreeCreate and WorktreeRemove are left out: a hook there replaces git's own work, so an

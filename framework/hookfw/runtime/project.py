@@ -7,6 +7,10 @@ import os
 from hookfw.base import places
 from hookfw.base.worktree import find_worktree
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hookfw.base.files import Lock
+
 SCOPES = ("project", "local", "user")
 CONFIG_NAMES = {"project": ".hookfw.yaml", "local": ".hookfw.local.yaml"}
 
@@ -60,6 +64,25 @@ class Project:
     def lock_path(self, scope: str) -> str:
         return self.config_path(scope).removesuffix(".yaml") + ".lock"
 
+    def inputs(self) -> list[str]:
+        """Every config and lock that a plan of this project depends on, there or not."""
+        return [
+            path
+            for scope in SCOPES
+            for path in (*self.config_candidates(scope), self.lock_path(scope))
+        ]
+
+    @property
+    def plans_dir(self) -> str:
+        """Holds the plans of all this clone's worktrees."""
+        return os.path.join(places.state_dir(), "plans", places.key_for(self.clone_root))
+
     @property
     def plan_path(self) -> str:
-        return os.path.join(places.state_dir(), "plans", places.key_for(self.root) + ".json")
+        return os.path.join(self.plans_dir, places.key_for(self.root) + ".json")
+
+    def lock(self) -> Lock:
+        """Held while this clone's plans, receipt or settings entries change."""
+        from hookfw.base.files import Lock
+
+        return Lock(os.path.join(self.plans_dir, "lock"))

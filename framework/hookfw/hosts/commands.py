@@ -1,0 +1,24 @@
+"""The shell commands in settings entries. They are committed in users' repositories, and they
+are how hookfw knows its own entries: never change a character.
+"""
+
+# Sourcing the launcher spares a second shell. It returns only if the file is absent or empty.
+_LAUNCH = 'f="${XDG_STATE_HOME:-$HOME/.local/state}/hookfw/launcher"; [ -r "$f" ] && . "$f"; '
+
+# The event is always read to its end: a host that cannot write it counts the hook as failed.
+FAIL_CLOSED_COMMAND = (
+    f"command -p cat >/dev/null; set -- present; {_LAUNCH}"
+    "command -v hookfw >/dev/null && exit 0; "
+    "echo 'Blocked by hookfw: this project requires hookfw, which is not installed here. "
+    "Ask the user to install it and run: hookfw install' >&2; exit 2"
+)
+
+
+def dispatch_command(host_name: str) -> str:
+    return (
+        f"set -- run --host {host_name}; {_LAUNCH}"
+        'command -v hookfw >/dev/null && exec hookfw "$@"; '
+        "case $(command -p cat) in *'\"SessionStart\"'*) "
+        'echo \'{"systemMessage":"hookfw is not installed, so its hooks are off. '
+        "Install it from its git repository with pipx, then run: hookfw install\"}';; esac"
+    )

@@ -1,0 +1,96 @@
+"""What hookfw needs to know of an agent, and the values that cross that line."""
+
+from __future__ import annotations
+
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, TypeAlias
+
+    from hookfw.api.event import Event
+
+    Entries: TypeAlias = dict[str, list[dict[str, Any]]]
+    JsonPath: TypeAlias = tuple[str | int, ...]
+
+
+class Answer:
+    """What all hooks together said of one event, before any host's spelling."""
+
+    def __init__(self, decision: str = "", reason: str = "") -> None:
+        self.decision = decision  # deny, defer, ask, approve, or empty for no objection
+        self.reason = reason
+        self.instructions: list[str] = []
+        self.notices: list[str] = []
+        self.tool_input: dict[str, Any] | None = None
+        self.tool_response: Any = None
+        # Only programs that speak Claude Code's protocol set these two.
+        self.halt: str | None = None
+        self.passed_on: dict[str, Any] = {}
+
+
+class Reply:
+    """What the process prints, and how it exits."""
+
+    def __init__(self, body: dict[str, Any], stderr: str = "", exit_code: int = 0) -> None:
+        self.body = body
+        self.stderr = stderr
+        self.exit_code = exit_code
+
+
+class Need:
+    """What one event's entry must cover. Tools are names or globs; `*` is every tool."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+        self.tools: set[str] = set()
+        self.fail_closed_tools: set[str] = set()
+
+
+class Host:
+    name: str
+    title: str
+    folder: str  # of its settings, in a project
+    strict_json = True  # a comment or a trailing comma makes it ignore a settings file
+    guard_event = "PreToolUse"  # its name for the event before a tool call
+
+    @property
+    def command(self) -> str:
+        """The command string of every entry. It is how we know them, so it never changes."""
+        raise NotImplementedError
+
+    @property
+    def own_commands(self) -> tuple[str, ...]:
+        return (self.command,)
+
+    def start_dir(self, payload: dict[str, Any]) -> str:
+        """Where the agent was started."""
+        cwd = payload.get("cwd", "")
+        return cwd if os.path.isdir(cwd) else os.getcwd()
+
+    def variables(self, project_root: str) -> dict[str, str]:
+        """What the host adds to a hook's environment that `start_dir` goes by."""
+        return {}
+
+    def read(self, payload: dict[str, Any], project_dir: str) -> Event:
+        """The host's payload as hooks see it."""
+        raise NotImplementedError
+
+    def reply(self, event: Event, answer: Answer) -> Reply:
+        raise NotImplementedError
+
+    def settings_files(self, project_root: str, clone_root: str) -> dict[str, str]:
+        """The settings file that goes with each scope."""
+        raise NotImplementedError
+
+    def entries(self, needs: dict[str, Need]) -> Entries:
+        """Our part of a settings file's `hooks`."""
+        raise NotImplementedError
+
+    def flaws(self, settings: dict[str, Any]) -> list[tuple[JsonPath, str]]:
+        """What in a settings file makes the host ignore that file's hooks."""
+        return []
+
+    def off_switch(self, settings: dict[str, Any]) -> JsonPath | None:
+        """The setting, if this file has it on, that turns off the hooks of every scope."""
+        return None

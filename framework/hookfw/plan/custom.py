@@ -1,0 +1,105 @@
+"""Finding the `@hook` functions of a `custom_hooks` file. Only loading it can tell."""
+
+import json
+import os
+import re
+import sys
+from typing import Any
+
+from hookfw.api import decorator
+from hookfw.base.errors import HookfwError, Place, did_you_mean
+from hookfw.hosts.events import EVENTS
+from hookfw.plan.resolve import make_hook
+from hookfw.plan.scopes import Scope
+from hookfw.runtime.children import Child
+from hookfw.runtime.failures import HookFailure
+from hookfw.runtime.hook import Hook
+from hookfw.runtime.languages.python import keep_streams_from_hook
+from hookfw.runtime.languages.python_files import load_file
+
+LOAD_SECONDS = 8
+
+
+def custom_path(scope: Scope) -> str:
+    named = os.path.expanduser(scope.config.custom_hooks or "")
+    return os.path.normpath(os.path.join(scope.folder, named))
+
+
+def custom_stand_in(scope: Scope, problem: HookfwError) -> Hook:
+    name = os.path.basename(custom_path(scope))
+    return _hook(scope, id=name, language="unavailable", problem=str(problem))
+
+
+def discover(scope: Scope, project_root: str, read: list[str]) -> list[Hook]:
+    """The file's hooks. The files that it imported from beside it are added to `read`."""
+    path = custom_path(scope)
+    if not os.path.isfile(path):
+        hint = "Restore it, or run `hookfw install --remove-custom-hooks`."
+        raise HookfwError("The custom hooks file is missing.", Place(path), hint)
+    child = Child(lambda: _report(path, scope.folder, project_root))
+    child.send(b"", LOAD_SECONDS)
+    child.wait()
+    ending = child.failure or f"it exited with code {child.exit_code}"
+    report: dict[str, Any] = json.loads(child.stdout) if child.stdout else {"error": ending}
+    read += report.get("files", [])
+    if "error" in report:
+        place = Place(*report.get("place", [path]))
+        raise HookfwError(f"The custom hooks file does not load: {report['error']}.", place)
+    _check(report["hooks"], path)
+    return [_hook(scope, language="custom", **settings) for settings in report["hooks"]]
+
+
+def _hook(scope: Scope, **values: Any) -> Hook:
+    return make_hook(
+        source="custom",
+        scope=scope.name,
+        entry=custom_path(scope),
+        root=scope.folder,
+        on_error=scope.config.on_error,
+        **values,
+    )
+
+
+def _report(path: str, root: str, project_root: str) -> None:
+    """Runs in the child."""
+    with os.fdopen(os.dup(1), "w") as channel:
+        keep_streams_from_hook()
+        before = set(sys.modules)
+        folder = os.path.dirname(path) + os.sep
+        report: dict[str, Any] = {}
+        try:
+            load_file(path, root, project_root)
+            report["hooks"] = [settings for settings, _ in decorator.declared]
+        except BaseException as error:
+            failure = HookFailure.of(error)
+            frames = re.findall(r'File "(.+?)", line (\d+)', failure.detail)
+            own = [(file, int(line)) for file, line in frames if file.startswith(folder)]
+            report = {"error": failure.summary, "place": own[-1] if own else [path]}
+        loaded = [getattr(sys.modules[name], "__file__", "") for name in set(sys.modules) - before]
+        loaded.append(report.get("place", [path])[0])
+        report["files"] = [file for file in loaded if _is_beside(file or "", folder)]
+        json.dump(report, channel, default=str)
+
+
+def _is_beside(file: str, folder: str) -> bool:
+    return file.startswith(folder) and "site-packages" not in file
+
+
+def _check(declared: list[dict[str, Any]], path: str) -> None:
+    place = Place(path)
+    if not declared:
+        hint = 'Mark a function with @hook("name").'
+        raise HookfwError("The custom hooks file has no hooks.", place, hint)
+    names = [settings["id"] for settings in declared]
+    for settings in declared:
+        name, timeout = settings["id"], settings["timeout"]
+        if names.count(name) > 1:
+            raise HookfwError(f"Two hooks are named `{name}`.", place, "Rename one.")
+        if timeout is not None and not (isinstance(timeout, int | float) and 0 < timeout < 1e5):
+            raise HookfwError(f"The timeout of `{name}` must be a number of seconds.", place)
+        if not all(isinstance(tool, str) for tool in settings["tools"]):
+            raise HookfwError(f"The tools of `{name}` must be names.", place)
+        for event in settings["events"]:
+            if event not in EVENTS:
+                hint = did_you_mean(str(event), list(EVENTS))
+                raise HookfwError(f"`{name}` names an unknown event, `{event}`.", place, hint)

@@ -1,0 +1,121 @@
+"""`hookfw run`: one event in, one reply out."""
+
+from __future__ import annotations
+
+import os
+
+from hookfw.base import fastjson
+from hookfw.base.text import one_line
+from hookfw.base.version import VERSION
+from hookfw.hosts import get_host
+from hookfw.hosts.events import GUARD_EVENTS
+from hookfw.hosts.host import Answer, Reply
+from hookfw.runtime.failures import OutOfTime, TimeLimit
+from hookfw.runtime.intake import BadEvent, read_payload
+from hookfw.runtime.judge import Judgement
+from hookfw.runtime.plans import builtin_plan, current_plan
+from hookfw.runtime.project import Project
+from hookfw.runtime.runner import Runner
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hookfw.hosts.host import Host
+    from hookfw.runtime.hook import Hook
+    from hookfw.runtime.plans import Plan
+
+# A payload with this key is `install` or `doctor` asking what is live. No hook runs.
+PROBE_KEY = "hookfw_probe"
+
+
+def dispatch(host_name: str, only_hook: str | None = None) -> int:
+    """Answer the event on standard input, and return the exit code."""
+    host = get_host(host_name)
+    try:
+        try:
+            reply = _reply(host, only_hook)
+        except BadEvent as problem:
+            reply = _reply_unjudged(host, problem, only_hook)
+    except Exception as error:
+        # Hosts show this to the user, and block where the entry fails closed.
+        cause = one_line(f"{type(error).__name__}: {error}")
+        reply = Reply({}, f"hookfw judged nothing ({cause}). Run `hookfw doctor`.", 1)
+    _send(reply)
+    return reply.exit_code
+
+
+def _reply(host: Host, only_hook: str | None) -> Reply:
+    payload = read_payload()
+    project = Project(host.start_dir(payload))
+    event = host.read(payload, project.root)
+    plan = builtin_plan() if only_hook else current_plan(project)
+    hooks, skipped = without_skipped(plan.hooks)
+    if only_hook:
+        hooks = [hook for hook in hooks if only_hook in (hook.id, hook.name)]
+        if not any(only_hook in (hook.id, hook.name) for hook in plan.hooks):
+            return _unknown_hook(only_hook, plan)
+    if PROBE_KEY in payload:
+        return _probe_reply(hooks, plan)
+    judgement = Judgement(hooks, event, Runner())
+    answer = judgement.answer()
+    if plan.problems or plan.news:
+        from hookfw.runtime import notices
+
+        answer.notices[:0] = notices.due(plan, event, project.plan_path)
+    if skipped and event.name == "SessionStart":
+        answer.notices.append(f"hookfw: HOOKFW_SKIP turns off {', '.join(skipped)}.")
+    if any(result.verdicts or result.failure for result in judgement.results):
+        _log(judgement, host)
+    return host.reply(event, answer)
+
+
+def without_skipped(hooks: list[Hook]) -> tuple[list[Hook], list[str]]:
+    """The hooks that HOOKFW_SKIP leaves on, and the names of the others."""
+    names = {name.strip() for name in os.environ.get("HOOKFW_SKIP", "").split(",")} - {""}
+    if not names:
+        return hooks, []
+    skipped = [hook for hook in hooks if hook.id in names or hook.name in names]
+    return [hook for hook in hooks if hook not in skipped], [hook.name for hook in skipped]
+
+
+def _reply_unjudged(host: Host, problem: BadEvent, only_hook: str | None) -> Reply:
+    project = Project(host.start_dir({}))
+    event = host.read({"hook_event_name": problem.name or host.guard_event}, project.root)
+    text = f"This event {problem}, so no hook could judge it."
+    hooks = [] if only_hook or problem.too_large else current_plan(project).hooks
+    fails_closed = event.name in GUARD_EVENTS and any(hook.fails_closed for hook in hooks)
+    refused = problem.too_large or fails_closed
+    answer = Answer("deny", f"Blocked by hookfw: {text}") if refused else Answer()
+    answer.notices.append(f"hookfw: {text}")
+    return host.reply(event, answer)
+
+
+def _unknown_hook(name: str, plan: Plan) -> Reply:
+    from hookfw.base.errors import did_you_mean
+
+    hint = " ".join(plan.problems) or did_you_mean(name, [hook.id for hook in plan.hooks])
+    return Reply({}, one_line(f"hookfw: there is no built-in hook `{name}`. {hint}"), 1)
+
+
+def _probe_reply(hooks: list[Hook], plan: Plan) -> Reply:
+    live = [hook.name for hook in hooks if hook.language != "unavailable"]
+    report = {"version": VERSION, "hooks": live, "problems": plan.problems}
+    return Reply({PROBE_KEY: report}, "Blocked by hookfw: this was a probe.", 2)
+
+
+def _log(judgement: Judgement, host: Host) -> None:
+    try:
+        with TimeLimit(2):
+            from hookfw.runtime import records
+
+            records.log(judgement, host.name)
+    except (Exception, OutOfTime):
+        pass  # a log that cannot be written never changes a verdict
+
+
+def _send(reply: Reply) -> None:
+    stdout = fastjson.dump_line(reply.body) if reply.body else b""
+    stderr = f"{reply.stderr}\n".encode(errors="backslashreplace") if reply.stderr else b""
+    for descriptor, data in ((1, stdout), (2, stderr)):
+        if data:
+            with open(descriptor, "wb", closefd=False) as stream:
+                stream.write(data)

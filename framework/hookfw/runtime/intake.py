@@ -1,0 +1,72 @@
+"""Reading one event from standard input."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from hookfw.base import fastjson
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+SIZE_LIMIT = 64 << 20
+
+
+class BadEvent(Exception):
+    """An event that no hook can judge. `name` is the event's name, where that could be seen."""
+
+    def __init__(self, problem: str, data: bytes | bytearray, *, too_large: bool = False) -> None:
+        super().__init__(problem)
+        self.too_large = too_large
+        _, found, rest = bytes(data[: 1 << 16]).partition(b'"hook_event_name"')
+        words = rest.split(b'"', 2)
+        self.name = words[1].decode(errors="replace") if found and len(words) > 2 else ""
+
+
+def read_payload() -> dict[str, Any]:
+    data = bytearray()
+    while chunk := os.read(0, 1 << 16):
+        data += chunk
+        if len(data) > SIZE_LIMIT:
+            _drain()
+            raise BadEvent(f"is over {SIZE_LIMIT >> 20} MB", data, too_large=True)
+    return parse_payload(data)
+
+
+def _drain() -> None:
+    """A host that cannot finish writing counts the hook as failed, and lets the tool run."""
+    deadline = time.monotonic() + 1
+    while os.read(0, 1 << 20) and time.monotonic() < deadline:
+        pass
+
+
+def parse_payload(data: bytes | bytearray) -> dict[str, Any]:
+    try:
+        payload = fastjson.loads(data.decode(errors="replace").removeprefix("\ufeff"))
+    except ValueError as error:
+        problem = f"is not valid JSON ({error})" if data.strip() else "is empty"
+        raise BadEvent(problem, data) from None
+    if not isinstance(payload, dict) or not isinstance(payload.get("hook_event_name"), str):
+        raise BadEvent("has no `hook_event_name`", data)
+    if wrong := _wrong_field(payload):
+        raise BadEvent(f"has the wrong type in `{wrong}`", data)
+    for key in ("cwd", "session_id"):  # a call can be judged without these
+        if not isinstance(payload.get(key, ""), str) or "\0" in payload.get(key, ""):
+            del payload[key]
+    return payload
+
+
+def _wrong_field(payload: dict[str, Any]) -> str | None:
+    tool, tool_input = payload.get("tool_name", ""), payload.get("tool_input", {})
+    if not isinstance(tool, str):
+        return "tool_name"
+    if not isinstance(tool_input, dict):
+        return "tool_input"
+    if tool.startswith("mcp__"):
+        return None  # a server's tool gives these names what types it likes
+    for key in ("command", "file_path", "notebook_path"):
+        if not isinstance(tool_input.get(key, ""), str):
+            return key
+    return None

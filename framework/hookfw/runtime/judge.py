@@ -1,0 +1,136 @@
+"""From many hooks' results to one answer: their order, their modes, and what beats what."""
+
+from __future__ import annotations
+
+from hookfw.api.verdicts import Verdict
+from hookfw.base.text import one_line, shorten
+from hookfw.hosts.events import STOP_EVENTS
+from hookfw.hosts.host import Answer
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from hookfw.api.event import Event
+    from hookfw.runtime.hook import Hook
+    from hookfw.runtime.runner import Result, Runner
+
+STRENGTH = {"": 0, "approve": 1, "ask": 2, "defer": 3, "deny": 4}
+REASON_LIMIT = 40_000  # the host cuts a longer one, and the hook's name with it
+
+
+class Judgement:
+    """Runs the hooks that listen to an event. `event` ends up as rewritten or redacted.
+
+    With `past_deny`, hooks after the first deny run too, so that `explain` can show them all.
+    """
+
+    def __init__(
+        self, hooks: Sequence[Hook], event: Event, runner: Runner, *, past_deny: bool = False
+    ) -> None:
+        self.original = self.event = event
+        self.results: list[Result] = []
+        self._runner = runner
+        self._past_deny = past_deny
+        self._rewrites: list[Result] = []
+        listening = [hook for hook in hooks if hook.listens_to(event)]
+        try:
+            while self._round([hook for hook in listening if not hook.observer]):
+                pass
+            runner.cancel()
+            observers = [hook for hook in listening if hook.observer]
+            for index, hook in enumerate(observers, 1):
+                self.results.append(runner.run(hook, self.event, observers[index:]))
+        finally:
+            runner.cancel()
+
+    def _round(self, hooks: list[Hook]) -> bool:
+        """Whether the call was rewritten, so that the guards must judge it afresh."""
+        self.results = list(self._rewrites)
+        latest = self._rewrites[-1].hook if self._rewrites else None
+        waiting = [hook for hook in hooks if hook is not latest]
+        while waiting:
+            result = self._runner.run(waiting.pop(0), self.event, waiting)
+            self.results.append(result)
+            if not result.verdicts and not result.failure:
+                continue
+            verdicts = {verdict.kind: verdict for verdict in self.enforced(result)}
+            if "redact" in verdicts:
+                self._change(tool_response=verdicts["redact"].value)
+            if "deny" in verdicts and not self._past_deny:
+                break
+            if "rewrite" in verdicts and self._rewrite(result, verdicts["rewrite"]):
+                return True
+        return False
+
+    def _rewrite(self, result: Result, verdict: Verdict) -> bool:
+        """Each hook rewrites once, so that this ends."""
+        again = any(earlier.hook is result.hook for earlier in self._rewrites)
+        if again or verdict.value == self.event.tool_input:
+            result.verdicts.remove(verdict)
+            return False
+        for earlier in self._rewrites:  # what it said of the old call no longer counts
+            earlier.verdicts = [kept for kept in earlier.verdicts if kept.kind == "rewrite"]
+        self._rewrites.append(result)
+        self._change(tool_input=verdict.value)
+        return True
+
+    def _change(self, **fields: object) -> None:
+        self._runner.cancel()
+        self.event = self.event.changed(**fields)
+
+    def enforced(self, result: Result) -> list[Verdict]:
+        """A result's verdicts once `mode`, `on_error` and `stop_hook_active` have had their say."""
+        hook, verdicts = result.hook, result.verdicts
+        if hook.mode == "audit":
+            return []
+        if result.failure and hook.fails_closed:
+            cause = one_line(result.failure.summary)
+            verdicts = [Verdict("deny", f"The hook failed ({cause}), and `on_error` is `deny`.")]
+        if self._stop_already_refused and (result.failure or not hook.is_program):
+            verdicts = [v for v in verdicts if v.kind not in ("deny", "ask", "instruct")]
+        if hook.mode == "ask":
+            verdicts = [Verdict("ask", v.message) if v.kind == "deny" else v for v in verdicts]
+        return verdicts
+
+    @property
+    def _stop_already_refused(self) -> bool:
+        return self.event.name in STOP_EVENTS and bool(self.event.payload.get("stop_hook_active"))
+
+    def answer(self) -> Answer:
+        answer = Answer()
+        for result in self.results:
+            if result.failure:
+                summary = one_line(result.failure.summary, 200)
+                answer.notices.append(f"hookfw: {result.hook.name} failed: {summary}")
+            if result.failure or result.verdicts:
+                for verdict in self.enforced(result):
+                    _add(answer, result.hook, verdict)
+        if self._rewrites:
+            answer.tool_input = self.event.tool_input
+        return answer
+
+
+def _add(answer: Answer, hook: Hook, verdict: Verdict) -> None:
+    if verdict.kind in STRENGTH:
+        reason = _reason(hook, verdict)
+        if STRENGTH[verdict.kind] > STRENGTH[answer.decision]:
+            answer.decision, answer.reason = verdict.kind, reason
+        elif verdict.kind == answer.decision == "ask":
+            answer.reason += "\n" + reason  # one yes answers them all
+    elif verdict.kind == "instruct":
+        answer.instructions.append(verdict.message)
+    elif verdict.kind == "notify":
+        answer.notices.append("\n".join(one_line(x, 2000) for x in verdict.message.splitlines()))
+    elif verdict.kind == "redact":
+        answer.tool_response = verdict.value
+    elif verdict.kind == "halt":
+        answer.halt = verdict.message
+    elif verdict.kind == "pass_on":
+        answer.passed_on.update(verdict.value)
+
+
+def _reason(hook: Hook, verdict: Verdict) -> str:
+    prefix = "Blocked by hookfw:" if verdict.kind == "deny" else "hookfw:"
+    message = shorten(verdict.message.strip(), REASON_LIMIT)
+    return " ".join(filter(None, (prefix, message, f"[{hook.name}]")))

@@ -1,0 +1,1 @@
+"""One runner for each way that a hook can be written."""

@@ -1,0 +1,22 @@
+"""Built-in hooks. They are trusted not to exit or print, so they run inside dispatch."""
+
+from __future__ import annotations
+
+import sys
+
+from hookfw.runtime.failures import TimeLimit
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hookfw.api.context import Context
+    from hookfw.api.verdicts import Verdict
+    from hookfw.runtime.hook import Hook
+
+
+def run(hook: Hook, context: Context) -> Verdict | None:
+    module, _, function = hook.entry.partition(":")
+    if module not in sys.modules:
+        __import__(module)
+    with TimeLimit(hook.timeout):
+        verdict: Verdict | None = getattr(sys.modules[module], function)(context)
+    return verdict

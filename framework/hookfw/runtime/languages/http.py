@@ -1,0 +1,46 @@
+"""`language: http`. It runs as a child that turns the response into a program's output."""
+
+import os
+import re
+import urllib.request
+from urllib.parse import urlsplit
+
+from hookfw.base import fastjson
+from hookfw.runtime.failures import HookFailure
+from hookfw.runtime.hook import Hook
+
+
+class _NoRedirect(urllib.request.HTTPRedirectHandler):
+    """urllib would follow with a GET, and the verdict would be on no event at all."""
+
+    def redirect_request(self, *_: object, **__: object) -> None:
+        return None
+
+
+def post(hook: Hook) -> None:
+    url = hook.handler.get("url", hook.entry)
+    request = urllib.request.Request(url, os.fdopen(0, "rb").read(), _headers(hook))
+    local = urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
+    opener = urllib.request.build_opener(
+        _NoRedirect, urllib.request.ProxyHandler({} if local else None)
+    )
+    with opener.open(request) as response:
+        body = response.read().decode(errors="replace").strip()
+    try:
+        if body and not isinstance(fastjson.loads(body), dict):
+            raise ValueError
+    except ValueError:
+        raise HookFailure("the response is not a JSON object") from None
+    print(body)
+
+
+def _headers(hook: Hook) -> dict[str, str]:
+    allowed = hook.handler.get("allowedEnvVars", ())
+
+    def variable(match: re.Match[str]) -> str:
+        name = match[1] or match[2]
+        return os.environ.get(name, "") if name in allowed else ""
+
+    given = hook.handler.get("headers", {})
+    expanded = {key: re.sub(r"\$\{(\w+)\}|\$(\w+)", variable, text) for key, text in given.items()}
+    return {"Content-Type": "application/json", **expanded}

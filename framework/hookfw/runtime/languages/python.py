@@ -1,0 +1,105 @@
+"""Other people's Python hooks. Each has a process of its own, so each fails alone."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from hookfw.api.context import Context
+from hookfw.api.event import Event
+from hookfw.api.verdicts import Verdict
+from hookfw.base import fastjson
+from hookfw.runtime.children import Child
+from hookfw.runtime.failures import HookFailure
+from hookfw.runtime.languages.python_files import load_function
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from hookfw.runtime.hook import Hook
+
+
+class Worker:
+    """A process that has loaded one hook. It inherits its first event and is sent any others."""
+
+    def __init__(self, hook: Hook, state_root: str | None) -> None:
+        self._hook = hook
+        self._state_root = state_root
+        self._child: Child | None = None
+        self._function: Callable[[Context], Any] | None = None  # set in the child only
+        self.printed = ""
+
+    def run(self, event: Event) -> Verdict:
+        request = b""
+        if self._child is None or self._child.exit_code is not None:
+            self._child = Child(lambda: self._serve(event))
+        elif type(event) is Event:
+            request = fastjson.dump_line([event.payload, event.project_dir, event.known_branch])
+        else:  # a host's own kind of event cannot be sent
+            self.close()
+            return self.run(event)
+        child = self._child
+        child.send(request, self._hook.timeout, more=True)
+        child.wait(for_line=True)
+        line, self.printed = child.stdout.decode(), child.stderr.decode(errors="replace")
+        child.stdout.clear()
+        child.stderr.clear()
+        if not line.endswith("\n"):
+            summary = child.failure or f"ended with exit code {child.exit_code} and no verdict"
+            raise HookFailure(summary, self.printed)
+        kind, *fields = fastjson.loads(line)
+        if kind == "failed":
+            raise HookFailure(*fields)
+        return Verdict(kind, *fields)
+
+    def close(self) -> None:
+        if self._child:
+            self._child.release()
+            self._child = None
+
+    def _serve(self, event: Event) -> None:
+        requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+        keep_streams_from_hook()
+        while True:
+            reply = self._answer(event)
+            sys.stdout.flush()
+            replies.write(reply)
+            replies.flush()
+            if not (line := requests.readline()):
+                return
+            event = Event(*fastjson.loads(line.decode()))
+
+    def _answer(self, event: Event) -> bytes:
+        hook = self._hook
+        try:
+            if os.path.isdir(event.cwd):
+                os.chdir(event.cwd)
+            self._function = self._function or load_function(hook, event.project_dir)
+            context = Context(event, {**hook.params}, hook.name, self._state_root)
+            verdict = _call(self._function, context)
+            return fastjson.dump_line([verdict.kind, verdict.message, verdict.value])
+        except BaseException as error:
+            failure = HookFailure.of(error)
+            return fastjson.dump_line(["failed", failure.summary, failure.detail])
+
+
+def keep_streams_from_hook() -> None:
+    """What a hook prints joins its stderr, and it reads nothing."""
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+
+
+def _call(function: Callable[[Context], Any], context: Context) -> Verdict:
+    result = function(context)
+    if hasattr(result, "__await__"):
+        import asyncio
+
+        result = asyncio.run(result)
+    if result is None:
+        return Verdict("allow")
+    kinds = ("allow", "deny", "ask", "instruct", "notify", "approve", "rewrite", "redact")
+    if not isinstance(result, Verdict) or result.kind not in kinds:
+        raise HookFailure(f"returned {result!r:.80}, not a verdict such as allow() or deny(...)")
+    return Verdict(result.kind, str(result.message), result.value)

@@ -1,0 +1,43 @@
+"""Telling the user about the plan often enough to be seen, and not on every call."""
+
+from __future__ import annotations
+
+from hookfw.base import files, places
+from hookfw.base.errors import HookfwError
+from hookfw.base.text import one_line
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hookfw.api.event import Event
+    from hookfw.runtime.plans import Plan
+
+# Where a host shows the user a message.
+SEEN_EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop")
+REMEMBERED = 200
+
+
+def due(plan: Plan, event: Event, plan_path: str) -> list[str]:
+    """News, once. Problems, at the start of a session and again once work is under way."""
+    if event.name not in SEEN_EVENTS:
+        return []
+    starting = event.name == "SessionStart"
+    occasions = {f"{plan.made_at} {text}": text for text in plan.news}
+    if not starting:
+        occasions |= {f"{event.session_id} {text}": text for text in plan.problems}
+    texts = [*(plan.problems if starting else ()), *_first_time(occasions, plan_path + ".told")]
+    return [f"hookfw: {one_line(text, 1000)}" for text in texts]
+
+
+def _first_time(occasions: dict[str, str], path: str) -> list[str]:
+    try:
+        told = files.read_text(path).split()
+    except (OSError, HookfwError):
+        told = []
+    keyed = {places.key_for(occasion)[-24:]: text for occasion, text in occasions.items()}
+    new = {key: text for key, text in keyed.items() if key not in told}
+    try:
+        if new:
+            files.write_text(path, "\n".join([*told, *new][-REMEMBERED:]))
+    except OSError:
+        pass  # then they are told again, which is the safe side
+    return list(new.values())

@@ -1,0 +1,122 @@
+"""The plan on disk, and whether it still holds."""
+
+from __future__ import annotations
+
+import os
+import stat
+import sys
+import time
+
+from hookfw.base import fastjson
+from hookfw.base.version import VERSION
+from hookfw.runtime.hook import Hook
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any
+
+    from hookfw.runtime.project import Project
+
+FORMAT = 1
+# Environments are built for one Python, so that is part of the key too.
+BUILT_BY = f"{VERSION} {sys.implementation.cache_tag}"
+COMPILE_SECONDS = 25
+RETRY_SECONDS = 60
+
+
+class Plan:
+    """`watched` has the signature of each file that the plan was made from.
+
+    `problems` are told once in each session and `news` once. After a failure that may pass by
+    itself, such as a source that is down, `retry_at` says when to compile again.
+    """
+
+    def __init__(self, root: str, hooks: list[Hook]) -> None:
+        self.root = root
+        self.hooks = hooks
+        self.built_by = BUILT_BY
+        self.made_at = time.time()
+        self.watched: dict[str, str] = {}
+        self.problems: list[str] = []
+        self.news: list[str] = []
+        self.retry_at = 0.0
+
+    def is_fresh(self) -> bool:
+        return (
+            self.built_by == BUILT_BY
+            and not 0 < self.retry_at < time.time()
+            and all(signature(path) == seen for path, seen in self.watched.items())
+        )
+
+    def watch(self, paths: Iterable[str]) -> None:
+        self.watched.update((path, signature(path)) for path in paths)
+
+    def to_json(self) -> str:
+        hooks = [vars(hook) for hook in self.hooks]
+        return fastjson.dumps({**vars(self), "format": FORMAT, "hooks": hooks})
+
+    @classmethod
+    def from_json(cls, text: str) -> Plan | None:
+        """None for anything but a whole plan in this format."""
+        try:
+            data: dict[str, Any] = fastjson.loads(text)
+            plan = cls(data["root"], [Hook(fields) for fields in data.pop("hooks")])
+            if data.pop("format") != FORMAT or not all(h.name and h.language for h in plan.hooks):
+                return None
+            for key in vars(plan).keys() - {"hooks"}:
+                setattr(plan, key, type(getattr(plan, key))(data[key]))
+        except (ValueError, LookupError, TypeError, AttributeError):
+            return None
+        return plan
+
+
+def signature(path: str) -> str:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return ""
+    if stat.S_ISDIR(status.st_mode):
+        return "folder"
+    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def load_plan(path: str) -> Plan | None:
+    try:
+        with open(path, "rb") as file:
+            return Plan.from_json(file.read().decode())
+    except (OSError, ValueError):
+        return None
+
+
+def plans_in(folder: str) -> list[Plan]:
+    names = os.listdir(folder) if os.path.isdir(folder) else []
+    plans = [load_plan(os.path.join(folder, name)) for name in names if name.endswith(".json")]
+    return [plan for plan in plans if plan]
+
+
+def save_plan(path: str, plan: Plan) -> None:
+    from hookfw.base.files import write_text
+
+    write_text(path, plan.to_json(), 0o600)
+
+
+def current_plan(project: Project) -> Plan:
+    """The plan in force, compiled first if anything that it was made from has changed."""
+    return _fresh_plan(project.plan_path, project)
+
+
+def builtin_plan() -> Plan:
+    """Every built-in hook with its defaults, for `run --hook`."""
+    from hookfw.base import places
+
+    return _fresh_plan(os.path.join(places.state_dir(), "builtin-plan.json"), None)
+
+
+def _fresh_plan(path: str, project: Project | None) -> Plan:
+    plan = load_plan(path)
+    if plan and plan.is_fresh():
+        return plan
+    from hookfw.runtime.recompile import recompile
+
+    return recompile(path, project, plan)

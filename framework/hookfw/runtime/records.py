@@ -1,0 +1,83 @@
+"""What the decision log is told of a judgement."""
+
+from __future__ import annotations
+
+import time
+
+from hookfw.base.text import shorten
+from hookfw.policies.secrets.detector import mask
+from hookfw.runtime import decision_log
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from hookfw.api.event import Event
+    from hookfw.runtime.judge import Judgement
+    from hookfw.runtime.runner import Result
+
+TEXT_LIMIT = 4000
+SUBJECT_KEYS = ("command", "file_path", "notebook_path", "url", "path", "pattern", "query")
+
+
+def log(judgement: Judgement, host_name: str) -> None:
+    now, event = time.time(), judgement.original
+    shared = {
+        "time": time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(now)) + f".{int(now % 1 * 1e3):03}Z",
+        "host": host_name,
+        "event": event.name,
+        "session": shorten(event.session_id, 200),
+        "project": event.project_dir,
+        "cwd": shorten(event.cwd, TEXT_LIMIT),
+        "tool": shorten(event.tool_name, 200),
+        "subject": _masked(subject_of(event)),
+    }
+    decision_log.append(
+        [
+            {**shared, **_about(result), **finding}
+            for result in judgement.results
+            for finding in _findings(judgement, result)
+        ]
+    )
+
+
+def subject_of(event: Event) -> str:
+    """The command, path or prompt that an event is about."""
+    values = [
+        *map(event.tool_input.get, SUBJECT_KEYS),
+        *map(event.payload.get, ("prompt", "file_path")),
+    ]
+    return next((value for value in values if isinstance(value, str)), "")
+
+
+def _about(result: Result) -> dict[str, Any]:
+    hook = result.hook
+    return {
+        "hook": hook.name,
+        "source": hook.repo or hook.source,
+        "rev": hook.rev,
+        "commit": hook.commit,
+        "scope": hook.scope,
+        "mode": hook.mode,
+        "ms": round(result.seconds * 1000, 2),
+    }
+
+
+def _findings(judgement: Judgement, result: Result) -> list[dict[str, str]]:
+    verdicts = result.verdicts if result.hook.mode == "audit" else judgement.enforced(result)
+    findings = [
+        {"verdict": verdict.kind, "message": _masked(verdict.message)}
+        for verdict in verdicts
+        if verdict.kind != "pass_on"
+    ]
+    if failure := result.failure:
+        detail = mask(failure.detail[-4 * TEXT_LIMIT :])[-2 * TEXT_LIMIT :]
+        findings.insert(
+            0, {"verdict": "error", "message": _masked(failure.summary), "detail": detail}
+        )
+    return findings
+
+
+def _masked(text: str) -> str:
+    # Masked with room to spare, so that the cut never leaves half a secret unrecognised.
+    return shorten(mask(text[: 4 * TEXT_LIMIT]), TEXT_LIMIT)

@@ -1,0 +1,145 @@
+"""Running one hook, whatever its language, and turning any failure into a result."""
+
+from __future__ import annotations
+
+import time
+
+from hookfw.api.context import Context
+from hookfw.api.verdicts import Verdict
+from hookfw.hosts.events import GUARD_EVENTS
+from hookfw.runtime.failures import HookFailure, OutOfTime
+from hookfw.runtime.languages import builtin, rule
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from hookfw.api.event import Event
+    from hookfw.runtime.hook import Hook
+    from hookfw.runtime.languages.programs import Job
+    from hookfw.runtime.languages.python import Worker
+
+
+class Result:
+    """What one hook said, before its `mode` and `on_error` apply. Silence has no verdicts."""
+
+    __slots__ = ("failure", "hook", "printed", "seconds", "verdicts")
+
+    def __init__(self, hook: Hook) -> None:
+        self.hook = hook
+        self.verdicts: list[Verdict] = []
+        self.failure: HookFailure | None = None
+        self.seconds = 0.0
+        self.printed = ""
+
+
+class Runner:
+    """Keeps Python hooks loaded from one event to the next. `state_root` moves hooks' state."""
+
+    def __init__(self, state_root: str | None = None) -> None:
+        self._state_root = state_root
+        self._workers: dict[Hook, Worker] = {}
+        self._jobs: dict[Hook, Job] = {}
+
+    def run(self, hook: Hook, event: Event, upcoming: Sequence[Hook] = ()) -> Result:
+        """Programs that directly follow a program, in `upcoming`, are started along with it."""
+        result = Result(hook)
+        started_at = time.monotonic()
+        try:
+            if hook.is_program:
+                self._run_program(result, event, upcoming)
+            elif hook.covers_paths(event):
+                verdict = self._run_function(result, event)
+                if verdict is not None and verdict.kind != "allow":
+                    result.verdicts = [verdict]
+            if result.verdicts:
+                _check(result.verdicts, event)
+        except (Exception, OutOfTime) as error:
+            _record_error(result, error)
+        result.seconds = result.seconds or time.monotonic() - started_at
+        return result
+
+    def cancel(self) -> None:
+        """Stop the programs whose verdicts are no longer wanted."""
+        while self._jobs:
+            self._jobs.popitem()[1].child.stop()
+
+    def close(self) -> None:
+        while self._workers:
+            self._workers.popitem()[1].close()
+
+    def _run_function(self, result: Result, event: Event) -> Verdict | None:
+        hook = result.hook
+        if hook.language == "unavailable":
+            refuses = hook.fails_closed and event.name in GUARD_EVENTS
+            return Verdict("deny", hook.problem) if refuses else None
+        if event.tool_name == "Bash" and event.name in GUARD_EVENTS:
+            _ = event.effects  # read once for all hooks, and on no hook's clock
+        if hook.language == "builtin":
+            return builtin.run(hook, Context(event, {**hook.params}, hook.name, self._state_root))
+        if hook.language == "rule":
+            return rule.run(hook, event)
+        if hook not in self._workers:
+            from hookfw.runtime.languages.python import Worker
+
+            self._workers[hook] = Worker(hook, self._state_root)
+        verdict = self._workers[hook].run(event)
+        result.printed = self._workers[hook].printed
+        return verdict
+
+    def _run_program(self, result: Result, event: Event, upcoming: Sequence[Hook]) -> None:
+        self._start(result.hook, event)
+        if result.hook not in self._jobs:
+            return
+        for hook in upcoming:
+            if not hook.is_program:
+                break
+            try:
+                self._start(hook, event)
+            except Exception:
+                break  # it fails again, in its own name, when its turn comes
+        job = self._jobs.pop(result.hook)
+        try:
+            result.verdicts = job.finish(self._jobs.values())
+        finally:
+            result.seconds = max(job.seconds, 0)
+
+    def _start(self, hook: Hook, event: Event) -> None:
+        from hookfw.runtime.languages import plugin, programs
+
+        if (
+            hook not in self._jobs
+            and plugin.fires(hook.handler, event)
+            and hook.covers_paths(event)
+        ):
+            self._jobs[hook] = programs.Job(hook, event, self._state_root)
+
+
+def _check(verdicts: list[Verdict], event: Event) -> None:
+    """Refuse what the host would drop without a word."""
+    if any(verdict.kind == "deny" for verdict in verdicts):
+        verdicts[:] = [verdict for verdict in verdicts if verdict.kind != "rewrite"]
+    for verdict in verdicts:
+        if verdict.kind == "rewrite" and (
+            event.name not in GUARD_EVENTS or not isinstance(verdict.value, dict)
+        ):
+            raise HookFailure("a rewrite needs a dict, and a call that has not yet run")
+        if verdict.kind == "redact" and not _same_shape(verdict.value, event):
+            raise HookFailure("a redaction needs PostToolUse, and the shape of the tool's response")
+
+
+def _same_shape(value: object, event: Event) -> bool:
+    original = event.payload.get("tool_response")
+    if event.name != "PostToolUse" or value is None:
+        return False
+    return not isinstance(original, dict) or isinstance(value, dict)
+
+
+def _record_error(result: Result, error: BaseException) -> None:
+    from hookfw.shell.effects import TooComplex
+
+    if isinstance(error, TooComplex):
+        result.verdicts = [Verdict("deny", str(error))]
+    else:
+        result.verdicts = []
+        result.failure = HookFailure.of(error)
