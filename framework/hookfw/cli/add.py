@@ -10,7 +10,7 @@ from hookfw.base.errors import HookfwError, Place
 from hookfw.base.files import write_text
 from hookfw.cli import options, output
 from hookfw.cli.install import apply_edit
-from hookfw.cli.switching import offered_ids, repo_for
+from hookfw.cli.switching import fetch_origins, repo_for
 from hookfw.config import keys
 from hookfw.config.document import read_file_if_any
 from hookfw.config.edit import items_of, set_rev, switch_hook
@@ -18,6 +18,7 @@ from hookfw.config.load import normal_subdir, parse_config
 from hookfw.config.model import Source
 from hookfw.config.shapes import Text, suggest
 from hookfw.config.urls import public_url
+from hookfw.plan.scopes import load_scope
 from hookfw.runtime.project import Project
 from hookfw.store.remote import list_refs
 from hookfw.store.tags import newest_tag
@@ -38,14 +39,14 @@ def command(url: str, ids: tuple[str, ...], rev: str, subdir: str, scope: str) -
     project = Project(os.getcwd())
     path = project.config_path(scope)
     before = text = read_file_if_any(path)
-    repo = repo_for(url, os.getcwd(), path, scope)
+    repo = repo_for(project, scope, url, os.getcwd())
     source = Source(repo, Place(path), [], rev, normal_subdir(subdir))
     present = items_of(parse_config(text, path), source)
     if present:
         source = replace(present[0][1], rev=rev or present[0][1].rev)
     elif source.is_git and not rev:
         source = replace(source, rev=_newest_rev(url))
-    chosen = _chosen(ids, offered_ids(source, project, scope), url)
+    chosen = _chosen(ids, _offered(project, scope, source), url)
 
     for index, item in present:
         if rev and item.rev != rev:
@@ -62,7 +63,7 @@ def command(url: str, ids: tuple[str, ...], rev: str, subdir: str, scope: str) -
         output.warn(
             "The URL holds a credential. Move it to git's credential helper before you commit."
         )
-    apply_edit(project, scope)
+    apply_edit(project, scope, trusting=[source.repo] if source.is_git else [])
 
 
 def _check_usage(url: str, ids: tuple[str, ...], rev: str, subdir: str) -> None:
@@ -88,6 +89,15 @@ def _newest_rev(url: str) -> str:
         return rev
     message = f"{public_url(url)} has no release and no default branch."
     raise HookfwError(message, hint="Name a tag, branch or commit with --rev.")
+
+
+def _offered(project: Project, name: str, source: Source) -> list[str]:
+    scope = load_scope(project, name)
+    alone = replace(scope, config=replace(scope.config, sources=[source]))
+    (origin,) = fetch_origins(project, [alone])
+    if origin.problem:
+        raise origin.problem
+    return list(origin.manifest.hooks) if origin.manifest else []
 
 
 def _chosen(ids: tuple[str, ...], offered: list[str], url: str) -> list[str]:

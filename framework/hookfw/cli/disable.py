@@ -19,7 +19,7 @@ def command(name: str, scope: str) -> None:
     ID is SOURCE/ID, or the bare id if only one source has it.
     """
     project = Project(os.getcwd())
-    mentions = find_hook(project, name, scope)
+    mentions = find_hook(project, name)
     on_in = {mention.scope: mention for mention in mentions if mention.enabled}
     if scope in on_in:
         switch(project, scope, on_in.pop(scope), enabled=False)

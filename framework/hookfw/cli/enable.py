@@ -17,9 +17,9 @@ from hookfw.runtime.project import Project
 def command(name: str, scope: str) -> None:
     """Turn a hook on. ID is SOURCE/ID, or the bare id if only one source has it."""
     project = Project(os.getcwd())
-    mentions = find_hook(project, name, scope)
+    mentions = find_hook(project, name)
     hook = next((mention for mention in mentions if mention.scope == scope), mentions[0])
-    if hook.source.repo == "local" and hook.scope != scope:
+    if hook.origin.source.repo == "local" and hook.scope != scope:
         message = f"{hook.name} is defined in the {hook.scope} scope, so it is turned on there."
         raise HookfwError(message, hint=f"Run `hookfw enable {name} --scope {hook.scope}`.")
     if switch(project, scope, hook, enabled=True):

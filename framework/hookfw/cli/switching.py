@@ -9,37 +9,36 @@ from hookfw.base.files import write_text
 from hookfw.cli import output
 from hookfw.cli.progress import fetch_progress
 from hookfw.config.document import read_file_if_any
-from hookfw.config.edit import items_of, switch_hook
-from hookfw.config.load import load_config
-from hookfw.config.lock import load_lock, public_url
-from hookfw.config.manifest import builtin_manifest, load_manifest
+from hookfw.config.edit import switch_hook
 from hookfw.config.model import Config, Source
-from hookfw.config.repos import identity, rebased
-from hookfw.plan.merge import source_name
+from hookfw.config.repos import rebased
+from hookfw.config.urls import public_url
+from hookfw.plan.origins import Origin, Permissions, load_origins
+from hookfw.plan.scopes import Scope, load_scope
 from hookfw.runtime.project import SCOPES, Project
-from hookfw.store.sources import Wanted, fetch_all, source_folder
+
+# The built-ins are on offer even where no config lists them.
+_ALWAYS_THERE = Scope("", Config("", [Source("builtin", Place("builtin"), [])]), {})
 
 
 @dataclass(frozen=True)
 class Mention:
     """What one scope says of a hook: on, off, or (None) only that its source has it."""
 
-    scope: str
-    config: Config
-    source: Source
+    origin: Origin
     id: str
     enabled: bool | None
 
     @property
     def name(self) -> str:
-        return f"{source_name(self.source.repo)}/{self.id}"
+        return f"{self.origin.name}/{self.id}"
 
     @property
-    def hook(self) -> tuple[str, ...]:
-        return (*identity(self.source, self.config.path), self.id)
+    def scope(self) -> str:
+        return self.origin.scope.name
 
 
-def find_hook(project: Project, name: str, scope: str) -> list[Mention]:
+def find_hook(project: Project, name: str) -> list[Mention]:
     """Every mention of the hook that `name` means. A hook in use wins over one on offer."""
     if name.startswith("custom/"):
         hint = "Edit the `custom_hooks` file, or set HOOKFW_SKIP for one session."
@@ -51,77 +50,54 @@ def find_hook(project: Project, name: str, scope: str) -> list[Mention]:
         hint = did_you_mean(name, known) or "See `hookfw list --available`."
         raise HookfwError(f"There is no hook `{name}`.", hint=hint)
     likely = [mention for mention in named if mention.enabled is not None] or named
-    if len({mention.name for mention in likely}) == 1:  # then only the scope can tell them apart
-        likely = [mention for mention in likely if mention.scope == scope] or likely
-    if len({mention.hook for mention in likely}) > 1:
-        raise _ambiguous(name, likely)
-    return [mention for mention in named if mention.hook == likely[0].hook]
+    meant = sorted({mention.name for mention in likely})
+    if len(meant) > 1:
+        message = f"More than one source has a hook `{name}`."
+        raise HookfwError(message, hint=f"Say which: {', '.join(meant)}.")
+    return [mention for mention in named if mention.name == meant[0]]
 
 
-def switch(project: Project, scope: str, mention: Mention, enabled: bool) -> bool:
+def switch(project: Project, scope: str, hook: Mention, enabled: bool) -> bool:
     """Turn a hook on or off in a scope's config, and say whether that changed it."""
     path = project.config_path(scope)
-    repo = repo_for(mention.source.repo, os.path.dirname(mention.config.path), path, scope)
+    repo = repo_for(project, scope, hook.origin.source.repo, hook.origin.scope.folder)
     # A token from a personal config must not reach the committed one.
-    source = replace(mention.source, repo=public_url(repo) if scope == "project" else repo)
+    source = replace(hook.origin.source, repo=public_url(repo) if scope == "project" else repo)
     text = read_file_if_any(path)
-    changed = switch_hook(text, path, source, mention.id, enabled)
+    changed = switch_hook(text, path, source, hook.id, enabled)
     if changed != text:
         write_text(path, changed)
         state = "on" if enabled else "off"
-        output.say(f"Turned {mention.name} {state} in {output.short_path(path)}.")
+        output.say(f"Turned {hook.name} {state} in {output.short_path(path)}.")
     return changed != text
 
 
-def repo_for(repo: str, folder: str, config_path: str, scope: str) -> str:
+def repo_for(project: Project, scope: str, repo: str, folder: str) -> str:
     """A `repo` that is relative to `folder`, as a scope's config should spell it."""
-    return rebased(repo, folder, None if scope == "user" else os.path.dirname(config_path))
+    return rebased(
+        repo, folder, None if scope == "user" else os.path.dirname(project.config_path(scope))
+    )
 
 
-def offered_ids(source: Source, project: Project, scope: str) -> list[str]:
-    """The ids in a source's manifest, at the pinned commit if there is one."""
-    if source.repo == "builtin":
-        return list(builtin_manifest().hooks)
-    if source.repo == "local":
-        return []
-    pin = load_lock(project.lock_path(scope)).get((public_url(source.repo), source.rev))
-    wanted = Wanted(source.repo, source.rev, os.path.dirname(project.config_path(scope)), pin)
+def fetch_origins(project: Project, scopes: list[Scope]) -> list[Origin]:
     with fetch_progress() as progress:
-        fetched = fetch_all([wanted], interactive=sys.stdin.isatty(), progress=progress)[wanted]
-    if isinstance(fetched, HookfwError):
-        raise fetched
-    return list(load_manifest(source_folder(fetched.folder, source.subdir)).hooks)
+        allowed = Permissions(interactive=sys.stdin.isatty(), progress=progress)
+        return load_origins(project, scopes, allowed)
 
 
 def _mentions(project: Project) -> list[Mention]:
+    scopes = [load_scope(project, name) for name in SCOPES]
+    origins = fetch_origins(project, [*scopes, _ALWAYS_THERE])
     mentions = []
-    for scope in SCOPES:
-        config = load_config(project.config_path(scope))
-        for source in config.sources:
-            states = _states(source, config, _offered_if_reachable(source, project, scope))
-            mentions += [Mention(scope, config, source, *state) for state in states.items()]
-    builtin = Source("builtin", Place(config.path), [])
-    return mentions + [Mention("", config, builtin, id, None) for id in builtin_manifest().hooks]
-
-
-def _states(source: Source, config: Config, offered: list[str]) -> dict[str, bool | None]:
-    """A hook's own item wins over `hooks: all`."""
-    items = [item for _, item in items_of(config, source)]
-    takes_all = any(item.hooks is None for item in items)
-    listed = {use.id: use.enabled for item in items for use in item.hooks or []}
-    return {**dict.fromkeys(offered, takes_all or None), **listed}
-
-
-def _offered_if_reachable(source: Source, project: Project, scope: str) -> list[str]:
-    """A source that cannot be fetched must not keep anyone from turning a hook off."""
-    try:
-        return offered_ids(source, project, scope)
-    except HookfwError as problem:
-        output.warn(problem)
-        return []
-
-
-def _ambiguous(name: str, mentions: list[Mention]) -> HookfwError:
-    names = sorted({mention.name for mention in mentions})
-    hint = f"Say which: {', '.join(names)}." if len(names) > 1 else "Edit the config by hand."
-    return HookfwError(f"More than one source has a hook `{name}`.", hint=hint)
+    for origin in origins:
+        if origin.problem:  # which must not keep anyone from turning its hooks off
+            output.warn(origin.problem)
+        items = [
+            one.source for one in origins if one.scope is origin.scope and one.key == origin.key
+        ]
+        takes_all = any(item.hooks is None for item in items)
+        offered = origin.manifest.hooks if origin.manifest else ()
+        states: dict[str, bool | None] = dict.fromkeys(offered, takes_all or None)
+        states |= {use.id: use.enabled for item in items for use in item.hooks or []}
+        mentions += [Mention(origin, hook_id, enabled) for hook_id, enabled in states.items()]
+    return mentions

@@ -70,7 +70,7 @@ def _problem(problem: HookfwError, report: Report) -> dict[str, object]:
     place = problem.place
     return {
         "file": place.file if place else report.path,
-        "line": place.line or None if place else None,
+        "line": place.line if place and place.line else None,
         "message": problem.message,
         "hint": problem.hint,
     }

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from hookfw.base.errors import HookfwError, Place, did_you_mean
+from hookfw.base.errors import HookfwError, Place
 from hookfw.config import document
 from hookfw.config.entries import check_entry, existing_file, python_names
 from hookfw.config.load import parse_config
-from hookfw.config.lock import Pins, load_lock, public_url
+from hookfw.config.lock import load_lock, public_url
 from hookfw.config.manifest import (
     MANIFEST_NAME,
     PLUGIN_HOOKS,
@@ -17,9 +17,12 @@ from hookfw.config.manifest import (
     load_manifest,
     load_manifest_file,
 )
-from hookfw.config.model import Config, Definition, Source, Use
+from hookfw.config.model import Config, Manifest, Source
 from hookfw.config.nodes import Sequence
-from hookfw.config.params import resolve_params
+from hookfw.config.repos import identity
+from hookfw.plan.compile import compile_origins
+from hookfw.plan.origins import Origin, Permissions, source_name
+from hookfw.plan.scopes import Scope
 from hookfw.runtime.project import CONFIG_NAMES
 from hookfw.store.cache import cached_folder
 from hookfw.store.sources import Wanted, source_folder
@@ -75,58 +78,45 @@ def _check_manifest(report: Report) -> None:
     report.warnings += [HookfwError(text, Place(report.path)) for text in manifest.skipped]
     if not manifest.hooks:
         report.warnings.append(HookfwError("It has no hooks.", Place(report.path)))
-    for definition in manifest.hooks.values():
-        with report.collecting():
-            check_entry(definition, os.path.dirname(report.path))
+    _check_entries(manifest, os.path.dirname(report.path), report)
 
 
 def _check_config(config: Config, report: Report) -> None:
-    folder = os.path.dirname(config.path)
-    pins: Pins = {}
+    scope = Scope("", config, {})
     with report.collecting():
-        pins = load_lock(config.path.removesuffix(".yaml") + ".lock")
+        scope.pins.update(load_lock(config.path.removesuffix(".yaml") + ".lock"))
     if config.custom_hooks:
         with report.collecting():
             place = config.custom_hooks_place or Place(config.path)
-            python_names(existing_file(folder, config.custom_hooks, place))
+            python_names(existing_file(scope.folder, config.custom_hooks, place))
+    origins = []
     for source in config.sources:
         with report.collecting(source.place):
-            _check_source(source, folder, pins, report)
+            if manifest := _offered(source, scope, report):
+                key = identity(source, scope.folder)
+                origins.append(Origin(scope, source, key, source_name(source.repo), manifest))
+    compiled = compile_origins([scope], origins, Permissions(run_code=False))
+    report.errors += compiled.errors
+    report.warnings += compiled.warnings
+    report.errors.sort(key=lambda error: error.place.line if error.place else 0)
 
 
-def _check_source(source: Source, folder: str, pins: Pins, report: Report) -> None:
-    offered = _offered(source, folder, pins)
-    if offered is None:
-        message = "This source has not been fetched, so its ids and params were not checked."
-        report.warnings.append(HookfwError(message, source.place, "Run `hookfw install`."))
-        return
-    for use in source.hooks or []:
-        with report.collecting():
-            _check_use(use, source, offered, report)
-        if use.definition:
-            with report.collecting():
-                check_entry(use.definition, folder)
-
-
-def _offered(source: Source, folder: str, pins: Pins) -> dict[str, Definition] | None:
+def _offered(source: Source, scope: Scope, report: Report) -> Manifest | None:
     if source.repo == "builtin":
-        return builtin_manifest().hooks
+        return builtin_manifest()
     if source.repo == "local":
-        return {use.id: use.definition for use in source.hooks or [] if use.definition}
-    locked = pins.get((public_url(source.repo), source.rev))
-    tree = cached_folder(Wanted(source.repo, source.rev, folder, locked).pin or "")
-    return load_manifest(source_folder(tree, source.subdir)).hooks if tree else None
+        local = Manifest({use.id: use.definition for use in source.hooks or [] if use.definition})
+        _check_entries(local, scope.folder, report)
+        return local
+    locked = scope.pins.get((public_url(source.repo), source.rev))
+    if tree := cached_folder(Wanted(source.repo, source.rev, scope.folder, locked).pin or ""):
+        return load_manifest(source_folder(tree, source.subdir))
+    message = "This source has not been fetched, so its ids and params were not checked."
+    report.warnings.append(HookfwError(message, source.place, "Run `hookfw install`."))
+    return None
 
 
-def _check_use(use: Use, source: Source, offered: dict[str, Definition], report: Report) -> None:
-    if use.id not in offered:
-        hint = did_you_mean(use.id, list(offered)) or "See `hookfw list --available`."
-        problem = HookfwError(f"{public_url(source.repo)} has no hook `{use.id}`.", use.place, hint)
-        (report.errors if use.enabled else report.warnings).append(problem)
-        return
-    definition = offered[use.id]
-    if definition.language == "builtin":
-        definition = builtin_manifest().hooks[definition.entry]
-    given = use.params or {}
-    _, unknown = resolve_params(definition.parameters, use.id, given, use.place, use.param_places)
-    report.warnings += unknown
+def _check_entries(manifest: Manifest, folder: str, report: Report) -> None:
+    for definition in manifest.hooks.values():
+        with report.collecting():
+            check_entry(definition, folder)

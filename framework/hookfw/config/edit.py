@@ -3,6 +3,7 @@
 `index` counts `Config.sources`, and `position` a source's `hooks`.
 """
 
+import os
 import re
 from typing import Any
 
@@ -82,9 +83,10 @@ def switch_hook(text: str, path: str, source: Source, hook_id: str, enabled: boo
 
 def items_of(config: Config, source: Source) -> list[tuple[int, Source]]:
     """The config's items for that source, each with its index."""
-    wanted = identity(source, config.path)
+    folder = os.path.dirname(config.path)
+    wanted = identity(source, folder)
     items = enumerate(config.sources)
-    return [(index, item) for index, item in items if identity(item, config.path) == wanted]
+    return [(index, item) for index, item in items if identity(item, folder) == wanted]
 
 
 def set_enabled(text: str, path: str, index: int, position: int, enabled: bool) -> str:

@@ -1,29 +1,37 @@
 """Telling whether two spellings of `repo` are one source, and moving a path between configs."""
 
 import os
+import re
 
 from hookfw.config.model import Source
 from hookfw.config.urls import public_url
 
-
-def is_path(repo: str) -> bool:
-    """As git has it, a colon before the first slash makes a URL."""
-    return repo not in ("builtin", "local") and ":" not in repo.partition("/")[0]
+_HOST_AND_PATH = re.compile(r"(?:[\w+]+://)?(?:[^/@]*@)?([^/:]+)(?::\d+/|:|/)(.*)")
 
 
-def identity(source: Source, config_path: str) -> tuple[str, str]:
-    repo = public_url(source.repo)
-    if is_path(repo):
-        repo = os.path.abspath(os.path.join(os.path.dirname(config_path), os.path.expanduser(repo)))
-    return repo.rstrip("/").removesuffix(".git"), source.subdir
+def identity(source: Source, folder: str) -> tuple[str, str]:
+    """Equal for a source's https, ssh and file addresses. `folder` is where a path starts."""
+    repo = public_url(source.repo).rstrip("/").removesuffix(".git").rstrip("/")
+    repo = repo.removeprefix("file://")
+    if source.is_git and not _is_url(repo):
+        repo = os.path.realpath(os.path.join(folder, os.path.expanduser(repo)))
+    elif remote := _HOST_AND_PATH.fullmatch(repo):
+        repo = f"{remote[1].lower()}/{remote[2].lstrip('/')}"
+    return repo, source.subdir
 
 
 def rebased(repo: str, old_folder: str, new_folder: str | None) -> str:
     """A `repo` that means the same from another folder, or with None from anywhere."""
-    if not is_path(repo) or repo.startswith(("/", "~")) or old_folder == new_folder:
+    is_relative = not (_is_url(repo) or repo in ("builtin", "local") or repo.startswith(("/", "~")))
+    if not is_relative or old_folder == new_folder:
         return repo
     absolute = os.path.abspath(os.path.join(old_folder, repo))
     if new_folder is None:
         return absolute
     relative = os.path.relpath(absolute, new_folder)
     return relative if relative.startswith(".") else f"./{relative}"
+
+
+def _is_url(repo: str) -> bool:
+    """As git has it, a colon before the first slash makes a URL."""
+    return ":" in repo.partition("/")[0]

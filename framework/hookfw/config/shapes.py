@@ -56,7 +56,9 @@ class Text:
         return next((why for regex, why in self.refuse.items() if re.search(regex, text)), "")
 
     def schema(self) -> Schema:
-        schema: Schema = {"type": ["string", "number", "boolean"]}
+        samples = {"number": "1", "boolean": "true"}
+        others = [kind for kind, sample in samples.items() if not self.problem(sample)]
+        schema: Schema = {"type": ["string", *others]}
         if not self.may_be_empty:
             schema["pattern"] = r"\S"
         if self.refuse:

@@ -174,13 +174,19 @@ class Document:
         return self.splice(line_start, line_end + 1 + self.text.startswith("\r\n", line_end), "")
 
     def _cut_from_flow(self, mapping: Mapping, start: int, end: int) -> str:
+        """The pair goes, with its line if it has one, and the comma after it or else before it."""
         before = [stop for _, stop in _spans(mapping) if stop <= start]
-        if before and self.text[before[-1] : start].strip() == ",":
-            return self.splice(before[-1], end, "")
         comma = _COMMA.match(self.text, end)
-        if comma is None:
-            return self.splice(start, end, "")
-        return self.text[:start] + comma[0][:-1].lstrip(" ") + self.text[comma.end() :].lstrip(" ")
+        end = comma.end() if comma and "#" not in comma[0] else end
+        kept = self.text[:start].rstrip(" \t")
+        if not kept.endswith(("\n", "\r")) and before:
+            text = kept + self.text[end:]
+        elif self.text[end : self.line_end(end)].strip():
+            text = self.text[:start] + self.text[end:].lstrip(" \t")
+        else:
+            text = kept.removesuffix(self.newline) + self.text[end:]
+        spare = _COMMA.match(text, before[-1]) if before and not comma else None
+        return text[: spare.end() - 1] + text[spare.end() :] if spare else text
 
 
 def dig(data: Any, route: Route) -> Any:
