@@ -115,7 +115,8 @@ class Expander:
         if part.kind == "command" and stream.names and self.fits(stream.names):
             return list(stream.names)
         value = self._substituted[part.text] = unknown(part.text, stream.sources)
-        value.stream = stream if part.kind == "process" else None
+        if part.kind == "process":
+            value.unknown, value.stream = False, stream
         return [value]
 
     def _parameter(self, name: str, suffix: str) -> list[str] | None:

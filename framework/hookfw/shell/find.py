@@ -8,6 +8,7 @@ MAX_PATTERNS = 16
 _RUNNING = ("-exec", "-execdir", "-ok", "-okdir")
 _SAVING = ("-fprint", "-fprint0", "-fprintf", "-fls")
 _NAMING = ("-name", "-iname", "-path", "-ipath", "-wholename", "-regex", "-iregex")
+_SINGLING_OUT = ("-empty", "-inum", "-samefile")
 _VALUED = frozenset(
     ("-type", "-maxdepth", "-mindepth", "-mtime", "-mmin", "-size", "-perm", "-newer", "-printf")
 )
@@ -44,8 +45,8 @@ class Search:
             word = self._pending.pop()
             if word in ("(", ")", "-o", "-or", ","):
                 self._operator(word, negated)
-            elif word in _NAMING or word == "-empty":
-                pattern = "(empty)" if word == "-empty" else self._next()
+            elif word in _NAMING or word in _SINGLING_OUT:
+                pattern = self._next() if word in _NAMING else f"({word[1:]})"
                 if not negated and not self._negated_depth:
                     self._narrow([_pattern(word, pattern)])
             else:

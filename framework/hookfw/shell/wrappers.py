@@ -42,6 +42,7 @@ _INTERPRETERS = {
     "bun": ("-e", "--eval"),
     "deno": (),
 }
+_SCRIPTS = (".py", ".js", ".rb", ".pl")
 _STDIN = ("-", "/dev/stdin", "/dev/fd/0")
 
 
@@ -73,7 +74,10 @@ def launches(command: Command, limits: Limits) -> list[Launch]:
         program += " " + command.operands[0]
     if program in _PREFIXES:
         return _prefixed(command, _PREFIXES[program])
-    return [Launch("other", file=command._words[0])] if "/" in command.argv[0] else []
+    path = command._words[0]
+    if "/" in path and path.endswith((".sh", ".bash")):
+        return [Launch("shell", command._words, file=path)]
+    return [Launch("other", file=path)] if "/" in path and path.endswith(_SCRIPTS) else []
 
 
 def _script(kind: str, text: str, words: Sequence[str] = ()) -> Launch:
@@ -98,6 +102,8 @@ def _prefixed(command: Command, skipped: int) -> list[Launch]:
         return [_script("shell", joined(words[1:2]))]
     if program == "sudo" and not words and command.has("-s", "-i", "--shell", "--login"):
         return [_from_stdin("shell", command)]
+    if program == "uv" and words[:1] == ["-"]:
+        return [_from_stdin("other", command)]
     launch = Launch("command")
     for index, word in enumerate(words):
         name, equals, value = word.partition("=")
@@ -143,6 +149,8 @@ def _interpreter(command: Command, limits: Limits) -> list[Launch]:
         return [_script("other", code) for code in inline]
     if program in ("deno", "bun") and operands[:1] == ["run"]:
         operands = operands[1:]
+    if program == "php" and command._arguments.after_dashes == 0:
+        operands = ()
     if operands and operands[0] not in _STDIN:
         return [Launch("other", file=operands[0])]
     return [_from_stdin("other", command)]

@@ -45,7 +45,8 @@ CLOUD_VERBS = (
     "create delete update put set add remove rm mv rb mb deploy destroy terminate start stop"
     " restart reboot reset resize scale upgrade modify patch attach detach associate disassociate"
     " enable disable register deregister authorize revoke restore import purge replace tag untag"
-    " change execute invoke publish send cancel rotate apply run submit deallocate upload rollback up"
+    " change execute invoke publish send cancel rotate apply run submit deallocate upload rollback"
+    " up"
 )
 CLOUD_READS = ("list", "describe", "show", "get", "ls", "read", "tail", "wait", "help", "what")
 LOCAL_GROUPS = ("config", "configure", "auth", "components", "account", "extension", "sso", "help")

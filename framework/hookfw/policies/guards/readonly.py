@@ -57,6 +57,8 @@ def _possible_paths(command: Command, nature: str) -> list[str]:
     ]
     if command.program in LISTERS or command.matches("git diff"):
         words += command.operands
+    if command.program in TAKE_ANY_TEXT:
+        words += [word for word in command.argv if "/" in word and "*" in word]
     if command.program in ("cd", "pushd") and command.argv[1:] in ([], ["-"]):
         words.append(os.path.expanduser("~"))
     return words

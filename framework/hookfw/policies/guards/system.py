@@ -66,7 +66,8 @@ def block_dangerous_commands(ctx: Context) -> Verdict:
     if _has_fork_bomb(ctx.commands):
         return deny("This function keeps starting copies of itself (a fork bomb). Use a loop.")
     for command in ctx.commands:
-        harm = _disk_harm(command) or _machine_harm(command) or _database_harm(command)
+        harm = _disk_harm(command) or _database_harm(command)
+        harm = harm or _ownership_harm(command) or _shutdown_harm(command)
         if harm and not asks_for_help(command):
             return deny(
                 f"{quoted(command)} {harm}, which cannot be undone. Narrow it to what the task "
@@ -102,18 +103,18 @@ def _disk_harm(command: Command) -> str:
     return f"overwrites the disk {disks[0]}" if disks else ""
 
 
-def _machine_harm(command: Command) -> str:
+def _ownership_harm(command: Command) -> str:
+    if command.program not in ("chmod", "chown", "chgrp") or not command.has("-R", "--recursive"):
+        return ""
+    vital = {os.path.realpath(path) for path in (*SYSTEM_FOLDERS.split(), os.path.expanduser("~"))}
+    for path in filter(None, map(command.path, command.operands)):
+        if (path.removesuffix("/*") or "/") in vital:
+            return f"changes the owner or mode of everything in {path}"
+    return ""
+
+
+def _shutdown_harm(command: Command) -> str:
     program = command.program
-    if program in ("chmod", "chown", "chgrp") and command.has("-R", "--recursive"):
-        vital = {
-            os.path.realpath(path) for path in (*SYSTEM_FOLDERS.split(), os.path.expanduser("~"))
-        }
-        for word in command.operands:
-            path = command.path(
-                word.removesuffix("*") + "/" if word.endswith("/*") or word == "*" else word
-            )
-            if path in vital and command.is_known(word):
-                return f"changes the owner or mode of everything under {path}"
     stops = (
         (program in SHUTDOWNS and not command.has("-c", "-k", "--show"))
         or (program == "systemctl" and "".join(command.operands[:1]) in SHUTDOWNS)

@@ -1,0 +1,79 @@
+"""Feed damaged commands to the model and every guard, and report what crashes or hangs.
+
+python benchmarks/shell_fuzz.py --seconds 600 [--seed N]
+"""
+
+import argparse
+import json
+import random
+import signal
+import sys
+import time
+import traceback
+from pathlib import Path
+
+from shell_corpus import damage, generate
+from shell_guards import judge, load_guards
+
+from hookfw.shell.effects import TooComplex
+
+HANG_SECONDS = 3  # of processor time
+ODDITIES = ["\0", "\ud800", "\udcff", "\r", "é", "²", "''", "-", "=", "~", "a" * 5000, "9" * 5000]
+CASES = Path(__file__).parents[1] / "tests" / "cases"
+
+
+def labelled_commands() -> list[str]:
+    lines = [line for path in CASES.glob("*.jsonl") for line in path.read_text().splitlines()]
+    return [command for line in lines if (command := json.loads(line)["input"].get("command"))]
+
+
+def mutate(text: str, seeds: list[str], rng: random.Random) -> str:
+    words = text.split(" ")
+    at = rng.randrange(len(words))
+    changes = [
+        [rng.choice(rng.choice(seeds).split(" "))],
+        [words[at] + rng.choice(ODDITIES)],
+        [rng.choice(ODDITIES)],
+        [words[at]] * rng.choice([2, 3, 120]),
+        [damage(words[at], rng)],
+        [],
+    ]
+    words[at : at + 1] = rng.choice(changes)
+    return " ".join(words)
+
+
+def hang(*_: object) -> None:
+    raise RuntimeError("hung")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    rng, seeds, guards = random.Random(options.seed), labelled_commands(), load_guards()
+    signal.signal(signal.SIGPROF, hang)
+    faults, count, end = set(), 0, time.monotonic() + options.seconds
+    while time.monotonic() < end:
+        text = rng.choice(seeds) if rng.random() < 0.7 else generate(rng)
+        for _ in range(rng.randrange(5)):
+            text = mutate(text, seeds, rng)
+        count += 1
+        signal.setitimer(signal.ITIMER_PROF, HANG_SECONDS)
+        try:
+            judge(text, guards)
+        except TooComplex:
+            pass
+        except Exception as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            ours = [frame for frame in frames if "hookfw" in frame.filename][-1]
+            if (place := f"{ours.filename}:{ours.lineno}") not in faults:
+                faults.add(place)
+                print(f"{place}: {error!r:.100}\n  {text!a:.300}", flush=True)
+    signal.setitimer(signal.ITIMER_PROF, 0)
+    print(f"{count} commands, {len(faults)} faults")
+    return bool(faults)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
