@@ -3,6 +3,8 @@ import sys
 
 import pytest
 
+from support import real_claude
+from support.clients import callers_home, require_sandbox
 from support.scratch import Repo
 
 KEPT_GIT_VARIABLES = {"GIT_SSL_CAINFO", "GIT_EXEC_PATH"}
@@ -41,3 +43,18 @@ def make_source(tmp_path):
         return Repo.create(tmp_path.resolve() / "sources" / name, files, tag)
 
     return make
+
+
+@pytest.fixture
+def claude(home):
+    """Play a script through the real Claude Code; `real_claude.run` has the options."""
+    require_sandbox()
+    with callers_home():
+        real_claude.install()
+
+    def play(project, steps, **options):
+        result = real_claude.run(str(project), home, steps, **options)
+        assert not result["timed_out"], result["stderr"]
+        return result
+
+    return play
