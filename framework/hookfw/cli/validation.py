@@ -57,7 +57,7 @@ def check_file(path: str) -> Report:
     with report.collecting():
         if os.path.isdir(path):
             raise HookfwError("There is no config or manifest in this folder.", Place(path))
-        if _is_manifest(path):
+        if is_manifest(path):
             report.kind = "manifest"
             _check_manifest(report)
         else:
@@ -65,7 +65,7 @@ def check_file(path: str) -> Report:
     return report
 
 
-def _is_manifest(path: str) -> bool:
+def is_manifest(path: str) -> bool:
     """Under a name of the user's own, a list is a manifest."""
     name = os.path.basename(path)
     if name in (MANIFEST_NAME, os.path.basename(PLUGIN_HOOKS), *CONFIG_NAMES.values()):

@@ -1,0 +1,46 @@
+"""Filling out a made-up event, so that it has the fields that a host's has."""
+
+import os
+from typing import Any
+
+from hookfw.hosts.events import TOOL_EVENTS
+
+DEFAULT_BRANCH = "main"
+_OWN_FIELDS: dict[str, dict[str, Any]] = {
+    "PostToolUse": {"tool_response": {}},
+    "PostToolUseFailure": {"error": "Exit code 1"},
+    "UserPromptSubmit": {"prompt": ""},
+    "Stop": {"stop_hook_active": False, "last_assistant_message": ""},
+    "SubagentStop": {"stop_hook_active": False, "agent_type": "general-purpose"},
+    "SubagentStart": {"agent_type": "general-purpose"},
+    "SessionStart": {"source": "startup"},
+    "SessionEnd": {"reason": "other"},
+    "PreCompact": {"trigger": "manual"},
+    "Notification": {"message": "", "notification_type": "idle_prompt"},
+}
+
+
+def sample_payload(given: dict[str, Any], cwd: str) -> dict[str, Any]:
+    name = given["hook_event_name"]
+    payload = {
+        "session_id": "example",
+        "transcript_path": os.devnull,
+        "cwd": cwd,
+        "permission_mode": "default",
+        **({"tool_use_id": "toolu_example"} if name in TOOL_EVENTS else {}),
+        **_OWN_FIELDS.get(name, {}),
+        **given,
+    }
+    if "tool_input" in payload and not payload.get("tool_name", "").startswith("mcp__"):
+        payload["tool_input"] = _with_absolute_paths(payload["tool_input"], payload["cwd"])
+    return payload
+
+
+def _with_absolute_paths(tool_input: dict[str, Any], cwd: str) -> dict[str, Any]:
+    """A host resolves these before any hook sees them."""
+    resolved = {
+        key: os.path.normpath(os.path.join(cwd, os.path.expanduser(path)))
+        for key in ("file_path", "notebook_path")
+        if isinstance(path := tool_input.get(key), str)
+    }
+    return {**tool_input, **resolved}

@@ -1,0 +1,122 @@
+"""Putting a made-up event to hooks, by the same judge and runners as dispatch."""
+
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from hookfw.api.verdicts import Verdict
+from hookfw.base.errors import HookfwError
+from hookfw.config.model import Example
+from hookfw.hosts.claude import HOST
+from hookfw.hosts.samples import DEFAULT_BRANCH, sample_payload
+from hookfw.policies.workflow.processes import environment
+from hookfw.runtime.failures import HookFailure
+from hookfw.runtime.hook import Hook
+from hookfw.runtime.judge import Judgement
+from hookfw.runtime.runner import Runner
+
+_GIT = ["git", "-c", "user.name=hookfw", "-c", "user.email=hookfw@example.com"]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a hook said of an event. `listened` is false if its `events` or `tools` kept it out."""
+
+    hook: Hook
+    verdicts: Sequence[Verdict] = ()
+    failure: HookFailure | None = None
+    printed: str = ""
+    listened: bool = True
+
+    @property
+    def kinds(self) -> list[str]:
+        if self.failure:
+            return ["error"]
+        return [verdict.kind for verdict in self.verdicts] or ["allow"]
+
+    def meets(self, expected: str) -> bool:
+        """A program may say several things, but a call that is held up is not let through."""
+        holds_up = {"deny", "ask"} & set(self.kinds)
+        return expected in (holds_up or self.kinds)
+
+
+def try_event(
+    hooks: Sequence[Hook], given: dict[str, Any], project_dir: str, branch: str | None = None
+) -> list[Outcome]:
+    """Each hook's outcome. Nothing is logged, and the hooks' state is thrown away."""
+    event = HOST.read(sample_payload(given, project_dir), project_dir)
+    event.known_branch = branch
+    # What an audited hook would do is all that there is to test of it.
+    hooks = [Hook({**vars(h), "mode": "enforce"}) if h.mode == "audit" else h for h in hooks]
+    with _scratch_folder() as state, _environment(HOST.variables(project_dir)):
+        runner = Runner(state)
+        try:
+            judgement = Judgement(hooks, event, runner, past_deny=True)
+        finally:
+            runner.close()
+    return [_outcome(hook, judgement) for hook in hooks]
+
+
+def try_example(hook: Hook, example: Example, project_dir: str = "") -> Outcome:
+    """In a new repository, or in `project_dir` if the example does not describe one of its own."""
+    hook = Hook({**vars(hook), "params": {**hook.params, **(example.params or {})}})
+    if project_dir and not (example.files or example.branch):
+        return try_event([hook], example.payload, project_dir, DEFAULT_BRANCH)[0]
+    with _scratch_folder() as folder:
+        try:
+            _set_up(folder, example)
+        except (OSError, subprocess.CalledProcessError) as error:
+            message = f"The example's `branch` and `files` cannot be set up: {error}"
+            raise HookfwError(message, example.place) from None
+        return try_event([hook], example.payload, folder)[0]
+
+
+def _outcome(hook: Hook, judgement: Judgement) -> Outcome:
+    results = [result for result in judgement.results if result.hook is hook]
+    return Outcome(
+        hook,
+        [v for result in results for v in judgement.enforced(result) if v.kind != "pass_on"],
+        next((result.failure for result in results if result.failure), None),
+        "".join(result.printed for result in results),
+        listened=bool(results),
+    )
+
+
+def _set_up(folder: str, example: Example) -> None:
+    """One empty commit, and the example's files as the agent's uncommitted work."""
+    env = {**environment(), "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+    for words in (
+        ["init", "-q", "--template=", f"--initial-branch={example.branch or DEFAULT_BRANCH}"],
+        ["-c", "maintenance.auto=false", "commit", "-q", "--allow-empty", "-m", "Start"],
+    ):
+        subprocess.run([*_GIT, *words], cwd=folder, env=env, check=True, capture_output=True)
+    for name, text in example.files.items():
+        path = Path(folder, name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, "utf-8")
+        if text.startswith("#!"):
+            path.chmod(0o755)
+
+
+@contextmanager
+def _scratch_folder() -> Iterator[str]:
+    with tempfile.TemporaryDirectory(prefix="hookfw-", ignore_cleanup_errors=True) as folder:
+        yield os.path.realpath(folder)
+
+
+@contextmanager
+def _environment(variables: dict[str, str]) -> Iterator[None]:
+    """Hooks inherit it. Run from a git hook, ours would point their git at the caller's repo."""
+    before, during = dict(os.environ), {**environment(), **variables}
+    try:
+        os.environ.clear()
+        os.environ.update(during)
+        yield
+    finally:
+        os.environ.clear()
+        os.environ.update(before)
