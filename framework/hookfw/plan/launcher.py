@@ -14,7 +14,7 @@ from hookfw.base.errors import HookfwError
 
 _RECORD = "# installation: "
 # A launcher outlives upgrades of the package that it points to, so this must work in every release.
-_BOOT = "import sys; sys.path.append(sys.argv.pop(1)); from hookfw.__main__ import main; main()"
+_BOOT = "import sys; sys.path.append(sys.argv.pop(1)); import _quickstart; _quickstart.main()"
 _GONE = "hookfw's hooks are off: its Python is gone. Install hookfw again, then run: hookfw install"
 _SCRIPT = """\
 #!/bin/sh
@@ -22,7 +22,7 @@ _SCRIPT = """\
 {record}
 if [ -x {python} ] && [ -f {main} ]; then
   case $1 in
-    run) exec {python} -I -S -c {boot} {packages} "$@" ;;
+    run) exec {python} -I -S -c {boot} {package} "$@" ;;
     present) exit 0 ;;
     *) exec {python} -P -m hookfw "$@" ;;
   esac
@@ -93,7 +93,7 @@ def _takes_over(ours: Installation, theirs: Installation) -> bool:
 def _script(installation: Installation) -> str:
     words = {
         "python": installation.python,
-        "packages": installation.packages,
+        "package": os.path.join(installation.packages, "hookfw"),
         "main": os.path.join(installation.packages, "hookfw", "__main__.py"),
         "boot": _BOOT,
         "gone": _GONE,
