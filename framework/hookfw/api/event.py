@@ -32,12 +32,13 @@ class Event:
         self.known_branch = branch
         # Every name that a hook's `tools` may know this call by; a host may add to it.
         self.tool_names: tuple[str, ...] = (self.tool_name,)
+        self.hook_files: tuple[str, ...] = ()  # the live hooks' code, for protect-hooks
         self._effects: Effects | None = None
 
     def changed(self, **fields: Any) -> Event:
         """This event with other payload fields, as after a rewrite."""
         event = type(self)({**self.payload, **fields}, self.project_dir, self.known_branch)
-        event.tool_names = self.tool_names
+        event.tool_names, event.hook_files = self.tool_names, self.hook_files
         return event
 
     @property

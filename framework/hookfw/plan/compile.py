@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from hookfw.base.errors import HookfwError
 from hookfw.config.lock import Pins, public_url
+from hookfw.plan.local_code import local_code
 from hookfw.plan.merge import UNKNOWN_HOOKS, Choice, merge
 from hookfw.plan.origins import NotInstalled, Origin, Permissions, Unreachable, load_origins
 from hookfw.plan.resolve import build_environment, resolve, stand_in
@@ -77,6 +78,8 @@ def _hook(compiled: Compiled, choice: Choice, allowed: Permissions) -> Hook:
     try:
         hook, warnings = resolve(choice)
         compiled.warnings += warnings
+        if files := local_code(hook):
+            hook.files = files
         if choice.use.enabled and allowed.run_code:
             build_environment(hook, choice, allowed.deadline)
     except HookfwError as problem:
@@ -109,6 +112,7 @@ def _add_custom(compiled: Compiled, scope: Scope, project: Project, allowed: Per
     except HookfwError as problem:
         compiled.gaps.append(problem)
         compiled.hooks.append(custom.custom_stand_in(scope, problem))
+    compiled.hooks[-1].files = sorted({path, *neighbours})
     compiled.watched = {**{file: signature(file) for file in neighbours}, **compiled.watched}
 
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from hookfw.hosts import DEFAULT_HOST, HOST_NAMES, get_host
+from hookfw.hosts import DEFAULT_HOST, HOST_NAMES, get_host, known_entries
 from hookfw.hosts.host import Host, Need
 from hookfw.hosts.settings_file import SettingsFile
 from hookfw.plan.receipts import Receipt
@@ -95,6 +95,8 @@ def save(staged: dict[Target, SettingsFile], receipt: Receipt) -> list[SettingsF
             record = {"host": target.host.name, "scope": target.scope, "found": file.found}
             receipt.settings[target.path] = record
     receipt.save()  # first, so that a kill never leaves entries that cannot be undone
+    for file in staged.values():  # or protect-hooks would block this change
+        known_entries.remember(file.path, file.entries())
     for file in changed:
         file.save()
     for target in staged:

@@ -35,6 +35,7 @@ class Hook:
     scope = ""
     params_scope = ""
     root = ""  # the source's folder
+    files: Sequence[str] = ()  # its code, where that is not in the cache
     environment = ""  # where its packages are
     events: Sequence[str] = ("PreToolUse",)
     tools: Sequence[str] = ()

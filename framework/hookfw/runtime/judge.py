@@ -29,6 +29,7 @@ class Judgement:
         self, hooks: Sequence[Hook], event: Event, runner: Runner, *, past_deny: bool = False
     ) -> None:
         self.original = self.event = event
+        event.hook_files = tuple([path for hook in hooks for path in hook.files])
         self.results: list[Result] = []
         self._runner = runner
         self._past_deny = past_deny

@@ -1,0 +1,1 @@
+"""The built-in hook that keeps the other hooks on."""

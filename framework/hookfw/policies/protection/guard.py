@@ -1,0 +1,45 @@
+"""`protect-hooks`. A call that writes nothing and does not name hookfw loads no more than this."""
+
+from __future__ import annotations
+
+from hookfw import Context, Verdict, ask
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hookfw.shell.effects import Command
+
+_LAUNCHERS = ("hookfw", "launcher")
+_WEAKENING = ("uninstall", "disable", "add", "autoupdate", "clean")
+_REMOVING = ("uninstall", "remove")
+_INSTALLERS = ("pip", "uv", "brew", "conda", "poetry")
+
+
+def protect_hooks(ctx: Context) -> Verdict | None:
+    if ctx.event in ("ConfigChange", "SessionStart"):
+        from hookfw.policies.protection import settings
+
+        return settings.judge(ctx)
+    for command in ctx.commands:
+        if action := _weakening(command):
+            return ask(f"`{action}` changes which hooks guard the agent.")
+    if not ctx.writes and not any(command.program == "chmod" for command in ctx.commands):
+        return None
+    from hookfw.policies.protection import places
+
+    return places.judge_writes(ctx)
+
+
+def _weakening(command: Command) -> str:
+    """The command in short, if it changes the hooks."""
+    program = command.program
+    if program.startswith(_INSTALLERS) and "hookfw" in command.argv:
+        verbs = [word for word in command.operands[:2] if word in _REMOVING]
+        return f"{program} {verbs[0]} hookfw" if verbs else ""
+    if program not in _LAUNCHERS or "hookfw" not in command.argv[0]:
+        return ""
+    if command.has("-h", "--help", "--dry-run", "--check"):
+        return ""
+    for option in ("--remove-custom-hooks", "--custom-hooks"):
+        if command.has(option):
+            return f"hookfw install {option}"
+    return next((f"hookfw {word}" for word in command.operands[:1] if word in _WEAKENING), "")

@@ -1,0 +1,121 @@
+"""The files that decide which hooks run, and whether a call touches one."""
+
+from __future__ import annotations
+
+import os
+
+from hookfw import Context, Verdict, ask
+from hookfw.base import globs, places
+from hookfw.base.text import one_line
+from hookfw.base.worktree import find_worktree
+from hookfw.policies.guards.common import is_within
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+_CLAUDE, _CODEX, _GEMINI = "Claude Code's settings", "Codex's settings", "Gemini CLI's settings"
+# By the end of their path, in whichever project or home they are.
+_NAMED = {
+    ".hookfw.yaml": "hookfw's config",
+    ".hookfw.local.yaml": "hookfw's config",
+    ".hookfw.lock": "hookfw's lock",
+    ".hookfw.local.lock": "hookfw's lock",
+    ".git/hookfw-installed": "hookfw's state",
+    ".claude/settings.json": _CLAUDE,
+    ".claude/settings.local.json": _CLAUDE,
+    ".codex/hooks.json": _CODEX,
+    ".codex/config.toml": _CODEX,
+    ".gemini/settings.json": _GEMINI,
+}
+_HOST_FOLDERS = {".claude": "CLAUDE_CONFIG_DIR", ".codex": "CODEX_HOME", ".gemini": ""}
+_MANAGED = {
+    "/etc/claude-code": _CLAUDE,
+    "/Library/Application Support/ClaudeCode": _CLAUDE,
+    "/etc/codex": _CODEX,
+    "/etc/gemini-cli": _GEMINI,
+}
+_TEMPORARY = ("/tmp", "/private/tmp")
+
+
+def judge_writes(ctx: Context) -> Verdict | None:
+    protected = Protected(ctx)
+    for path, deleted in dict.fromkeys(_changes(ctx)):
+        if what := protected.at(path) or protected.below(path, deleted):
+            shown = one_line(path.removeprefix(protected.project + "/"))
+            verb = "removes" if deleted else "changes"
+            return ask(f"This {verb} {what} ({shown}), and with it which hooks guard the agent.")
+    return None
+
+
+def _changes(ctx: Context) -> Iterator[tuple[str, bool]]:
+    """Each path, and whether it goes away."""
+    if not ctx.commands:
+        yield from ((write.path, write.deleted) for write in ctx.writes)
+    for command in ctx.commands:
+        if command.program not in ("mkdir", "rmdir"):
+            yield from ((write.path, write.deleted) for write in command.writes)
+        if command.program == "chmod":
+            yield from ((path, False) for path in map(command.path, command.operands) if path)
+
+
+class Protected:
+    """`_known` says what each file or whole folder is. Links are resolved, as in a call's paths."""
+
+    def __init__(self, ctx: Context) -> None:
+        self.project = os.path.realpath(ctx.project_dir)
+        worktree = find_worktree(self.project)
+        self._roots = {self.project, os.path.realpath(places.home())}
+        self._roots.add(worktree.main_root if worktree else self.project)
+        named = {
+            **{f"{root}/{name}": what for root in self._roots for name, what in _NAMED.items()},
+            **dict(_moved_settings()),
+            **dict.fromkeys(ctx._event.hook_files, "a hook's code"),
+            places.config_dir(): "hookfw's config",
+            places.cache_dir(): "hookfw's cache",
+            places.state_dir(): "hookfw's state",
+        }
+        self._known = {**_MANAGED, **named}
+        for path in filter(os.path.lexists, named):
+            self._known[os.path.realpath(path)] = named[path]
+
+    def at(self, path: str) -> str:
+        """What the path is or lies in."""
+        for known, what in self._known.items():
+            if path.startswith(known) and is_within(path, known):
+                return what
+        names = path.lower().rsplit("/", 2)  # macOS ignores case
+        what = _NAMED.get(names[-1]) or _NAMED.get("/".join(names[-2:]), "")
+        return what if what and not self._is_scratch(path) else ""
+
+    def below(self, path: str, deleted: bool) -> str:
+        """What goes with a folder that is removed or replaced, or is found by a pattern.
+
+        Writing to all of a project, as a formatter or `git checkout .` does, is not aimed at these.
+        """
+        folder, name = os.path.split(path)
+        is_pattern = "*" in name and (name[0] != "*" or os.path.basename(folder) in _HOST_FOLDERS)
+        if not (deleted or is_pattern or name in _HOST_FOLDERS):
+            return ""
+        for known, what in self._known.items():
+            fits = is_pattern and is_within(known, folder) and _any_name_fits(name, known, folder)
+            if (fits or is_within(known, path)) and os.path.lexists(known):
+                return what
+        return ""
+
+    def _is_scratch(self, path: str) -> bool:
+        """A backup, or a project made for an experiment."""
+        return any(is_within(path, folder) for folder in _TEMPORARY) and not any(
+            is_within(path, root) for root in self._roots
+        )
+
+
+def _any_name_fits(pattern: str, path: str, folder: str) -> bool:
+    return any(globs.matches(pattern, name) for name in path[len(folder) :].split("/")[1:])
+
+
+def _moved_settings() -> Iterator[tuple[str, str]]:
+    for name, what in _NAMED.items():
+        folder, _, file = name.partition("/")
+        if moved := os.environ.get(_HOST_FOLDERS.get(folder, "")):
+            yield os.path.abspath(os.path.join(moved, file)), what
