@@ -57,6 +57,7 @@ class Update:
 class Proposal:
     """The config's text and pins as they are, and as they would be."""
 
+    scope: str
     config_path: str
     lock_path: str
     updates: list[Update]
@@ -107,7 +108,7 @@ def propose(
     new_text = _edited(text, path, moving)
     new_pins = _repinned(pins, parse_config(new_text, path), moving)
     lock_path = project.lock_path(scope)
-    return Proposal(path, lock_path, list(updates.values()), text, new_text, pins, new_pins)
+    return Proposal(scope, path, lock_path, list(updates.values()), text, new_text, pins, new_pins)
 
 
 def write(proposal: Proposal) -> None:

@@ -15,7 +15,7 @@ from hookfw.base.files import Lock
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from typing import Any
+    from typing import Any, BinaryIO
 
 FORMAT = 1
 ROTATE_AT = 5 << 20
@@ -56,21 +56,40 @@ class Reader:
         self._offsets: dict[bytes, int] = {}
 
     def new_records(self) -> Iterator[dict[str, Any]]:
-        for path in reversed(_paths()):
-            try:
-                yield from self._read(path)
-            except FileNotFoundError:
-                continue
-
-    def _read(self, path: str) -> Iterator[dict[str, Any]]:
-        with open(path, "rb") as log:
-            first_line = log.readline()
-            log.seek(self._offsets.get(first_line, 0))
-            while (line := log.readline()).endswith(b"\n"):
-                self._offsets[first_line] = log.tell()
+        # Opened newest first, the way rotation moves them, so that none slips past.
+        logs = []
+        try:
+            for path in _paths():
                 try:
-                    record = fastjson.loads(line.decode())
-                except ValueError:
+                    logs.append(open(path, "rb"))  # noqa: SIM115
+                except FileNotFoundError:
                     continue
-                if isinstance(record, dict) and "v" in record:
-                    yield record
+            for log in reversed(logs):
+                yield from self._read(log)
+        finally:
+            for log in logs:
+                log.close()
+
+    def _read(self, log: BinaryIO) -> Iterator[dict[str, Any]]:
+        first_line = log.readline()
+        if not first_line.endswith(b"\n"):
+            return
+        log.seek(self._offsets.get(first_line, 0))
+        while (line := log.readline()).endswith(b"\n"):
+            self._offsets[first_line] = log.tell()
+            try:
+                record = fastjson.loads(line.decode())
+            except ValueError:
+                continue
+            if isinstance(record, dict) and "v" in record:
+                yield record
+
+
+def time_of(record: dict[str, Any]) -> float | None:
+    """In seconds since the epoch; None for a record that does not say."""
+    from datetime import datetime
+
+    try:
+        return datetime.fromisoformat(record["time"]).timestamp()
+    except (KeyError, TypeError, ValueError):
+        return None

@@ -50,7 +50,7 @@ def parse_payload(data: bytes | bytearray) -> dict[str, Any]:
         raise BadEvent(problem, data) from None
     if not isinstance(payload, dict) or not isinstance(payload.get("hook_event_name"), str):
         raise BadEvent("has no `hook_event_name`", data)
-    if wrong := _wrong_field(payload):
+    if wrong := wrong_field(payload):
         raise BadEvent(f"has the wrong type in `{wrong}`", data)
     for key in ("cwd", "session_id"):  # a call can be judged without these
         if not isinstance(payload.get(key, ""), str) or "\0" in payload.get(key, ""):
@@ -58,7 +58,7 @@ def parse_payload(data: bytes | bytearray) -> dict[str, Any]:
     return payload
 
 
-def _wrong_field(payload: dict[str, Any]) -> str | None:
+def wrong_field(payload: dict[str, Any]) -> str | None:
     tool, tool_input = payload.get("tool_name", ""), payload.get("tool_input", {})
     if not isinstance(tool, str):
         return "tool_name"

@@ -94,6 +94,11 @@ class Judgement:
             verdicts = [Verdict("ask", v.message) if v.kind == "deny" else v for v in verdicts]
         return verdicts
 
+    def recorded(self, result: Result) -> list[Verdict]:
+        """The verdicts that people are shown: those enforced or, in audit mode, those withheld."""
+        verdicts = result.verdicts if result.hook.mode == "audit" else self.enforced(result)
+        return [verdict for verdict in verdicts if verdict.kind != "pass_on"]
+
     @property
     def _stop_already_refused(self) -> bool:
         return self.event.name in STOP_EVENTS and bool(self.event.payload.get("stop_hook_active"))

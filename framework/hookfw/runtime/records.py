@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 
+from hookfw.base import fastjson
 from hookfw.base.text import shorten
 from hookfw.policies.secrets.detector import mask
 from hookfw.runtime import decision_log
@@ -30,7 +31,7 @@ def log(judgement: Judgement, host_name: str) -> None:
         "project": event.project_dir,
         "cwd": shorten(event.cwd, TEXT_LIMIT),
         "tool": shorten(event.tool_name, 200),
-        "subject": _masked(subject_of(event)),
+        "subject": masked(subject_of(event)),
     }
     decision_log.append(
         [
@@ -42,12 +43,13 @@ def log(judgement: Judgement, host_name: str) -> None:
 
 
 def subject_of(event: Event) -> str:
-    """The command, path or prompt that an event is about."""
+    """The command, path or prompt that an event is about; failing those, the tool's input."""
     values = [
         *map(event.tool_input.get, SUBJECT_KEYS),
         *map(event.payload.get, ("prompt", "file_path")),
     ]
-    return next((value for value in values if isinstance(value, str)), "")
+    subject = next((value for value in values if isinstance(value, str)), "")
+    return subject or (fastjson.dumps(event.tool_input) if event.tool_input else "")
 
 
 def _about(result: Result) -> dict[str, Any]:
@@ -64,20 +66,18 @@ def _about(result: Result) -> dict[str, Any]:
 
 
 def _findings(judgement: Judgement, result: Result) -> list[dict[str, str]]:
-    verdicts = result.verdicts if result.hook.mode == "audit" else judgement.enforced(result)
     findings = [
-        {"verdict": verdict.kind, "message": _masked(verdict.message)}
-        for verdict in verdicts
-        if verdict.kind != "pass_on"
+        {"verdict": verdict.kind, "message": masked(verdict.message)}
+        for verdict in judgement.recorded(result)
     ]
     if failure := result.failure:
         detail = mask(failure.detail[-4 * TEXT_LIMIT :])[-2 * TEXT_LIMIT :]
         findings.insert(
-            0, {"verdict": "error", "message": _masked(failure.summary), "detail": detail}
+            0, {"verdict": "error", "message": masked(failure.summary), "detail": detail}
         )
     return findings
 
 
-def _masked(text: str) -> str:
+def masked(text: str) -> str:
     # Masked with room to spare, so that the cut never leaves half a secret unrecognised.
     return shorten(mask(text[: 4 * TEXT_LIMIT]), TEXT_LIMIT)

@@ -4,12 +4,11 @@ import math
 import time
 from collections import Counter, defaultdict, deque
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Any
 
 from hookfw.base.text import printable, shorten
 from hookfw.policies.secrets.detector import mask
-from hookfw.runtime.decision_log import Reader
+from hookfw.runtime.decision_log import Reader, time_of
 
 DECISIONS_KEPT = 50_000
 MOST_ROWS = 1_000
@@ -61,9 +60,7 @@ class Decisions:
     def catch_up(self) -> None:
         """Take in what was logged since the last call. Raises OSError."""
         for record in self._reader.new_records():
-            try:
-                moment = datetime.fromisoformat(record["time"]).timestamp()
-            except (KeyError, TypeError, ValueError):
+            if (moment := time_of(record)) is None:
                 continue
             self.count += 1
             self._kept.appendleft(_decision(self.count, moment, record))
