@@ -73,7 +73,7 @@ class Runner:
         if hook.language == "unavailable":
             refuses = hook.fails_closed and event.name in GUARD_EVENTS
             return Verdict("deny", hook.problem) if refuses else None
-        if event.tool_name == "Bash" and event.name in GUARD_EVENTS:
+        if event.tool_name == "Bash" and event.name in GUARD_EVENTS and not hook.observer:
             _ = event.effects  # read once for all hooks, and on no hook's clock
         if hook.language == "builtin":
             return builtin.run(hook, Context(event, {**hook.params}, hook.name, self._state_root))
