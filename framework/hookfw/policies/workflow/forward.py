@@ -16,9 +16,8 @@ _SECONDS_IN_ALL = 60
 
 def forward_events(ctx: Context) -> Verdict | None:
     url = ctx.params["url"]
-    scheme, _, address = url.partition("://")
-    if scheme not in ("http", "https") or "@" in address.partition("/")[0]:
-        return notify("forward-events needs an http:// or https:// `url`, with no user name in it.")
+    if not _is_usable(url):
+        return notify("forward-events needs a `url` like http://HOST:PORT/PATH, with no user name.")
     child = os.fork()
     if child:
         os.waitpid(child, 0)
@@ -28,6 +27,15 @@ def forward_events(ctx: Context) -> Verdict | None:
         _post(url, ctx.payload)
     finally:
         os._exit(0)  # whatever happened, dispatch must not go on in this process too
+
+
+def _is_usable(url: str) -> bool:
+    """Checked here, as the sender has nobody to tell; by hand, as urllib is slow to import."""
+    scheme, _, rest = url.partition("://")
+    address = rest.partition("/")[0].partition("?")[0]
+    port = address.rpartition("]")[2].partition(":")[2] or "0"
+    is_plain = url.isascii() and url.split() == [url] and "@" not in address
+    return scheme in ("http", "https") and bool(address) and port.isdecimal() and is_plain
 
 
 def _detach() -> None:

@@ -56,47 +56,62 @@ def _judge(ctx: Context, checkout: Checkout, line: Sequence[Command]) -> Verdict
     checks = ctx.params["commands"]
     if not checks:
         return deny(f"{NO_COMMANDS} Ask the user to list the project's checks in its `params`.")
-    advice = f"Run `{_gate_command(ctx, checkout)}` in a call of its own, and fix what fails."
+    advice = f"{_how_to_run(ctx, checkout)} in a call of its own, fix what fails, and try again."
     last = load_pass(checkout.folder)
     # Another worktree has its own config, and `hookfw gate` ran the commands in that.
     is_own = checkout.folder == os.path.realpath(ctx.project_dir)
     if not last or (is_own and not set(checks) <= set(last.commands)):
-        return deny(f"The project's checks have not passed for this tree. {advice} Then try again.")
+        return deny(f"hookfw gate has not passed the project's checks for this tree. {advice}")
     try:
         tree = Tree(checkout.root)
         if not last.covers(tree):
-            return deny(f"The tree has changed since the checks passed. {advice} Then try again.")
+            return deny(f"The tree has changed since hookfw gate passed. {advice}")
         change = first_change(line, tree, checks)
     except HookfwError as problem:
         return deny(problem.message)
     if change:
         return deny(
             f"`{' '.join(change.argv)[:80]}` comes first in this command line and may change the "
-            "tree that the checks passed. Commit or push in a call of its own; if files have "
-            f"changed by then, run `{_gate_command(ctx, checkout)}` first."
+            "tree that hookfw gate passed. Commit or push in a call of its own. "
+            f"{_how_to_run(ctx, checkout)} first, if files have changed by then."
         )
     return _warn_of_stale_files(line, tree)
 
 
 def _warn_of_stale_files(line: Sequence[Command], tree: Tree) -> Verdict | None:
-    commits = [command for command in line if command.matches("git commit")]
-    restaged = any(command.matches("git add") for command in line) or any(
-        commit.has("-a", "--all") or commit.operands[1:] for commit in commits
-    )
-    if not (commits and tree.stale) or restaged:
+    """Not a denial: staging part of a file is how some people commit."""
+    stale = [
+        name
+        for name in tree.stale
+        if not any(_stages(command, os.path.join(tree.root, name)) for command in line)
+    ]
+    if not (stale and any(command.matches("git commit") for command in line)):
         return None
     return instruct(
-        f"The staged version of {', '.join(tree.stale[:5])} is not the one that the checks passed. "
+        f"The staged version of {', '.join(stale[:5])} is not the one that the checks passed. "
         "Unless that is meant, `git add` it and amend the commit."
     )
 
 
-def _gate_command(ctx: Context, checkout: Checkout) -> str:
+def _stages(command: Command, path: str) -> bool:
+    if not (command.matches("git add") or command.matches("git commit")):
+        return False
+    named = [command.path(word) for word in command.operands[1:]]
+    if not named:
+        return command.has("-a", "-A", "--all") or command.matches("git add -u")
+    return any(f"{path}/".startswith(f"{folder}/") for folder in named)
+
+
+def _how_to_run(ctx: Context, checkout: Checkout) -> str:
+    """Our PATH need not be that of the agent's shell, so the launcher is always named."""
     from shlex import quote
     from shutil import which
 
     from hookfw.base.places import launcher
 
-    gate = f"{'hookfw' if which('hookfw') else quote(launcher())} gate"
     is_there = os.path.realpath(ctx.cwd) == checkout.folder
-    return gate if is_there else f"cd {quote(checkout.folder)} && {gate}"
+    go = "" if is_there else f"cd {quote(checkout.folder)} && "
+    by_name, by_path = f"`{go}hookfw gate`", f"`{go}{quote(launcher())} gate`"
+    if not os.path.exists(launcher()):
+        return f"Run {by_name}"
+    return f"Run {by_name} (if not on PATH, {by_path})" if which("hookfw") else f"Run {by_path}"

@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 def lint_on_save(ctx: Context) -> Verdict | None:
     findings, missing = [], []
     for path in dict.fromkeys(os.path.realpath(write.path) for write in ctx.writes):
-        for program, is_missing, output in _lint(path, ctx):
-            if not is_missing:
+        for program, has_run, output in _lint(path, ctx):
+            if has_run:
                 findings.append(f"{program} reports on {os.path.basename(path)}:\n{output}")
             elif _is_first_time(program, ctx):
                 missing.append(f"lint-on-save cannot run {program}: {output}")
@@ -28,7 +28,7 @@ def lint_on_save(ctx: Context) -> Verdict | None:
 
 
 def _lint(path: str, ctx: Context) -> Iterator[tuple[str, bool, str]]:
-    """For each linter that fails: its name, whether it is not installed, and what it said."""
+    """For each linter that fails: its name, whether it could be run, and what it said."""
     checkout = checkout_at(path, ctx.project_dir)
     root = checkout.folder if checkout else os.path.realpath(ctx.project_dir)
     if not (path.startswith(root + os.sep) and os.path.isfile(path)):
@@ -37,21 +37,32 @@ def _lint(path: str, ctx: Context) -> Iterator[tuple[str, bool, str]]:
     for command, folder in given or linters.configured(path, root):
         from hookfw.policies.workflow.processes import NOT_FOUND, environment, run_check
 
+        program, script = command.strip().partition(" ")[0], _with_file(command)
+        if script is None:
+            yield program, False, "write {file} outside quotes, so that a name is never code."
+            continue
         env = environment(*linters.folders_up_to(root, path))
         # The path is absolute, so never an option, and is an argument, so never shell code.
-        code, output = run_check(["/bin/sh", "-c", _with_file(command), "sh", path], folder, env)
+        code, output = run_check(["/bin/sh", "-c", script, "sh", path], folder, env)
         if code:
             from hookfw.policies.workflow.excerpt import excerpt
 
-            yield command.strip().partition(" ")[0], code == NOT_FOUND, excerpt(output)
+            yield program, code != NOT_FOUND, excerpt(output)
 
 
-def _with_file(command: str) -> str:
+def _with_file(command: str) -> str | None:
+    """The command, with the file as `$1`. None if `{file}` is part of a longer quoted text."""
     if "{file}" not in command:
         return f'{command.rstrip()} "$1"'
-    for placeholder in ('"{file}"', "'{file}'", "{file}"):
-        command = command.replace(placeholder, '"$1"')
-    return command
+    import shlex
+
+    pieces = command.replace('"{file}"', "{file}").replace("'{file}'", "{file}").split("{file}")
+    try:
+        for piece in pieces[:-1]:
+            shlex.split(piece)
+    except ValueError:  # a quote is still open
+        return None
+    return '"$1"'.join(pieces)
 
 
 def _is_first_time(program: str, ctx: Context) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from hookfw.base import fastjson, places
+from hookfw.base.errors import HookfwError
 from hookfw.base.files import read_text, write_text
 
 TYPE_CHECKING = False
@@ -33,7 +34,7 @@ class Pass:
 def load_pass(folder: str) -> Pass | None:
     try:
         return Pass(**fastjson.loads(read_text(_path(folder))))
-    except (OSError, ValueError, TypeError):
+    except (OSError, HookfwError, ValueError, TypeError):
         return None
 
 

@@ -12,12 +12,12 @@ if TYPE_CHECKING:
 # These write nothing, or only what the shell model reports. Any other program may write anything.
 _TRANSPARENT = (
     ": [ [[ test true false cd pushd popd pwd set unset export local read exit return wait sleep "
-    "echo printf cat ls head tail wc grep rg sed awk sort uniq cut tr tee diff cmp jq find xargs "
+    "echo printf cat ls head tail wc grep rg sed sort uniq cut tr tee diff cmp jq find xargs "
     "date basename dirname realpath which type command env printenv whoami hostname stat file du "
     "tree mktemp mkdir touch rm cp mv ssh-add ssh-agent pytest mypy pyright flake8 pylint"
 )
 _GIT_KEEPING_THE_TREE = (
-    "add stage commit push fetch status diff log show branch tag remote config rev-parse rev-list "
+    "commit push fetch status diff log show branch tag remote config rev-parse rev-list "
     "ls-files ls-remote describe shortlog blame grep reflog symbolic-ref merge-base check-ignore "
     "show-ref cat-file for-each-ref notes"
 )
@@ -73,9 +73,11 @@ def _git_keeps_the_tree(command: Command) -> bool:
         return command.has(*_CREATING_A_BRANCH) and not operands
     if subcommand == "restore":  # the shell model reports what it overwrites
         return True
+    if subcommand in ("add", "stage"):  # by force, it brings ignored files into the tree
+        return not command.has("-f", "--force")
     if subcommand == "rm":
         return command.has("--cached")
     if subcommand == "reset":
         only_unstages = "--" in command.argv or operands[:1] in ([], ["HEAD"], ["."])
         return only_unstages and not command.has("--hard", "--merge", "--keep")
-    return subcommand in _GIT_KEEPING_THE_TREE.split()
+    return subcommand in _GIT_KEEPING_THE_TREE.split() and not command.has("--output")

@@ -7,6 +7,7 @@ import time
 
 from hookfw import Context, Verdict, deny, notify
 from hookfw.base import fastjson
+from hookfw.base.errors import HookfwError
 from hookfw.base.files import read_text, write_text
 from hookfw.base.places import key_for
 from hookfw.policies.workflow.checkouts import Checkout, checkout_at
@@ -32,19 +33,27 @@ def check_before_stop(ctx: Context) -> Verdict | None:
         return _check_if_changed(ctx, checkout, found)
     if not os.path.exists(found):  # a session starts again when it is compacted or resumed
         _forget_old(ctx.state_dir)
-        write_text(found, Tree(checkout.root).content)
+        write_text(found, _content(checkout))
     return None
 
 
 def _check_if_changed(ctx: Context, checkout: Checkout, found: str) -> Verdict | None:
     passed = os.path.join(ctx.state_dir, key_for(fastjson.dumps(ctx.params["commands"])))
     known_good = [read_text(path) for path in (found, passed) if os.path.exists(path)]
-    if Tree(checkout.root).content in known_good:
+    if _content(checkout) in filter(None, known_good):
         return None
     verdict = _run_checks(ctx, checkout.folder)
     if verdict is None:
-        write_text(passed, Tree(checkout.root).content)  # with whatever the checks left behind
+        write_text(passed, _content(checkout))  # with whatever the checks left behind
     return verdict
+
+
+def _content(checkout: Checkout) -> str:
+    """Empty if git cannot tell, which then counts as a change."""
+    try:
+        return Tree(checkout.root).content
+    except HookfwError:
+        return ""
 
 
 def _run_checks(ctx: Context, folder: str) -> Verdict | None:

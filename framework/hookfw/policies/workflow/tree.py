@@ -49,6 +49,8 @@ class Tree:
             return self.head == head
         form = ("--no-show-signature", "--format=%H %gs", f"-{_MOVES_READ}")
         log = self._git("log", "--walk-reflogs", *form, "HEAD", "--").decode(errors="replace")
+        if not log:  # reflogs are off, and ancestry is all there is to go by
+            return not head or not self._git("rev-list", "-1", head, "^HEAD", "--")
         moves = [line.partition(" ")[::2] for line in log.split("\n")]  # ends on no commit: unborn
         for (commit, action), (before, _) in zip(moves, moves[1:], strict=False):  # noqa: RUF007
             if commit != before and not action.startswith("commit"):
