@@ -2,19 +2,19 @@
 
 import os
 import sys
-from dataclasses import asdict
 
 import click
 
-from hookfw.cli import options, output
+from hookfw.cli import options, output, replaying, update_report
 from hookfw.cli.progress import fetch_progress
-from hookfw.config.urls import public_url
 from hookfw.plan import update as updating
-from hookfw.plan.update import Proposal, Update
+from hookfw.plan.update import Proposal
+from hookfw.replay.difference import difference, require_trust
+from hookfw.replay.history import History
 from hookfw.runtime.project import Project
-from hookfw.store.releases import Position, Rules
+from hookfw.store.releases import Rules
 
-FILES_SHOWN = 8
+CALLS_KEPT = 1_000
 
 
 @click.command()
@@ -31,6 +31,25 @@ FILES_SHOWN = 8
     metavar="N",
     help="Pass over releases that are less than N days old.",
 )
+@click.option(
+    "--replay",
+    is_flag=True,
+    help="Show the effect on past sessions. This runs the new releases' code, even in a dry run.",
+)
+@click.option(
+    "--transcripts",
+    type=click.Path(exists=True),
+    metavar="PATH",
+    multiple=True,
+    help="Replay these, not this project's sessions. Repeatable.",
+)
+@replaying.include
+@click.option(
+    "--format",
+    "style",
+    type=click.Choice(["text", "markdown"]),
+    help="markdown is a pull request's body.",
+)
 @click.option("-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="Fetch N at a time.")
 @options.scope
 @options.as_json
@@ -42,6 +61,10 @@ def command(
     bleeding_edge: bool,
     pre: bool,
     cooldown_days: int,
+    replay: bool,
+    transcripts: tuple[str, ...],
+    included: tuple[str, ...],
+    style: str | None,
     jobs: int | None,
     scope: str,
     as_json: bool,
@@ -51,20 +74,30 @@ def command(
     An update that removes a hook in use, or breaks its params, is refused. The other sources are
     still updated, and the exit code is 1.
     """
+    if as_json and style:
+        raise click.UsageError("Give --json or --format, not both.")
+    if (transcripts or included) and not replay:
+        raise click.UsageError("--transcripts and --include go with --replay.")
     project = Project(os.getcwd())
+    if replay:
+        require_trust(project, scope)
     rules = Rules(freeze, bleeding_edge, pre, cooldown_days)
     with fetch_progress() as progress:
         proposal = updating.propose(
             project, scope, rules, repos, interactive=os.isatty(0), jobs=jobs, progress=progress
         )
+    replays = replay and proposal.has_updates
+    replayed = _replay(project, proposal, transcripts, included) if replays else None
     writes = proposal.has_updates and not (dry_run or check)
     if writes:
         with project.lock():
             updating.write(proposal)
     if as_json:
-        output.print_json({"written": writes, "sources": list(map(_as_data, proposal.updates))})
+        output.print_json(update_report.as_data(proposal, replayed, writes))
+    elif style == "markdown":
+        update_report.show_markdown(proposal, replayed)
     else:
-        _show(proposal, writes)
+        update_report.show_text(proposal, replayed, writes)
     if writes:
         from hookfw.cli.install import apply_edit
 
@@ -73,68 +106,11 @@ def command(
         sys.exit(1)
 
 
-def _show(proposal: Proposal, written: bool) -> None:
-    for update in proposal.updates:
-        output.say(f"{_name(update)}: {_headline(update)}")
-        for line in _details(update):
-            output.say(f"  {line}")
-        for note in update.notes:
-            output.warn(note)
-        for problem in update.problems:
-            output.error(problem)
-    if not proposal.updates:
-        output.say(f"{output.short_path(proposal.config_path)} has no git sources.")
-    elif proposal.has_updates and not written:
-        output.say("Nothing was written.")
-
-
-def _name(update: Update) -> str:
-    subdir = update.source.subdir
-    return public_url(update.source.repo) + (f" ({subdir})" if subdir else "")
-
-
-def _headline(update: Update) -> str:
-    old, new = update.old, update.new
-    if old is None or new is None:
-        return f"left at {update.source.rev}"
-    if old == new:
-        return f"up to date at {_spell(old)}"
-    same_name = old.rev == new.rev
-    move = f"{_spell(old, same_name)} -> {_spell(new, same_name)}"
-    return f"{move} refused" if update.problems else move
-
-
-def _spell(position: Position, with_commit: bool = False) -> str:
-    if position.frozen:
-        return f"{position.frozen} (frozen at {position.commit[:12]})"
-    if position.rev == position.commit:
-        return position.commit[:12]
-    return f"{position.rev} ({position.commit[:12]})" if with_commit else position.rev
-
-
-def _details(update: Update) -> list[str]:
-    changes = update.changes
-    files, more = changes.other_files[:FILES_SHOWN], len(changes.other_files) - FILES_SHOWN
-    added = (
-        "added, on through `hooks: all`" if update.source.hooks is None else "added, not enabled"
-    )
-    rows = {
-        added: changes.added,
-        "removed": changes.removed,
-        "changed": changes.changed,
-        "other files changed": [*files, f"and {more} more"] if more > 0 else files,
-    }
-    return [f"{label}: {', '.join(names)}" for label, names in rows.items() if names]
-
-
-def _as_data(update: Update) -> dict[str, object]:
-    return {
-        "repo": public_url(update.source.repo),
-        "subdir": update.source.subdir,
-        "status": update.status,
-        "old": asdict(update.old) if update.old else None,
-        "new": asdict(update.new) if update.new else None,
-        **asdict(update.changes),
-        "errors": [str(problem) for problem in update.problems],
-        "notes": update.notes,
-    }
+def _replay(
+    project: Project, proposal: Proposal, paths: tuple[str, ...], included: tuple[str, ...]
+) -> update_report.Replayed:
+    history = History(project, paths)
+    click.echo("Replaying runs the new releases' code on this machine.", err=True)
+    with replaying.progress(history) as progress:
+        found = difference(project, proposal, history.events(progress), included, CALLS_KEPT)
+    return update_report.Replayed(history, found)

@@ -50,6 +50,7 @@ class Judgement:
         self.results = list(self._rewrites)
         latest = self._rewrites[-1].hook if self._rewrites else None
         waiting = [hook for hook in hooks if hook is not latest]
+        denied = False  # then no later rewrite may bring a second verdict
         while waiting:
             result = self._runner.run(waiting.pop(0), self.event, waiting)
             self.results.append(result)
@@ -58,9 +59,10 @@ class Judgement:
             verdicts = {verdict.kind: verdict for verdict in self.enforced(result)}
             if "redact" in verdicts:
                 self._change(tool_response=verdicts["redact"].value)
-            if "deny" in verdicts and not self._past_deny:
+            denied = denied or "deny" in verdicts
+            if denied and not self._past_deny:
                 break
-            if "rewrite" in verdicts and self._rewrite(result, verdicts["rewrite"]):
+            if not denied and "rewrite" in verdicts and self._rewrite(result, verdicts["rewrite"]):
                 return True
         return False
 

@@ -1,0 +1,100 @@
+"""What an update would change, measured on past calls."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+
+from hookfw.api.event import Event
+from hookfw.base.errors import HookfwError
+from hookfw.config.load import parse_config
+from hookfw.config.lock import Pins
+from hookfw.plan.compile import compile_hooks
+from hookfw.plan.origins import Permissions
+from hookfw.plan.receipts import clone_receipt
+from hookfw.plan.scopes import Scope, load_scope
+from hookfw.plan.update import Proposal
+from hookfw.replay.examples import Examples
+from hookfw.replay.lineup import Lineup, check_names
+from hookfw.replay.rehearsal import Finding, Rehearsal, deciding, scratch_runner
+from hookfw.runtime.project import SCOPES, Project
+
+# What a decision becomes, and what a call gains or loses beside it.
+_BECAME = {"deny": "newly denied", "ask": "newly asked", "approve": "newly approved"}
+_BESIDE = {
+    "error": ("newly failing", "no longer failing"),
+    "audit": ("newly flagged in audit mode", "no longer flagged in audit mode"),
+    "instruct": ("newly instructed", "no longer instructed"),
+    "rewrite": ("newly rewritten", "no longer rewritten"),
+}
+ALWAYS_STATED = ("newly denied", "newly allowed")
+CHANGES = (
+    *ALWAYS_STATED,
+    *("newly asked", "newly approved", "no longer approved"),
+    *(change for pair in _BESIDE.values() for change in pair),
+)
+
+
+@dataclass
+class Difference:
+    changes: dict[str, Examples]
+    skipped: dict[str, str]
+    problems: list[str]
+
+
+def require_trust(project: Project, scope: str) -> None:
+    if scope != "user" and not clone_receipt(project).exists:
+        message = "--replay runs the sources' code, and this clone is not installed."
+        raise HookfwError(message, hint="To trust it, run `hookfw install`.")
+
+
+def difference(
+    project: Project,
+    proposal: Proposal,
+    events: Iterable[Event],
+    included: Collection[str],
+    limit: int,
+) -> Difference:
+    """Runs the code of both releases."""
+    old = _lineup(project, proposal, proposal.old_text, proposal.old_pins)
+    new = _lineup(project, proposal, proposal.new_text, proposal.new_pins)
+    check_names(included, [*old.hooks, *new.hooks])
+    changes = {change: Examples(limit) for change in CHANGES}
+    with scratch_runner() as old_runner, scratch_runner() as new_runner:
+        before, after = Rehearsal(old, old_runner, included), Rehearsal(new, new_runner, included)
+        for event in events:
+            for change, finding in _changes(before.judge(event), after.judge(event)):
+                changes[change].add(event, finding)
+    problems = list(dict.fromkeys([*old.problems, *new.problems]))
+    return Difference(changes, old.skipped | new.skipped, problems)
+
+
+def _lineup(project: Project, proposal: Proposal, text: str, pins: Pins) -> Lineup:
+    receipt = clone_receipt(project)
+    updated = Scope(proposal.scope, parse_config(text, proposal.config_path), pins)
+    scopes = [
+        updated if name == proposal.scope else load_scope(project, name)
+        for name in (SCOPES if receipt.exists else ("user",))
+    ]
+    compiled = compile_hooks(project, scopes, Permissions(receipt.sources))
+    return Lineup(compiled.hooks, [str(problem) for problem in (*compiled.errors, *compiled.gaps)])
+
+
+def _changes(old: list[Finding], new: list[Finding]) -> Iterator[tuple[str, Finding]]:
+    """Each way in which one call fares differently, and the finding that came or went."""
+    if not old and not new:
+        return
+    before, after = deciding(old), deciding(new)
+    was, now = (finding.verdict if finding else "allow" for finding in (before, after))
+    if before and was != "approve" and now in ("allow", "approve"):
+        yield "newly allowed", before
+    elif after and now != was and now in _BECAME:
+        yield _BECAME[now], after
+    elif before and not after:
+        yield "no longer approved", before
+    had, has = _by_kind(old), _by_kind(new)
+    for kind in (had.keys() ^ has.keys()) & _BESIDE.keys():
+        gained, lost = _BESIDE[kind]
+        yield (gained, has[kind]) if kind in has else (lost, had[kind])
+
+
+def _by_kind(findings: list[Finding]) -> dict[str, Finding]:
+    return {"audit" if one.is_audit else one.verdict: one for one in reversed(findings)}

@@ -1,0 +1,81 @@
+"""One event, put to every hook that listens to it."""
+
+from collections.abc import Collection
+from typing import Any
+
+from hookfw.api.event import Event
+from hookfw.hosts.events import GUARD_EVENTS
+from hookfw.replay.lineup import Lineup
+from hookfw.replay.rehearsal import deciding, findings_of, scratch_runner
+from hookfw.runtime.judge import Judgement
+from hookfw.runtime.runner import Result
+from hookfw.shell.effects import Command, TooComplex
+
+
+def explain(lineup: Lineup, event: Event, included: Collection[str]) -> dict[str, Any]:
+    """How the event was read and what each hook said, as JSON data."""
+    lineup.hooks = [hook for hook in lineup.hooks if hook.listens_to(event)]
+    # A guard has to run, effects or not: the verdict would be wrong without it.
+    is_guarded = event.name in GUARD_EVENTS
+    lineup.make_harmless(lambda h: h.side_effects and (h.observer or not is_guarded), included)
+    reading = _reading(event)  # first, so that it is on no hook's clock
+    with scratch_runner(event.project_dir) as runner:
+        judgement = Judgement(lineup.hooks, event, runner, past_deny=True)
+    decision = deciding(findings_of(judgement))
+    answer = judgement.answer()
+    return {
+        "verdict": answer.decision or "allow",
+        "reason": answer.reason,
+        "decided_by": decision and decision.hook.name,
+        "rewritten": answer.tool_input,
+        "event": event.name,
+        "tool": event.tool_name,
+        "cwd": event.cwd,
+        "branch": event.branch,
+        **reading,
+        "hooks": [_account(judgement, result) for result in judgement.results],
+        "skipped": lineup.skipped,
+        "problems": lineup.problems,
+    }
+
+
+def _reading(event: Event) -> dict[str, Any]:
+    try:
+        effects = event.effects
+        return {
+            "commands": [_command(command) for command in effects.commands],
+            "reads": list(effects.reads),
+            "writes": [{"path": one.path, "deleted": one.deleted} for one in effects.writes],
+        }
+    except TooComplex:  # the hooks' verdicts say so
+        return {"commands": [], "reads": [], "writes": []}
+
+
+def _command(command: Command) -> dict[str, Any]:
+    return {
+        "argv": command.argv,
+        "cwd": command.cwd,
+        "branch": command.branch,
+        "started_by": command.parent and command.parent.program,
+        "unknown": [word for word in command.argv if not command.is_known(word)],
+    }
+
+
+def _account(judgement: Judgement, result: Result) -> dict[str, Any]:
+    hook = result.hook
+    verdicts = [{"verdict": v.kind, "message": v.message} for v in judgement.recorded(result)]
+    error = result.failure.summary if result.failure else hook.problem
+    return {
+        "hook": hook.name,
+        "verdicts": verdicts,
+        "error": error or None,
+        "printed": result.printed,
+        "ms": round(result.seconds * 1000, 2),
+        "mode": hook.mode,
+        "source": hook.repo or hook.source,
+        "rev": hook.rev,
+        "commit": hook.commit,
+        "scope": hook.scope,
+        "params": hook.params,
+        "params_scope": hook.params_scope,
+    }

@@ -1,0 +1,91 @@
+"""Past tool calls, as events."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+
+from hookfw.api.event import Event
+from hookfw.base.errors import HookfwError, Place
+from hookfw.hosts import claude_transcripts
+from hookfw.hosts.claude import HOST
+from hookfw.hosts.claude_transcripts import Call, Transcript
+from hookfw.runtime.intake import wrong_field
+from hookfw.runtime.project import Project
+
+# Told the calls and the bytes that have been read so far.
+Progress = Callable[[int, int], None]
+CALLS_PER_REPORT = 200
+
+
+class History:
+    """The transcripts under `paths` or, with none, those of this project in any worktree.
+
+    `seen` counts the `calls`, the `repeated` ones, and the `damaged` and `unknown` lines.
+    """
+
+    def __init__(self, project: Project, paths: Sequence[str] = ()) -> None:
+        self.seen: Counter[str] = Counter()
+        self._project = project
+        self._own_root = cache(self._find_own_root)
+        # Oldest first: a fork repeats its session's calls, but with its own folder and branch.
+        found = sorted(_named(paths) if paths else _all(), key=lambda one: one.began)
+        self._starts = {one.session: one.cwd for one in found if not one.of_subagent}
+        self.transcripts = [one for one in found if paths or self._own_root(self._start(one))]
+        self.size = sum(os.path.getsize(one.path) for one in self.transcripts)
+
+    def events(self, progress: Progress) -> Iterator[Event]:
+        known: set[int | None] = set()
+        for transcript in self.transcripts:
+            root = self._root(self._start(transcript))
+            for call in claude_transcripts.calls_in(transcript, self.seen):
+                if wrong_field(call.payload):
+                    self.seen["damaged"] += 1
+                elif call.key is not None and call.key in known:
+                    self.seen["repeated"] += 1
+                else:
+                    known.add(call.key)
+                    self.seen["calls"] += 1
+                    if self.seen["calls"] % CALLS_PER_REPORT == 0:
+                        progress(self.seen["calls"], self.seen["bytes"])
+                    yield _event(call, root)
+
+    def _start(self, transcript: Transcript) -> str:
+        """Where the session began. Its subagents begin wherever it had got to."""
+        of_parent = transcript.of_subagent and self._starts.get(transcript.session)
+        return of_parent or transcript.cwd
+
+    def _find_own_root(self, start: str) -> str | None:
+        if not start:
+            return None
+        theirs, ours = Project(start), self._project
+        same = theirs.in_main_worktree(theirs.root) == ours.in_main_worktree(ours.root)
+        return theirs.root if same else None
+
+    def _root(self, start: str) -> str:
+        """Another clone's session is judged in that clone, or all its reads would be outside."""
+        if os.path.isdir(start):
+            return Project(start).root
+        return self._own_root(start) or start or self._project.root
+
+
+def _named(paths: Sequence[str]) -> Iterator[Transcript]:
+    files = [file for path in paths for file in claude_transcripts.files_in(path)]
+    for file in {os.path.realpath(file): file for file in files}.values():
+        if os.path.exists(file) and not os.path.isfile(file):
+            hint = "Save the transcript to a file first."
+            raise HookfwError("This is not a file or a folder.", Place(file), hint)
+        yield claude_transcripts.describe(file)
+
+
+def _all() -> Iterator[Transcript]:
+    for file in claude_transcripts.files_in(claude_transcripts.transcripts_dir()):
+        with suppress(FileNotFoundError):  # the host deletes old ones
+            yield claude_transcripts.describe(file)
+
+
+def _event(call: Call, root: str) -> Event:
+    event = HOST.read(call.payload, root)
+    event.known_branch = call.branch
+    return event

@@ -1,0 +1,35 @@
+"""What today's hooks make of past calls."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from hookfw.api.event import Event
+from hookfw.replay.examples import Examples
+from hookfw.replay.lineup import Lineup
+from hookfw.replay.rehearsal import Rehearsal, deciding, scratch_runner
+from hookfw.runtime.hook import Hook
+
+
+@dataclass
+class Tally:
+    """`decisions` counts each call once. `by_hook` has every hook's own verdicts."""
+
+    decisions: Counter[str]
+    by_hook: dict[Hook, dict[str, Examples]]
+
+
+def tally(lineup: Lineup, events: Iterable[Event], included: Collection[str], limit: int) -> Tally:
+    with scratch_runner() as runner:
+        rehearsal = Rehearsal(lineup, runner, included)
+        decisions = Counter({"deny": 0, "ask": 0, "approve": 0, "allow": 0})
+        by_hook: dict[Hook, dict[str, Examples]] = {
+            hook: defaultdict(lambda: Examples(limit)) for hook in lineup.hooks
+        }
+        for event in events:
+            findings = rehearsal.judge(event)
+            decision = deciding(findings)
+            decisions[decision.verdict if decision else "allow"] += 1
+            for finding in findings:
+                by_hook[finding.hook][finding.verdict].add(event, finding)
+    return Tally(decisions, by_hook)
