@@ -40,7 +40,9 @@ class Case:
         self.before()
         report = self.cwd / ".peak"
         with self.stdin.open("rb") as stdin:
-            self._start(["/usr/bin/time", "-q", "-f%M", "-o", str(report), *self.argv], stdin).wait()
+            self._start(
+                ["/usr/bin/time", "-q", "-f%M", "-o", str(report), *self.argv], stdin
+            ).wait()
         kilobytes = int(report.read_text())
         report.unlink()
         return kilobytes / 1024

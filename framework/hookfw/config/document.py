@@ -7,6 +7,7 @@ composer lets duplicate keys, alias bombs and any depth through.
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from hookfw.base.errors import HookfwError, Place
@@ -43,6 +44,7 @@ def read_file_if_any(path: str) -> str:
         return ""
 
 
+@lru_cache(maxsize=32)  # an edit reads one text many times, and nodes never change
 def parse(text: str, path: str) -> Node:
     """The document's root, which is null if the text has only comments."""
     from ruamel.yaml import YAML

@@ -1,0 +1,97 @@
+"""What hookfw adds to one tool call, beside bare Python and two other guards.
+
+The peers come from npm and run with no network; they are left out where that cannot be had.
+"""
+
+import platform
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from measure import Case, interleave, target
+from workbench import ALL_GUARDS, Workbench, bash
+
+ORDINARY = bash("git status && npm test -- --watch=false 2>&1 | tail -20")
+PEERS = ["@claudeye/linux-x64@1.1.0", "cc-safety-net@2.4.5"]
+NO_NETWORK = ["unshare", "--net", "--map-root-user"]
+RULES = [
+    "{{command: tool{n} destroy}}",
+    "{{command: git push, branch: release{n}/*}}",
+    "{{command: npm publish --tag t{n}}}",
+    "{{path: secrets{n}/**}}",
+    "{{content: 'TODO{n}\\b'}}",
+]
+
+
+def with_rules(bench: Workbench) -> Path:
+    config = ALL_GUARDS
+    for source in range(20):
+        manifest = "".join(
+            f"- {{id: rule-{n}, description: One of many., language: rule, then: deny, "
+            f"when: {RULES[n % len(RULES)].format(n=n)}, message: Ask the platform team.}}\n"
+            for n in range(source * 10, source * 10 + 10)
+        )
+        repo = bench.repo(f"source-{source}", {".hookfw-hooks.yaml": manifest})
+        config += f"  - {{repo: {repo}, rev: v1.0.0, hooks: all}}\n"
+    return bench.installed("with-rules", config)
+
+
+def with_python_hook(bench: Workbench) -> Path:
+    bench.repo("with-python", {"mine.py": "def check(ctx):\n    ctx.commands\n"}, "v0")
+    hook = "{id: mine, language: python, entry: 'mine.py:check'}"
+    return bench.installed("with-python", f"{ALL_GUARDS}  - {{repo: local, hooks: [{hook}]}}\n")
+
+
+def peer_cases(bench: Workbench, project: Path, modules: Path) -> list[Case]:
+    claudeye = str(modules / "@claudeye/linux-x64/bin/claudeye")
+    bench.env["PATH"] += f":{Path(claudeye).parent}"
+    bench.run(bench.home, claudeye, "--install-hooks", "all")
+    safety_net = str(modules / "cc-safety-net/dist/bin/cc-safety-net.js")
+    commands = {
+        "claudeye 1.1.0": [claudeye, "--hook", "PreToolUse"],
+        "cc-safety-net 2.4.5": ["node", safety_net, "hook", "--claude-code"],
+    }
+    return [bench.event(name, project, ORDINARY, shlex.join(v)) for name, v in commands.items()]
+
+
+def measure(bench: Workbench, modules: Path | None) -> None:
+    project = bench.installed("guards", ALL_GUARDS)
+    floor = Case("python3 -I -S -c pass", [sys.executable, "-I", "-S", "-c", "pass"], project, {})
+    ours = bench.event("hookfw, all guards", project, ORDINARY)
+    rules = bench.event("  with 200 rules from 20 sources", with_rules(bench), ORDINARY)
+    others = [
+        bench.event("  with a Python hook of your own", with_python_hook(bench), ORDINARY),
+        bench.event("  a deny, logged", project, bash("sudo ls"), exit_codes=(2,)),
+    ]
+    peers = peer_cases(bench, project, modules) if modules else []
+    interleave([floor, ours, rules, *others, *peers], 100)
+    target("hookfw over bare Python", ours.median / floor.median, 2.2)
+    target("200 rules over none", rules.median / ours.median, 1.25)
+    for peer in peers:
+        target(f"hookfw over {peer.name}", ours.median / peer.median, 0.5)
+
+
+def can_run_peers() -> bool:
+    fitting = (platform.system(), platform.machine()) == ("Linux", "x86_64")
+    tools = shutil.which("npm") and shutil.which("unshare")
+    return bool(fitting and tools) and subprocess.run([*NO_NETWORK, "true"]).returncode == 0
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        if sys.argv[1:]:
+            measure(Workbench(folder), Path(sys.argv[1], "node_modules"))
+        elif can_run_peers():
+            npm = ["npm", "install", "--silent", "--ignore-scripts", "--prefix", folder]
+            subprocess.run([*npm, *PEERS], check=True)
+            subprocess.run([*NO_NETWORK, sys.executable, __file__, folder], check=True)
+        else:
+            print("The peers need Linux x64, npm and network namespaces, so they are left out.")
+            measure(Workbench(folder), None)
+
+
+if __name__ == "__main__":
+    main()
