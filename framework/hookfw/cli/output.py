@@ -60,11 +60,11 @@ def count(number: int, noun: str) -> str:
 
 
 def _report(label: str, colour: str, problem: HookfwError | str) -> None:
-    text = problem if isinstance(problem, str) else _with_quoted_line(problem)
+    text = problem if isinstance(problem, str) else with_quoted_line(problem)
     click.echo(click.style(f"{label}: ", fg=colour, bold=True) + printable(text), err=True)
 
 
-def _with_quoted_line(problem: HookfwError) -> str:
+def with_quoted_line(problem: HookfwError) -> str:
     lines = [problem.message]
     if place := problem.place:
         line = f":{place.line}" if place.line else ""

@@ -73,13 +73,13 @@ def stage(targets: Iterable[Target], receipt: Receipt) -> dict[Target, SettingsF
     staged = {}
     for target in targets:
         record = receipt.settings.get(target.path)
-        if target.hooks is not None or record or _mentions_us(target.path):
+        if target.hooks is not None or record or mentions_us(target.path):
             staged[target] = SettingsFile(target.host, target.path, record and record["found"])
             staged[target].set_entries(target.entries)
     return staged
 
 
-def _mentions_us(path: str) -> bool:
+def mentions_us(path: str) -> bool:
     """A broken file of a host that we never wrote to is none of our business."""
     if not os.path.isfile(path):
         return False
