@@ -207,3 +207,11 @@ def test_a_token_in_a_url_reaches_no_lock_state_or_message(project, source, priv
     assert PASSWORD not in said
     holders = run(["grep", "-rl", PASSWORD, home, project], "/").out
     assert holders.split() == [str(project / ".hookfw.yaml")]
+
+
+def test_a_remote_that_has_been_emptied_is_not_up_to_date(project, source):
+    project.install(config(source))
+    shutil.rmtree(source / ".git")
+    source.git("init")
+    assert "no branch and no tag" in project.hookfw("autoupdate", code=1).err
+    assert enforced(project) == "one"

@@ -214,3 +214,51 @@ def test_an_entry_cannot_leave_the_source(project, source, make_source, path):
     commit = source.commit({".hookfw-hooks.yaml": MANIFEST.replace("guard.py", path)})
     project.write({".hookfw.yaml": config(source, commit)})
     assert ".hookfw-hooks.yaml:3" in project.hookfw("install", code=1).err
+
+
+def test_an_alias_bomb_is_refused_and_the_guard_stays_on(project, source):
+    levels = [f"&a{n + 1} [{', '.join([f'*a{n}'] * 9)}]" for n in range(12)]
+    bomb = f"[&a0 x, {', '.join(levels)}]"
+    project.install(config(source))
+    source.commit({".hookfw-hooks.yaml": bomb}, "v1.1.0")
+    assert "aliases expanded" in project.hookfw("autoupdate", code=1).err
+    for text in (config(source, "v1.1.0"), f"repos: {bomb}"):
+        project.write({".hookfw.yaml": text})
+        assert "aliases expanded" in project.hookfw("install", code=1).err
+        reply = project.bash("deploy")
+        assert reply.decision == "deny" and "aliases expanded" in reply.notice, reply.text
+
+
+@pytest.mark.parametrize(
+    "hook",
+    [
+        "language: rule, when: {content: '(a+)+$'}, then: ask",
+        "language: builtin, entry: block-hardcoded-secrets, "
+        "params: {additional_patterns: [{regex: '(a+)+$'}]}",
+    ],
+)
+def test_a_regex_that_never_ends_is_stopped_and_later_guards_run(project, source, hook):
+    manifest = f"- {{id: slow, timeout: 0.5, {hook}}}{MANIFEST}"
+    project.install(config(source, source.commit({".hookfw-hooks.yaml": manifest}), "all"))
+    reply = project.bash(f"echo {'a' * 64}! > notes.txt; deploy")
+    assert "release one" in reply.reason and "slow failed: timed out" in reply.notice, reply.text
+
+
+def test_only_an_event_runs_a_sources_code(project, make_source, home):
+    mark = "open(__import__('os').path.expanduser('~/ran'), 'w')\n"
+    script = "#!/bin/sh\ntouch ~/ran\n"
+    manifest = """
+        - {id: py, language: python, entry: 'guard.py:check'}
+        - {id: sh, language: script, entry: run, events: [SessionStart, PreToolUse]}
+        - {id: line, language: system, entry: touch ~/ran}
+    """
+    files = dict.fromkeys(["setup.py", "sitecustomize.py", "__init__.py"], mark)
+    files |= {"guard.py": f"{mark}def check(ctx): pass", "run": script, ".githooks/x": script}
+    source = make_source({".hookfw-hooks.yaml": manifest, **files})
+    project.install(config(source, hooks="all"))
+    source.commit({"NEWS": ""}, "v1.1.0")
+    for command in (["validate"], ["validate", source], ["autoupdate"], ["gc"]):
+        project.hookfw(*command)
+    assert not (home / "ran").exists()
+    project.bash("ls")
+    assert (home / "ran").exists()

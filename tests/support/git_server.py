@@ -3,6 +3,7 @@
 import base64
 import os
 import pty
+import re
 import select
 import socket
 import subprocess
@@ -35,7 +36,8 @@ class PrivateGit(BaseHTTPRequestHandler):
         reply = subprocess.run(
             ["git", "http-backend"], env=request, input=body, capture_output=True
         )
-        self.wfile.write(b"HTTP/1.0 200 OK\r\n" + reply.stdout)
+        status = re.match(rb"Status: (.*)\r\n", reply.stdout)
+        self.wfile.write(b"HTTP/1.0 %s\r\n%s" % (status[1] if status else b"200 OK", reply.stdout))
 
     do_GET = do_POST = answer
 

@@ -7,6 +7,7 @@ from hookfw.base.errors import HookfwError
 from hookfw.store import addresses
 from hookfw.store.fetching import moved_tag_note, unknown_rev
 from hookfw.store.git import Access
+from hookfw.store.processes import without_secrets
 from hookfw.store.remote import Refs, read_refs
 from hookfw.store.repository import scratch_repository
 from hookfw.store.sources import Wanted
@@ -59,6 +60,10 @@ class _Chooser:
         self._notes: list[str] = []
 
     def choose(self, frozen: str | None) -> Choice:
+        if not (self._refs.tags or self._refs.branches or self._refs.head):
+            # git takes any empty page for an empty repository, and that is not "up to date".
+            message = f"{without_secrets(self._source.repo)} has no branch and no tag."
+            raise HookfwError(message, hint="Check the URL, and that the repository still exists.")
         rev = self._source.rev
         is_commit = addresses.looks_like_commit(rev) and self._refs.commit_of(rev) is None
         old = Position(rev, self._current_commit(), frozen if is_commit else None)

@@ -74,7 +74,12 @@ class Repository:
 
     def check_out(self, commit: str, tree: str) -> None:
         os.makedirs(tree)
-        self._git("-C", tree, "--work-tree=.", "read-tree", "--reset", "-u", commit)
+        try:
+            self._git("-C", tree, "--work-tree=.", "read-tree", "--reset", "-u", commit)
+        except GitError:
+            # git says only "unable to write file". A write of our own raises the system's reason.
+            Path(self.workspace, "room").write_bytes(os.urandom(1 << 20))
+            raise
 
     def _fetch_tips(self, refspecs: list[str]) -> bool:
         depth = [] if self._has_history else ["--depth=1"]
