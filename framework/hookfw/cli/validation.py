@@ -11,8 +11,7 @@ from hookfw.config.entries import check_entry, existing_file, python_names
 from hookfw.config.load import parse_config
 from hookfw.config.lock import load_lock, public_url
 from hookfw.config.manifest import (
-    MANIFEST_NAME,
-    PLUGIN_HOOKS,
+    MANIFEST_FILES,
     builtin_manifest,
     load_manifest,
     load_manifest_file,
@@ -48,7 +47,7 @@ class Report:
 
 
 def manifest_in(folder: str) -> str | None:
-    paths = (os.path.join(folder, name) for name in (MANIFEST_NAME, PLUGIN_HOOKS))
+    paths = (os.path.join(folder, name) for name in MANIFEST_FILES)
     return next(filter(os.path.lexists, paths), None)
 
 
@@ -68,7 +67,7 @@ def check_file(path: str) -> Report:
 def is_manifest(path: str) -> bool:
     """Under a name of the user's own, a list is a manifest."""
     name = os.path.basename(path)
-    if name in (MANIFEST_NAME, os.path.basename(PLUGIN_HOOKS), *CONFIG_NAMES.values()):
+    if name in (*map(os.path.basename, MANIFEST_FILES), *CONFIG_NAMES.values()):
         return name not in CONFIG_NAMES.values()
     return isinstance(document.parse(document.read_file(path), path), Sequence)
 

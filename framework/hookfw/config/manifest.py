@@ -10,16 +10,17 @@ from hookfw.config import document, keys
 from hookfw.config.definition import entry_file, read_definition
 from hookfw.config.model import Definition, Manifest
 from hookfw.config.nodes import quoted
-from hookfw.config.plugin import parse_plugin
+from hookfw.config.plugin import plugin_manifest
+from hookfw.config.plugin_files import PLUGIN_FILE, PLUGIN_HOOKS, read_plugin
 
 MANIFEST_NAME = ".hookfw-hooks.yaml"
-PLUGIN_HOOKS = "hooks/hooks.json"
+MANIFEST_FILES = (MANIFEST_NAME, PLUGIN_HOOKS, PLUGIN_FILE)  # the first that a source has counts
 BUILTIN_GROUPS = ("guards", "secrets", "protection", "workflow")
 
 
 def load_manifest(folder: str) -> Manifest:
     """The hooks of a source's folder: its manifest's, or else those of a Claude Code plugin."""
-    for name in (MANIFEST_NAME, PLUGIN_HOOKS):
+    for name in MANIFEST_FILES:
         path = os.path.join(folder, name)
         if os.path.lexists(path):
             _check_inside(folder, name, Place(path))
@@ -29,10 +30,9 @@ def load_manifest(folder: str) -> Manifest:
 
 
 def load_manifest_file(path: str) -> Manifest:
-    text = document.read_file(path)
     if path.endswith(".json"):
-        return parse_plugin(text, path)
-    manifest = parse_manifest(text, path)
+        return plugin_manifest(read_plugin(path))
+    manifest = parse_manifest(document.read_file(path), path)
     for definition in manifest.hooks.values():
         if file := entry_file(definition):
             _check_inside(os.path.dirname(path), file, definition.entry_place or definition.place)

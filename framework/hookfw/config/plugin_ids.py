@@ -1,13 +1,14 @@
 """Naming a plugin's handlers, which have no ids, so that a new release keeps the names.
 
-A name is the event and the script. It never depends on position, so handlers that share both are
-told apart by the first of their traits that differs.
+A name is the event, the script and its subcommand. It depends on no position, matcher, flag or
+timeout, and on other handlers only where two would otherwise share it.
 """
 
 import json
 import re
 import zlib
 from collections import defaultdict
+from itertools import takewhile
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -23,8 +24,8 @@ _RUNNERS |= {"python", "python3"}
 
 def name_handlers(entries: list[Entry]) -> dict[str, Entry]:
     """The (event, handler) pairs by id, in their order."""
-    names = [_slug(f"{_kebab(event)}-{_script(handler)}") for event, handler in entries]
-    for trait in (_arguments, _matcher, _command_digest, _whole_digest):
+    names = [_slug(f"{_kebab(event)}-{_command(handler)}") for event, handler in entries]
+    for trait in (_flags, _matchers, _command_digest, _whole_digest):
         sharing = defaultdict(list)
         for index, name in enumerate(names):
             sharing[name].append(index)
@@ -37,43 +38,47 @@ def name_handlers(entries: list[Entry]) -> dict[str, Entry]:
 
 
 def _words(handler: Handler) -> list[str]:
+    """Operators count as words."""
     if handler["type"] == "http":
         line = re.split(r"[?#]", public_url(handler["url"]))[0]
     else:
         line = " ".join([handler["command"], *handler.get("args", [])])
-    return re.findall(r"[^\s;&|<>()]+", re.sub(r"[\"']", "", line)) or ["hook"]
+    return re.findall(r"\d*[;&|<>()\n]+|[^\s;&|<>()]+", re.sub(r"[\"']", "", line)) or ["hook"]
 
 
 def _script_index(words: list[str]) -> int:
-    """A script among the words, else a file of the plugin's, else the program that is run."""
-    plain = [(i, word) for i, word in enumerate(words) if word[0] != "-" and "=" not in word]
+    """The last script, as those before it launch it; else a file of the plugin's, or a program."""
+    plain = [(i, word) for i, word in enumerate(words) if re.fullmatch(r"[\w$./~@{][^=<>]*", word)]
     candidates = (
-        [i for i, word in plain if PurePosixPath(word).suffix in _SCRIPT_SUFFIXES]
+        [i for i, word in reversed(plain) if PurePosixPath(word).suffix in _SCRIPT_SUFFIXES]
         or [i for i, word in plain if re.search(r"PLUGIN_ROOT\}?/.", word)]
         or [i for i, word in plain if PurePosixPath(word).name not in _RUNNERS]
     )
     return candidates[0] if candidates else 0
 
 
-def _script(handler: Handler) -> str:
+def _command(handler: Handler) -> str:
     words = _words(handler)
-    name = PurePosixPath(words[_script_index(words)]).name
-    return PurePosixPath(re.sub(r"(?<=.)@.*", "", name)).stem[:40]  # `tool@1.2.3` is `tool`
+    script, *rest = words[_script_index(words) :]
+    name = re.sub(r"(?<=.)@.*", "", PurePosixPath(script).name)  # `tool@1.2.3` is `tool`
+    if name in ("echo", "printf"):
+        return name  # what follows is prose, which gets reworded
+    subcommand = takewhile(re.compile(r"[A-Za-z][\w:-]*").fullmatch, rest[:3])
+    return "-".join([PurePosixPath(name).stem, *subcommand])[:60]
 
 
-def _arguments(handler: Handler) -> str:
-    """Subcommands: the words between the script and its first flag."""
+def _flags(handler: Handler) -> str:
     words = _words(handler)
-    rest = " ".join(["", *words[_script_index(words) + 1 :]])
-    return _slug(rest.partition(" -")[0])[:40]
+    flags = (word for word in words[_script_index(words) :] if word.startswith("-"))
+    return _slug(" ".join(flags))[:40]
 
 
-def _matcher(handler: Handler) -> str:
-    return _slug(handler["matcher"])[:40]
+def _matchers(handler: Handler) -> str:
+    return _slug(" ".join(sorted({matcher for matcher, _ in handler["triggers"]})))[:40]
 
 
 def _command_digest(handler: Handler) -> str:
-    return _whole_digest({key: handler.get(key) for key in ("command", "args", "url", "if")})
+    return _whole_digest({key: handler.get(key) for key in ("command", "args", "url")})
 
 
 def _whole_digest(handler: Handler) -> str:

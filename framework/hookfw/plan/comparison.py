@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from hookfw.base.errors import HookfwError, Place
 from hookfw.config.definition import entry_file
-from hookfw.config.manifest import MANIFEST_NAME, PLUGIN_HOOKS, load_manifest
+from hookfw.config.manifest import MANIFEST_FILES, load_manifest
 from hookfw.config.model import Definition, Source, Use
 from hookfw.config.params import resolve_params
 from hookfw.store.digests import describe_files
@@ -55,7 +55,7 @@ def compare(old: Release, new: Release) -> Changes:
             if _behaviour(new.hooks[name]) != _behaviour(old.hooks[name])
             or _entry_files(new.hooks[name], new, files)
         ],
-        other_files=sorted(files - entries - {MANIFEST_NAME, PLUGIN_HOOKS}),
+        other_files=sorted(files - entries - set(MANIFEST_FILES)),
     )
 
 

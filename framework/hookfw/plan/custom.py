@@ -8,13 +8,15 @@ from typing import Any
 
 from hookfw.api import decorator
 from hookfw.base.errors import HookfwError, Place, did_you_mean
+from hookfw.config import keys
+from hookfw.config.nodes import quoted
 from hookfw.hosts.events import EVENTS
 from hookfw.plan.resolve import make_hook
 from hookfw.plan.scopes import Scope
 from hookfw.runtime.children import Child
 from hookfw.runtime.failures import HookFailure
 from hookfw.runtime.hook import Hook
-from hookfw.runtime.languages.python import keep_streams_from_hook
+from hookfw.runtime.languages.python import keep_streams_from_hook, without_own_frames
 from hookfw.runtime.languages.python_files import load_file
 
 LOAD_SECONDS = 8
@@ -39,13 +41,13 @@ def discover(scope: Scope, project_root: str, read: list[str]) -> list[Hook]:
     child = Child(lambda: _report(path, scope.folder, project_root))
     child.send(b"", LOAD_SECONDS)
     child.wait()
-    ending = child.failure or f"it exited with code {child.exit_code}"
+    ending = child.failure or f"it {child.ending}"
     report: dict[str, Any] = json.loads(child.stdout) if child.stdout else {"error": ending}
     read += report.get("files", [])
     if "error" in report:
         place = Place(*report.get("place", [path]))
         raise HookfwError(f"The custom hooks file does not load: {report['error']}.", place)
-    _check(report["hooks"], path)
+    _check(report["hooks"], report["lines"], path)
     return [_hook(scope, language="custom", **settings) for settings in report["hooks"]]
 
 
@@ -70,8 +72,9 @@ def _report(path: str, root: str, project_root: str) -> None:
         try:
             load_file(path, root, project_root)
             report["hooks"] = [settings for settings, _ in decorator.declared]
+            report["lines"] = [_line(function, path) for _, function in decorator.declared]
         except BaseException as error:
-            failure = HookFailure.of(error)
+            failure = HookFailure.of(without_own_frames(error))
             frames = re.findall(r'File "(.+?)", line (\d+)', failure.detail)
             own = [(file, int(line)) for file, line in frames if file.startswith(folder)]
             report = {"error": failure.summary, "place": own[-1] if own else [path]}
@@ -81,19 +84,27 @@ def _report(path: str, root: str, project_root: str) -> None:
         json.dump(report, channel, default=str)
 
 
+def _line(function: object, path: str) -> int:
+    code = getattr(function, "__code__", None)
+    return code.co_firstlineno if code and code.co_filename == path else 0
+
+
 def _is_beside(file: str, folder: str) -> bool:
     return file.startswith(folder) and "site-packages" not in file
 
 
-def _check(declared: list[dict[str, Any]], path: str) -> None:
-    place = Place(path)
+def _check(declared: list[dict[str, Any]], lines: list[int], path: str) -> None:
     if not declared:
         hint = 'Mark a function with @hook("name").'
-        raise HookfwError("The custom hooks file has no hooks.", place, hint)
+        raise HookfwError("The custom hooks file has no hooks.", Place(path), hint)
     names = [settings["id"] for settings in declared]
-    for settings in declared:
-        name, timeout = settings["id"], settings["timeout"]
-        if names.count(name) > 1:
+    for index, settings in enumerate(declared):
+        name, timeout, place = settings["id"], settings["timeout"], Place(path, lines[index])
+        if problem := keys.ID.problem(name):
+            raise HookfwError(f"The name {quoted(name)} {problem}", place)
+        if not settings["events"]:
+            raise HookfwError(f"`{name}` has no events, so it would never run.", place)
+        if name in names[:index]:
             raise HookfwError(f"Two hooks are named `{name}`.", place, "Rename one.")
         if timeout is not None and not (isinstance(timeout, int | float) and 0 < timeout < 1e5):
             raise HookfwError(f"The timeout of `{name}` must be a number of seconds.", place)

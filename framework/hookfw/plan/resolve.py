@@ -11,13 +11,9 @@ from hookfw.config.params import resolve_params
 from hookfw.plan.merge import Choice
 from hookfw.plan.origins import Origin, Unreachable
 from hookfw.runtime.hook import Hook
-from hookfw.runtime.languages.plugin import exact_names
 
 WRITING_TOOLS = ["Bash", "Edit", "MultiEdit", "NotebookEdit", "Write"]
 FILE_TOOLS = [*WRITING_TOOLS, "Glob", "Grep", "Read"]
-# What the host allows a handler that sets no timeout.
-PLUGIN_SECONDS = {"UserPromptSubmit": 30, "SessionEnd": 1.5}
-PLUGIN_DEFAULT_SECONDS = 600
 
 
 def make_hook(**values: Any) -> Hook:
@@ -141,12 +137,8 @@ def _of_file(origin: Origin) -> Settings:
 
 
 def _implied(definition: Definition) -> Settings:
-    """The tools that a rule or a plugin's matcher can be about, which narrows the entry."""
+    """The tools that a rule can be about, which narrows the entry."""
     when = definition.rule.get("when", {})
-    if definition.language == "plugin":
-        event = (definition.settings.events or [""])[0]
-        seconds = PLUGIN_SECONDS.get(event, PLUGIN_DEFAULT_SECONDS)
-        return Settings(tools=exact_names(definition.handler["matcher"]), timeout=seconds)
     for condition, tools in (
         ("command", ["Bash"]),
         ("content", WRITING_TOOLS),

@@ -4,7 +4,7 @@ import os
 import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -51,14 +51,12 @@ def try_event(
     """Each hook's outcome. Nothing is logged, and the hooks' state is thrown away."""
     event = HOST.read(sample_payload(given, project_dir), project_dir)
     event.known_branch = branch
-    # What an audited hook would do is all that there is to test of it.
-    hooks = [Hook({**vars(h), "mode": "enforce"}) if h.mode == "audit" else h for h in hooks]
-    with _scratch_folder() as state, _environment(HOST.variables(project_dir)):
-        runner = Runner(state)
-        try:
-            judgement = Judgement(hooks, event, runner, past_deny=True)
-        finally:
-            runner.close()
+    with (
+        _environment(HOST.variables(project_dir)),
+        _scratch_folder() as state,
+        closing(Runner(state)) as runner,
+    ):
+        judgement = Judgement(hooks, event, runner, past_deny=True)
     return [_outcome(hook, judgement) for hook in hooks]
 
 
@@ -80,7 +78,7 @@ def _outcome(hook: Hook, judgement: Judgement) -> Outcome:
     results = [result for result in judgement.results if result.hook is hook]
     return Outcome(
         hook,
-        [v for result in results for v in judgement.enforced(result) if v.kind != "pass_on"],
+        [verdict for result in results for verdict in judgement.recorded(result)],
         next((result.failure for result in results if result.failure), None),
         "".join(result.printed for result in results),
         listened=bool(results),

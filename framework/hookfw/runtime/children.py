@@ -57,6 +57,11 @@ class Child:
             for child in running:
                 child._step()
 
+    @property
+    def ending(self) -> str:
+        code = self.exit_code or 0
+        return f"ended by signal {-code}" if code < 0 else f"ended with exit code {code}"
+
     def stop(self, failure: str = "") -> None:
         """Kill it, and all that it started."""
         if self.exit_code is None:

@@ -42,7 +42,7 @@ class Runner:
         self._jobs: dict[Hook, Job] = {}
 
     def run(self, hook: Hook, event: Event, upcoming: Sequence[Hook] = ()) -> Result:
-        """Programs that directly follow a program, in `upcoming`, are started along with it."""
+        """A program starts those in `upcoming` too, as far as a hook with side effects."""
         result = Result(hook)
         started_at = time.monotonic()
         try:
@@ -83,7 +83,7 @@ class Runner:
             from hookfw.runtime.languages.python import Worker
 
             self._workers[hook] = Worker(hook, self._state_root)
-        verdict = self._workers[hook].run(event)
+        verdict = self._workers[hook].run(event, [job.child for job in self._jobs.values()])
         result.printed = self._workers[hook].printed
         return verdict
 
@@ -92,15 +92,16 @@ class Runner:
         if result.hook not in self._jobs:
             return
         for hook in upcoming:
-            if not hook.is_program:
+            if hook.side_effects or result.hook.side_effects:
                 break
             try:
-                self._start(hook, event)
+                if hook.is_program:
+                    self._start(hook, event)
             except Exception:
                 break  # it fails again, in its own name, when its turn comes
         job = self._jobs.pop(result.hook)
         try:
-            result.verdicts = job.finish(self._jobs.values())
+            result.verdicts = job.finish(other.child for other in self._jobs.values())
         finally:
             result.seconds = max(job.seconds, 0)
 

@@ -3,7 +3,9 @@
 import os
 import re
 import urllib.request
-from urllib.parse import urlsplit
+from base64 import b64encode
+from urllib.error import HTTPError
+from urllib.parse import unquote_to_bytes, urlsplit
 
 from hookfw.base import fastjson
 from hookfw.runtime.failures import HookFailure
@@ -19,13 +21,23 @@ class _NoRedirect(urllib.request.HTTPRedirectHandler):
 
 def post(hook: Hook) -> None:
     url = hook.handler.get("url", hook.entry)
-    request = urllib.request.Request(url, os.fdopen(0, "rb").read(), _headers(hook))
-    local = urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
+    parts, headers = urlsplit(url), _headers(hook)
+    login, _, address = parts.netloc.rpartition("@")
+    if login:  # urllib would take it for part of the host, and quote it in its error
+        headers["Authorization"] = f"Basic {b64encode(unquote_to_bytes(login)).decode()}"
+    url = parts._replace(netloc=address).geturl()
+    request = urllib.request.Request(url, os.fdopen(0, "rb").read(), headers)
+    local = parts.hostname in ("localhost", "127.0.0.1", "::1")
     opener = urllib.request.build_opener(
         _NoRedirect, urllib.request.ProxyHandler({} if local else None)
     )
-    with opener.open(request) as response:
-        body = response.read().decode(errors="replace").strip()
+    try:
+        with opener.open(request) as response:
+            body = response.read().decode("utf-8-sig", "replace").strip()
+    except HTTPError as error:
+        raise HookFailure(f"{address} answered with status {error.code}") from None
+    except OSError as error:
+        raise HookFailure(f"no answer from {address}: {getattr(error, 'reason', error)}") from None
     try:
         if body and not isinstance(fastjson.loads(body), dict):
             raise ValueError

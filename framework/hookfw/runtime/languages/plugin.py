@@ -45,13 +45,15 @@ def exact_names(matcher: str) -> list[str] | None:
 
 
 def fires(handler: Mapping[str, Any], event: Event) -> bool:
-    return _matcher_hits(handler.get("matcher") or "*", event) and _condition_holds(
-        handler.get("if"), event
+    """A trigger is a matcher and an `if`, either of which may be empty."""
+    return any(
+        _matcher_hits(matcher, event) and _condition_holds(condition, event)
+        for matcher, condition in handler.get("triggers", [("", "")])
     )
 
 
 def _matcher_hits(matcher: str, event: Event) -> bool:
-    if matcher == "*" or (event.name not in TOOL_EVENTS and event.name not in MATCHER_FIELDS):
+    if not matcher or (event.name not in TOOL_EVENTS and event.name not in MATCHER_FIELDS):
         return True
     subjects = event.tool_names
     if event.name in MATCHER_FIELDS:
@@ -64,12 +66,12 @@ def _matcher_hits(matcher: str, event: Event) -> bool:
     return any(re.search(matcher, subject) for subject in subjects)
 
 
-def _condition_holds(condition: str | None, event: Event) -> bool:
+def _condition_holds(condition: str, event: Event) -> bool:
     """`if` is a permission rule: `Bash(git *)`, `Edit(*.ts)` or a bare tool."""
     if not condition:
         return True
     tool, _, pattern = condition.removesuffix(")").partition("(")
-    if tool not in event.tool_names:
+    if not any(globs.matches(tool, name) for name in event.tool_names):
         return False
     if not pattern:
         return True
@@ -86,8 +88,8 @@ def _condition_holds(condition: str | None, event: Event) -> bool:
 def argv(handler: Mapping[str, Any], variables: dict[str, str]) -> list[str]:
     if "args" in handler:
         return [_filled(word, variables) for word in (handler["command"], *handler["args"])]
-    # The host pastes paths into the command. One that the shell would read as more than text is
-    # left for the shell to expand from the environment.
+    # Older hosts paste paths into the command, even between single quotes. One that the shell
+    # would read as more than text is left for the shell to expand from the environment.
     plain = {name: value for name, value in variables.items() if _is_plain(value)}
     return ["/bin/sh", "-c", _filled(handler["command"], plain)]
 

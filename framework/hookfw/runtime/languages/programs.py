@@ -14,7 +14,7 @@ from hookfw.runtime.languages import protocol
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
 
     from hookfw.api.event import Event
     from hookfw.api.verdicts import Verdict
@@ -29,16 +29,19 @@ class Job:
         self._event = event
         self._state_root = state_root
         self._started_at = time.monotonic()
-        self.child = Child(self._become_program)
+        if hook.handler.get("async") and not hook.handler.get("asyncRewake"):
+            self.child = Child(lambda: _run_unheard(self._become_program, hook.timeout))
+        else:
+            self.child = Child(self._become_program)
         self.child.send(fastjson.dump_line(event.payload), hook.timeout)
 
     @property
     def seconds(self) -> float:
         return self.child.ended_at - self._started_at
 
-    def finish(self, others: Iterable[Job]) -> list[Verdict]:
+    def finish(self, others: Iterable[Child]) -> list[Verdict]:
         child = self.child
-        child.wait(job.child for job in others)
+        child.wait(others)
         stdout, stderr = (data.decode(errors="replace") for data in (child.stdout, child.stderr))
         if child.failure or child.exit_code is None:
             raise HookFailure(child.failure, stderr)
@@ -54,8 +57,6 @@ class Job:
         variables = self._variables()
         argv = _argv(hook, variables)
         os.chdir(event.cwd if os.path.isdir(event.cwd) else event.project_dir)
-        if hook.handler.get("async"):
-            _detach()
         for number in (_signal.SIGPIPE, _signal.SIGXFSZ):  # Python ignores these; programs don't
             _signal.signal(number, _signal.SIG_DFL)
         try:
@@ -92,30 +93,20 @@ def _argv(hook: Hook, variables: dict[str, str]) -> list[str]:
         linked = hook.environment and not hook.commit
         flags = ["--preserve-symlinks", "--preserve-symlinks-main"] if linked else []
         return ["node", *flags, os.path.join(hook.environment or hook.root, hook.entry)]
-    return _script_argv(os.path.join(hook.root, hook.entry))
+    from hookfw.runtime.languages import scripts
+
+    return scripts.argv(os.path.join(hook.root, hook.entry))
 
 
-def _script_argv(path: str) -> list[str]:
-    """Read the shebang here: scripts get saved with a BOM or CRLF, or not executable."""
-    with open(path, "rb") as script:
-        first_line = script.readline(512).removeprefix(b"\xef\xbb\xbf")
-    if first_line.startswith(b"#!"):
-        return [*os.fsdecode(first_line[2:].strip()).split(None, 1), path]
-    return [path] if b"\0" in first_line else ["/bin/sh", path]
-
-
-def _detach() -> None:
-    """An `async` handler runs on unheard, while its first process reports silence."""
+def _run_unheard(main: Callable[[], None], seconds: float) -> None:
+    """An `async` handler goes on under a keeper of its own, while this process reports silence."""
     event = os.fdopen(0, "rb", closefd=False).read()
     if os.fork():
-        os._exit(0)
+        return
+    os.setsid()
     nowhere = os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, 1)
     os.dup2(nowhere, 2)
-    reader, writer = os.pipe()
-    if os.fork() == 0:
-        os.close(reader)
-        with open(writer, "wb") as feed:
-            feed.write(event)
-        os._exit(0)
-    os.dup2(reader, 0)
+    child = Child(main)
+    child.send(event, seconds)
+    child.wait()

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from hookfw.api.verdicts import Verdict
 from hookfw.base import fastjson
+from hookfw.hosts.claude import BLOCKING_EVENTS, PERMISSION_EVENTS
 from hookfw.runtime.failures import HookFailure
 
 TYPE_CHECKING = False
@@ -22,10 +23,10 @@ NO_REASON = "The hook gave no reason."
 
 
 def verdicts_of(event: str, exit_code: int, stdout: str, stderr: str) -> list[Verdict]:
-    stdout, stderr = stdout.strip(), stderr.strip()
-    blocks = exit_code == 2 and event != "PermissionRequest"
+    stdout, stderr = stdout.removeprefix("\ufeff").strip(), stderr.strip()
+    blocks = exit_code == 2 and event in (*PERMISSION_EVENTS, *BLOCKING_EVENTS)
     try:
-        verdicts = _from_json(event, stdout) if stdout.startswith("{") else None
+        verdicts = _from_json(event, stdout) if stdout[:1] + stdout[-1:] == "{}" else None
     except HookFailure:
         if not blocks:
             raise
@@ -35,20 +36,28 @@ def verdicts_of(event: str, exit_code: int, stdout: str, stderr: str) -> list[Ve
     if blocks:
         kept = [verdict for verdict in verdicts or () if verdict.kind in ("instruct", "notify")]
         return [Verdict("deny", stderr or NO_REASON), *kept]
-    if exit_code not in (0, 2):
-        ending = f"exit code {exit_code}" if exit_code > 0 else f"signal {-exit_code}"
-        last_line = stderr.rpartition("\n")[2].removeprefix("HookFailure: ")
-        raise HookFailure(f"{last_line} ({ending})" if stderr else ending, stderr)
-    if verdicts is not None:
-        return verdicts
-    return _from_text(event, stdout)
+    if exit_code and not (verdicts and exit_code > 0):  # the host, too, heeds JSON on exit 1
+        raise _failure(exit_code, stderr)
+    return _from_text(event, stdout) if verdicts is None else verdicts
+
+
+def _failure(exit_code: int, stderr: str) -> HookFailure:
+    ending = f"exit code {exit_code}" if exit_code > 0 else f"signal {-exit_code}"
+    lines = stderr.splitlines()
+    if lines and lines[-1].startswith("HookFailure: "):  # from before the program started
+        return HookFailure(lines[-1].removeprefix("HookFailure: "))
+    if lines and lines[-1].startswith("Node.js v"):  # it signs its crashes
+        lines = [line for line in lines if "Error: " in line][-1:]
+    return HookFailure(f"{lines[-1]} ({ending})" if lines else ending, stderr)
 
 
 def _from_text(event: str, stdout: str) -> list[Verdict]:
+    if event in PLAIN_TEXT_EVENTS:
+        return [Verdict("instruct", stdout)] if stdout else []
     if '"permissionDecision"' in stdout and '"deny"' in stdout:
         # The host would let the tool run without a word.
         raise HookFailure("its deny is mixed with other output; print only the JSON", stdout)
-    return [Verdict("instruct", stdout)] if stdout and event in PLAIN_TEXT_EVENTS else []
+    return []
 
 
 def _from_json(event: str, stdout: str) -> list[Verdict]:
@@ -57,7 +66,7 @@ def _from_json(event: str, stdout: str) -> list[Verdict]:
     except ValueError as error:
         raise HookFailure(f"its output is not valid JSON: {error}", stdout) from None
     specific = _field(reply, "hookSpecificOutput", dict) or {}
-    if specific and specific.get("hookEventName") != event:
+    if "hookSpecificOutput" in reply and specific.get("hookEventName") != event:
         raise HookFailure(f'its `hookEventName` must be "{event}"', stdout)
     verdicts = _decisions(reply, specific)
     for kind, value in (
@@ -105,7 +114,7 @@ def _decision(
 
 
 def _field(fields: dict[str, Any], key: str, kind: type) -> Any:
-    value = fields.get(key)
-    if value is not None and not isinstance(value, kind):
-        raise HookFailure(f"its `{key}` has the wrong type")
-    return value
+    if key in fields and not isinstance(fields[key], kind):
+        problem = "is null; leave it out" if fields[key] is None else "has the wrong type"
+        raise HookFailure(f"its `{key}` {problem}")
+    return fields.get(key)

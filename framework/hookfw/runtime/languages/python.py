@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _signal  # type: ignore[import-not-found]
 import os
 import sys
 
@@ -15,10 +16,13 @@ from hookfw.runtime.languages.python_files import load_function
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
     from typing import Any
 
     from hookfw.runtime.hook import Hook
+
+# Past its timeout by this much, a hook ends itself: dispatch was killed and cannot stop it.
+GRACE_SECONDS = 2
 
 
 class Worker:
@@ -31,7 +35,8 @@ class Worker:
         self._function: Callable[[Context], Any] | None = None  # set in the child only
         self.printed = ""
 
-    def run(self, event: Event) -> Verdict:
+    def run(self, event: Event, others: Iterable[Child] = ()) -> Verdict:
+        """`others` are kept going meanwhile."""
         request = b""
         if self._child is None or self._child.exit_code is not None:
             self._child = Child(lambda: self._serve(event))
@@ -39,19 +44,18 @@ class Worker:
             request = fastjson.dump_line([event.payload, event.project_dir, event.known_branch])
         else:  # a host's own kind of event cannot be sent
             self.close()
-            return self.run(event)
+            return self.run(event, others)
         child = self._child
         child.send(request, self._hook.timeout, more=True)
-        child.wait(for_line=True)
+        child.wait(others, for_line=True)
         line, self.printed = child.stdout.decode(), child.stderr.decode(errors="replace")
         child.stdout.clear()
         child.stderr.clear()
         if not line.endswith("\n"):
-            summary = child.failure or f"ended with exit code {child.exit_code} and no verdict"
-            raise HookFailure(summary, self.printed)
+            raise HookFailure(child.failure or f"{child.ending}, and no verdict", self.printed)
         kind, *fields = fastjson.loads(line)
         if kind == "failed":
-            raise HookFailure(*fields)
+            raise HookFailure(fields[0], self.printed + fields[1])
         return Verdict(kind, *fields)
 
     def close(self) -> None:
@@ -62,9 +66,14 @@ class Worker:
     def _serve(self, event: Event) -> None:
         requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
         keep_streams_from_hook()
+        process = os.getpid()
         while True:
+            _end_after(self._hook.timeout + GRACE_SECONDS)
             reply = self._answer(event)
-            sys.stdout.flush()
+            _end_after(0)
+            if os.getpid() != process:
+                return  # a copy that the hook forked has no say
+            _flush_what_it_printed()
             replies.write(reply)
             replies.flush()
             if not (line := requests.readline()):
@@ -81,7 +90,7 @@ class Worker:
             verdict = _call(self._function, context)
             return fastjson.dump_line([verdict.kind, verdict.message, verdict.value])
         except BaseException as error:
-            failure = HookFailure.of(error)
+            failure = HookFailure.of(without_own_frames(error))
             return fastjson.dump_line(["failed", failure.summary, failure.detail])
 
 
@@ -89,6 +98,27 @@ def keep_streams_from_hook() -> None:
     """What a hook prints joins its stderr, and it reads nothing."""
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
+
+
+def without_own_frames(error: BaseException) -> BaseException:
+    """An author's traceback starts in the author's code."""
+    trace = error.__traceback__
+    while trace and trace.tb_frame.f_globals.get("__name__", "").startswith("hookfw."):
+        trace = trace.tb_next
+    return error.with_traceback(trace)
+
+
+def _end_after(seconds: float) -> None:
+    _signal.signal(_signal.SIGALRM, _signal.SIG_DFL)
+    _signal.setitimer(_signal.ITIMER_REAL, seconds)
+
+
+def _flush_what_it_printed() -> None:
+    try:
+        sys.stdout.flush()
+        sys.stderr.flush()
+    except Exception:
+        pass  # it closed or replaced them; its verdict still counts
 
 
 def _call(function: Callable[[Context], Any], context: Context) -> Verdict:

@@ -10,7 +10,7 @@ from hookfw.runtime.failures import HookFailure
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Sequence
     from types import ModuleType
     from typing import Any
 
@@ -37,6 +37,7 @@ def load_file(path: str, root: str, project_dir: str, environment: str = "") -> 
     """Run the file as a module that can import its neighbours, relatively or not."""
     folder = os.path.dirname(path)
     _extend_import_path(folder, root, project_dir, environment)
+    _forget_imports(folder if folder != project_dir else None)
     # A .pyc would dirty the source, and hide an edit made within the same second.
     sys.dont_write_bytecode = True
     decorator.declared.clear()
@@ -64,6 +65,32 @@ def _extend_import_path(folder: str, root: str, project_dir: str, environment: s
     # hooks, and its `json.py` must not replace the standard one.
     first = [] if folder == project_dir else [folder]
     sys.path[:] = [*first, *before[:split], folder, root, *packages, *before[split:]]
+    if sys.flags.no_site:
+        sys.meta_path.append(_SitePackages)
+
+
+def _forget_imports(folder: str | None) -> None:
+    """What a hook imports must not depend on what the process that forked it had loaded."""
+    beside = {name[:-3] for name in os.listdir(folder) if name.endswith(".py")} if folder else set()
+    kept = {"hookfw", "__main__", *sys.builtin_module_names, *(sys.stdlib_module_names - beside)}
+    for name in list(sys.modules):
+        if name.partition(".")[0] not in kept:
+            del sys.modules[name]
+
+
+class _SitePackages:
+    """Dispatch starts without `site`. A hook that needs a package installed with hookfw pays."""
+
+    @classmethod
+    def find_spec(cls, name: str, path: Sequence[str] | None, target: object = None) -> Any:
+        if path or name in sys.stdlib_module_names or cls not in sys.meta_path:
+            return None
+        sys.meta_path.remove(cls)
+        import site
+        from importlib.util import find_spec
+
+        site.main()
+        return find_spec(name)
 
 
 def _is_standard(entry: str, library: str) -> bool:
