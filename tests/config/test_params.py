@@ -67,3 +67,8 @@ def test_an_unknown_param_is_dropped_with_a_warning():
     values, (warning,) = resolve("host: [b]")
     assert (values["hosts"], "host" in values) == (["a"], False)
     assert str(warning) == "c.yaml:6: x has no param `host`. Did you mean `hosts`?"
+
+
+def test_a_setting_written_as_a_param_is_pointed_to_its_place():
+    _, (warning,) = resolve("events: [Stop]")
+    assert warning.hint == "`events` goes beside `params`, not inside it."

@@ -12,7 +12,7 @@ from typing import Any
 
 from hookfw.base.errors import HookfwError, Place
 from hookfw.base.files import read_text
-from hookfw.config.nodes import File, Mapping, Node, Scalar, Sequence, quoted
+from hookfw.config.nodes import File, Mapping, Node, Scalar, Sequence, odd_space_hint, quoted
 from hookfw.config.urls import public_url
 
 MAX_FILE_BYTES = 512 * 1024
@@ -26,6 +26,7 @@ _STANDARD_TAG = "tag:yaml.org,2002:"
 _QUOTE_IT = "Put the value in single quotes."
 # What the failing line looks like, and the advice for it.
 _SYNTAX_HINTS = {
+    r"^\W?```": "That is a Markdown fence, copied along with the text. Delete it.",
     r"^ *\t|[:-]\t": "YAML is laid out with spaces, not tabs.",
     r'"[^"]*\\[^"\\nt]': "Put text with a backslash in single quotes, not double.",
     r"[:\[,-] *[*@`%]": f"Plain text cannot start with *, @, ` or %. {_QUOTE_IT}",
@@ -79,7 +80,9 @@ def _syntax_error(file: File, error: Any) -> HookfwError:
     place = file.place(mark.line + 1)
     hints = (hint for looks, hint in _SYNTAX_HINTS.items() if re.search(looks, place.text[:400]))
     problem = public_url(", ".join(filter(None, (error.context, error.problem))))
-    hint = next(hints, "Check the indentation, quotes and brackets here and just above.")
+    hint = odd_space_hint(file.place(max(mark.line, 1)).text + place.text) or next(
+        hints, "Check the indentation, quotes and brackets here and just above."
+    )
     return HookfwError(f"This is not valid YAML: {problem}.", place, hint)
 
 

@@ -18,6 +18,7 @@ _CONSTANTS = {
     **dict.fromkeys(("true", "True", "TRUE"), True),
     **dict.fromkeys(("false", "False", "FALSE"), False),
 }
+_ODD_SPACE = re.compile("[\xa0\u2000-\u200b\u202f\u3000]")
 _INTEGER = re.compile(r"[-+]?[0-9]{1,100}")
 _PREFIXED_INTEGER = re.compile(r"0o[0-7]{1,100}|0x[0-9a-fA-F]{1,100}")
 _FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
@@ -129,6 +130,14 @@ class Mapping(Node):
 def quoted(text: str) -> str:
     """A user's value as a message shows it."""
     return f"`{one_line(public_url(text), 80)}`"
+
+
+def odd_space_hint(text: str) -> str:
+    """Advice for what looks like a space, and is not one to YAML. Web pages are full of them."""
+    found = _ODD_SPACE.search(text)
+    if not found:
+        return ""
+    return f"There is a special space (U+{ord(found[0]):04X}) here or just above. Type a plain one."
 
 
 def _number(text: str) -> int | float | None:

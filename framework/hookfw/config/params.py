@@ -5,10 +5,11 @@ import math
 import re
 import warnings
 from collections.abc import Callable
+from dataclasses import fields
 from typing import Any
 
 from hookfw.base.errors import HookfwError, Place
-from hookfw.config.model import Parameter
+from hookfw.config.model import Parameter, Settings
 from hookfw.config.nodes import TypedNumber, quoted
 from hookfw.config.shapes import suggest
 
@@ -34,6 +35,8 @@ def resolve_params(
             values[name] = typed_value(parameters[name].type, value, what, where)
         else:
             hint = suggest(name, parameters) or "It takes no params."
+            if name in (setting.name for setting in fields(Settings)):
+                hint = f"`{name}` goes beside `params`, not inside it."
             unknown.append(HookfwError(f"{use_id} has no param {quoted(name)}.", where, hint))
     return values, unknown
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from hookfw.base.errors import HookfwError, Place, did_you_mean
-from hookfw.config.nodes import Mapping, Node, Scalar, Sequence, quoted
+from hookfw.config.nodes import Mapping, Node, Scalar, Sequence, odd_space_hint, quoted
 
 Schema = dict[str, Any]
 
@@ -214,6 +214,7 @@ class Record:
             hint = suggest(name, self.keys)
             if node.flow and value.is_null:
                 hint = "Inside {braces}, text with a comma needs quotes."
+            hint = odd_space_hint(name) or hint
             raise key.error(f"Unknown key {quoted(name)} in {self.noun}.", hint)
 
     def schema(self) -> Schema:
@@ -256,8 +257,11 @@ def suggest(name: str, known: Iterable[str]) -> str:
 def _wrong_kind(node: Node, name: str, wanted: str, hint: str = "") -> HookfwError:
     if isinstance(node, Scalar):
         found = "empty" if node.is_null else quoted(node.text)
+        if node.style in ("'", '"') and not hint:
+            hint = "Quotes make it text."
     else:
         found = "a list" if isinstance(node, Sequence) else "a mapping"
+    hint = odd_space_hint(node.place.text) or hint
     return node.error(f"{name} must be {wanted}, not {found}.", hint)
 
 
