@@ -1,4 +1,4 @@
-"""Putting a made-up event to hooks, by the same judge and runners as dispatch."""
+"""Putting a made-up event to a hook, by the same judge and runners as dispatch."""
 
 import os
 import subprocess
@@ -46,9 +46,9 @@ class Outcome:
 
 
 def try_event(
-    hooks: Sequence[Hook], given: dict[str, Any], project_dir: str, branch: str | None = None
-) -> list[Outcome]:
-    """Each hook's outcome. Nothing is logged, and the hooks' state is thrown away."""
+    hook: Hook, given: dict[str, Any], project_dir: str, branch: str | None = None
+) -> Outcome:
+    """Nothing is logged, and the hook's state is thrown away."""
     event = HOST.read(sample_payload(given, project_dir), project_dir)
     event.known_branch = branch
     with (
@@ -56,33 +56,25 @@ def try_event(
         _scratch_folder() as state,
         closing(Runner(state)) as runner,
     ):
-        judgement = Judgement(hooks, event, runner, past_deny=True)
-    return [_outcome(hook, judgement) for hook in hooks]
+        judgement = Judgement([hook], event, runner)
+    if not judgement.results:
+        return Outcome(hook, listened=False)
+    (result,) = judgement.results
+    return Outcome(hook, judgement.recorded(result), result.failure, result.printed)
 
 
 def try_example(hook: Hook, example: Example, project_dir: str = "") -> Outcome:
     """In a new repository, or in `project_dir` if the example does not describe one of its own."""
     hook = Hook({**vars(hook), "params": {**hook.params, **(example.params or {})}})
     if project_dir and not (example.files or example.branch):
-        return try_event([hook], example.payload, project_dir, DEFAULT_BRANCH)[0]
+        return try_event(hook, example.payload, project_dir, DEFAULT_BRANCH)
     with _scratch_folder() as folder:
         try:
             _set_up(folder, example)
         except (OSError, subprocess.CalledProcessError) as error:
             message = f"The example's `branch` and `files` cannot be set up: {error}"
             raise HookfwError(message, example.place) from None
-        return try_event([hook], example.payload, folder)[0]
-
-
-def _outcome(hook: Hook, judgement: Judgement) -> Outcome:
-    results = [result for result in judgement.results if result.hook is hook]
-    return Outcome(
-        hook,
-        [verdict for result in results for verdict in judgement.recorded(result)],
-        next((result.failure for result in results if result.failure), None),
-        "".join(result.printed for result in results),
-        listened=bool(results),
-    )
+        return try_event(hook, example.payload, folder)
 
 
 def _set_up(folder: str, example: Example) -> None:
