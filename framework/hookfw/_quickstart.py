@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _PACKAGES = os.path.dirname(os.path.dirname(__file__))
+_LARGEST = 1 << 16  # a larger file is cut short, fails to load, and gets the real import
 _ModuleSpec: "Any" = type(__spec__)
 _real_import = builtins.__import__
 _loading = _thread.RLock()
@@ -45,7 +46,8 @@ def _import(
     if level or name.partition(".")[0] != "hookfw":
         return _real_import(name, globals, locals, fromlist, level)
     with _loading:
-        _preload(name)
+        if name not in sys.modules:
+            _preload(name)
         for member in fromlist or ():
             if name in sys.modules and not hasattr(sys.modules[name], member):
                 _preload(f"{name}.{member}")
@@ -53,10 +55,8 @@ def _import(
 
 
 def _preload(name: str) -> None:
-    if name in sys.modules:
-        return
     parent, _, last = name.rpartition(".")
-    if parent:
+    if parent and parent not in sys.modules:
         _import(parent)
     stem = f"{_PACKAGES}/{name.replace('.', '/')}"
     for source in (f"{stem}.py", f"{stem}/__init__.py"):
@@ -72,8 +72,9 @@ def _bytecode(source: str) -> "Any":
     try:
         status = os.stat(source)
         path = f"{folder}/__pycache__/{file[:-3]}.{sys.implementation.cache_tag}.pyc"
-        with open(path, "rb", buffering=0) as cached:
-            data = cached.read()
+        descriptor = os.open(path, os.O_RDONLY)  # `open` makes four more system calls
+        data = os.read(descriptor, _LARGEST)
+        os.close(descriptor)
         stamp = (int(status.st_mtime) & 0xFFFFFFFF) << 32 | status.st_size << 64
         current = data.startswith(bootstrap.MAGIC_NUMBER + stamp.to_bytes(12, "little"))
         return current and marshal.loads(memoryview(data)[16:])
