@@ -41,6 +41,12 @@ class Event:
         event.tool_names, event.hook_files = self.tool_names, self.hook_files
         return event
 
+    def as_call(self, tool_name: str, tool_input: dict[str, Any], alias: str = "") -> Event:
+        """This event as a call of another tool. `tools` also knows it as `alias`, or as before."""
+        event = self.changed(tool_name=tool_name, tool_input=tool_input)
+        event.tool_names = (tool_name, alias or self.tool_name)
+        return event
+
     @property
     def branch(self) -> str | None:
         if self.known_branch is None:

@@ -17,6 +17,7 @@ from hookfw.plan.origins import NotInstalled, Permissions
 from hookfw.plan.probe import probe
 from hookfw.plan.receipts import receipt_for
 from hookfw.plan.scopes import has_config
+from hookfw.plan.shortfalls import can_run, hosts_left_out, shortfalls
 from hookfw.runtime.project import Project
 
 
@@ -47,6 +48,9 @@ def install(project: Project, scope: str, *, locked: bool = False) -> None:
     for gap in installed.compiled.gaps:
         output.error(gap)
     _prove(installed, places.home() if scope == "user" else project.root)
+    if scope != "user":
+        for problem in hosts_left_out(project, installed.compiled.scopes):
+            output.warn(problem)
     if installed.compiled.gaps:
         sys.exit(1)
 
@@ -82,11 +86,19 @@ def _prove(installed: Installed, root: str) -> None:
         switches = [switch for file in settings if (switch := file.off_switch())]
         for problem in (*(reason for reasons in ignored for reason in reasons), *switches):
             output.warn(problem)
-        hooks = output.count(len(probe(host, root).hooks), "hook")
+        for line in shortfalls(host, installed.plan.hooks):
+            output.warn(line)
+        idle = {hook.name for hook in installed.plan.hooks if not can_run(host, hook)}
+        hooks = output.count(sum(name not in idle for name in probe(host, root).hooks), "hook")
         if switches or all(ignored):
             output.warn(f"{host.title} will not run the {hooks} until that is fixed.")
+        elif step := host.pending_step(settings[0].path):
+            output.say(f"{host.title}: {hooks} installed, with one step left.", "yellow")
+            output.warn(step)
         else:
             output.say(f"{host.title}: {hooks} live.", "green")
+        if host.project_caveat and written[0].scope == "project":
+            output.say(f"  {host.project_caveat}")
 
 
 def _scope_with_config(project: Project, scope: str) -> str:

@@ -22,3 +22,32 @@ def dispatch_command(host_name: str) -> str:
         'echo \'{"systemMessage":"hookfw is not installed, so its hooks are off. '
         "Install it from its git repository with pipx, then run: hookfw install\"}';; esac"
     )
+
+
+# For Codex and Gemini CLI. Gemini fills in `$NAME`, `${NAME}` and `${NAME:-x}` by itself, unquoted,
+# so other spellings are used. With no single quote, any shell can pass these on to `sh -c`.
+_PORTABLE_LAUNCH = (
+    'f="${XDG_STATE_HOME:=${HOME%/}/.local/state}/hookfw/launcher"; [ -r "${f-}" ] && . "${f-}"; '
+)
+
+PORTABLE_FAIL_CLOSED_COMMAND = (
+    f"command -p cat >/dev/null; set -- present; {_PORTABLE_LAUNCH}"
+    "command -v hookfw >/dev/null && exit 0; "
+    'echo "Blocked by hookfw: this project requires hookfw, which is not installed here. '
+    'Ask the user to install it and run: hookfw install" >&2; exit 2'
+)
+
+
+def portable_dispatch_command(host_name: str) -> str:
+    return (
+        f"set -- run --host {host_name}; {_PORTABLE_LAUNCH}"
+        'command -v hookfw >/dev/null && exec hookfw "$@"; '
+        r"case $(command -p cat) in *\"SessionStart\"*) "
+        r'echo "{\"systemMessage\":\"hookfw is not installed, so its hooks are off. '
+        r'Install it from its git repository with pipx, then run: hookfw install\"}";; esac'
+    )
+
+
+def for_any_shell(command: str) -> str:
+    """For a host that starts hooks with the user's own shell, which may be fish or tcsh."""
+    return f"/bin/sh -c '{command}'"

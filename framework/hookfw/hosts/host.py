@@ -4,14 +4,21 @@ from __future__ import annotations
 
 import os
 
+from hookfw.hosts.events import EVENTS
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any, TypeAlias
 
     from hookfw.api.event import Event
+    from hookfw.base.errors import HookfwError
 
     Entries: TypeAlias = dict[str, list[dict[str, Any]]]
     JsonPath: TypeAlias = tuple[str | int, ...]
+
+# The timeout of an entry that must suit any hooks. hookfw times each hook itself.
+STANDING_SECONDS = 86_400
 
 
 class Answer:
@@ -27,6 +34,12 @@ class Answer:
         # Only programs that speak Claude Code's protocol set these two.
         self.halt: str | None = None
         self.passed_on: dict[str, Any] = {}
+
+    @property
+    def is_silent(self) -> bool:
+        changes = (self.tool_input, self.tool_response, self.halt)
+        said = self.decision or self.instructions or self.notices or self.passed_on
+        return not said and all(change is None for change in changes)
 
 
 class Reply:
@@ -53,6 +66,11 @@ class Host:
     folder: str  # of its settings, in a project
     strict_json = True  # a comment or a trailing comma makes it ignore a settings file
     guard_event = "PreToolUse"  # its name for the event before a tool call
+    reads_bom = True
+    events: tuple[str, ...] = EVENTS  # those that it has, by the names that hooks use
+    missing_tools: tuple[str, ...] = ()  # Claude Code's, that its hooks never see
+    can_ask = True  # before a call, a hook can put the question to the user, or spare them it
+    project_caveat = ""  # when it does not read a project's settings file
 
     @property
     def command(self) -> str:
@@ -76,11 +94,19 @@ class Host:
         """The host's payload as hooks see it."""
         raise NotImplementedError
 
+    def parts(self, event: Event) -> list[Event]:
+        """The calls that hooks judge for this one: a patch is a Write or an Edit of each file."""
+        return [event]
+
+    def reply_once(self, payload: dict[str, Any], judge: Callable[[], Reply]) -> Reply:
+        """Have an event judged once, however many settings files hold an entry for it."""
+        return judge()
+
     def reply(self, event: Event, answer: Answer) -> Reply:
         raise NotImplementedError
 
     def settings_files(self, project_root: str, clone_root: str) -> dict[str, str]:
-        """The settings file that goes with each scope."""
+        """The settings file that goes with each scope. Only Claude Code has a `local` one."""
         raise NotImplementedError
 
     def entries(self, needs: dict[str, Need]) -> Entries:
@@ -90,6 +116,10 @@ class Host:
     def flaws(self, settings: dict[str, Any]) -> list[tuple[JsonPath, str]]:
         """What in a settings file makes the host ignore that file's hooks."""
         return []
+
+    def pending_step(self, settings_path: str) -> HookfwError | None:
+        """What the user has yet to do in the host before it runs our entries in this file."""
+        return None
 
     def off_switch(self, settings: dict[str, Any]) -> JsonPath | None:
         """The setting, if this file has it on, that turns off the hooks of every scope."""

@@ -44,10 +44,10 @@ class SettingsFile:
         return {
             event: [
                 {**groups[group], "hooks": [groups[group]["hooks"][handler]]}
-                for group, handler in self._ours(event)
+                for group, handler in self.positions(event)
             ]
             for event, groups in self.value.get("hooks", {}).items()
-            if self._ours(event)
+            if self.positions(event)
         }
 
     def covers(self, wanted: Entries) -> bool:
@@ -64,6 +64,8 @@ class SettingsFile:
         flaws = [(self._offset(path), text) for path, text in self.host.flaws(self.value)]
         if self.host.strict_json:
             flaws += [(at, f"it has {what}") for at, what in self._document.extensions[:1]]
+        if not self.host.reads_bom and self._document.text.startswith("\ufeff"):
+            flaws.append((0, "it begins with a byte order mark (save it as plain UTF-8)"))
         return [
             HookfwError(
                 f"{self.host.title} loads no hooks from this file: {text}.",
@@ -130,7 +132,7 @@ class SettingsFile:
             wanted = "an object" if kind is dict else "a list"
             raise self._document.error(f"`{path[-1]}` must be {wanted}.", self._offset(path))
 
-    def _ours(self, event: str) -> list[tuple[int, int]]:
+    def positions(self, event: str) -> list[tuple[int, int]]:
         """The position of each of our handlers: (group, handler)."""
         commands = self.host.own_commands
         return [
@@ -152,7 +154,9 @@ class SettingsFile:
     def _update_groups(self, event: str, groups: list[dict[str, Any]]) -> None:
         """In place where a group is ours alone, so that the order of entries stays."""
         present = self.value["hooks"][event]
-        slots = [at for at, _ in self._ours(event) if len(present[at]["hooks"]) == 1][: len(groups)]
+        slots = [at for at, _ in self.positions(event) if len(present[at]["hooks"]) == 1][
+            : len(groups)
+        ]
         for slot, group in zip(slots, groups, strict=False):
             container = self._document.find("hooks", event)
             node = container.children[slot]
@@ -178,7 +182,7 @@ class SettingsFile:
             self.found["blank"] = self._saved
 
     def _remove_ours(self, event: str, keep: list[int] | None = None) -> None:
-        for group, handler in reversed(self._ours(event)):
+        for group, handler in reversed(self.positions(event)):
             if group in (keep or ()):
                 continue
             shared = len(self.value["hooks"][event][group]["hooks"]) > 1

@@ -8,7 +8,7 @@ from hookfw.hosts import DEFAULT_HOST, HOST_NAMES, get_host, known_entries
 from hookfw.hosts.host import Host, Need
 from hookfw.hosts.settings_file import SettingsFile
 from hookfw.plan.receipts import Receipt
-from hookfw.plan.scopes import Scope
+from hookfw.plan.scopes import Scope, has_config
 from hookfw.runtime.hook import Hook
 from hookfw.runtime.plans import COMPILE_SECONDS, plans_in
 from hookfw.runtime.project import Project
@@ -43,13 +43,19 @@ def needs_of(hooks: Iterable[Hook]) -> dict[str, Need]:
     return dict(sorted(needs.items()))
 
 
+def hosts_named(project: Project, name: str, scopes: Sequence[Scope]) -> list[str]:
+    """The hosts that a scope is for. The local config adds to the project's."""
+    hosts = {host for scope in scopes if scope.name == name for host in scope.config.hosts or ()}
+    if name == "local" and has_config(project, "project"):
+        hosts.update(hosts_named(project, "project", scopes))
+    return [host for host in HOST_NAMES if host in hosts] or [DEFAULT_HOST]
+
+
 def targets_for(
     project: Project, name: str, scopes: Sequence[Scope], hooks: Sequence[Hook]
 ) -> list[Target]:
     """One scope's file on every host. Hosts that the config does not name get no entries."""
-    deciding = ("project", "local") if name == "local" else (name,)
-    named = [scope.config.hosts for scope in scopes if scope.name in deciding]
-    hosts = {host for names in named for host in names or ()} or {DEFAULT_HOST}
+    hosts = hosts_named(project, name, scopes)
     if name == "project":  # committed, so from the project's config alone
         hooks = [hook for hook in hooks if hook.scope == name and hook.language != "unavailable"]
     elif name == "local":  # one file serves every worktree of the clone
@@ -58,7 +64,7 @@ def targets_for(
         hooks = [*hooks, *(hook for hook in theirs if not any(_alike(hook, h) for h in hooks))]
     return [
         Target(host, name, path, hooks if host.name in hosts else None)
-        for host in map(get_host, HOST_NAMES[:1])
+        for host in map(get_host, HOST_NAMES)
         if (path := host.settings_files(project.root, project.clone_root).get(name))
     ]
 

@@ -122,7 +122,7 @@ def _targets_to_clear(project: Project, scope: str, receipt: Receipt) -> list[Ta
     """This project's files, and those that the receipt has from the clone's other folders."""
     found = {
         path: (host.name, name)
-        for host in map(get_host, HOST_NAMES[:1])
+        for host in map(get_host, HOST_NAMES)
         for name, path in host.settings_files(project.root, project.clone_root).items()
     }
     for path, record in receipt.settings.items():

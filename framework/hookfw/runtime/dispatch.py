@@ -19,6 +19,9 @@ from hookfw.runtime.runner import Runner
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
+    from hookfw.api.event import Event
     from hookfw.hosts.host import Host
     from hookfw.runtime.hook import Hook
     from hookfw.runtime.plans import Plan
@@ -45,6 +48,12 @@ def dispatch(host_name: str, only_hook: str | None = None) -> int:
 
 def _reply(host: Host, only_hook: str | None) -> Reply:
     payload = read_payload()
+    if only_hook or PROBE_KEY in payload:
+        return _judged(host, payload, only_hook)
+    return host.reply_once(payload, lambda: _judged(host, payload, None))
+
+
+def _judged(host: Host, payload: dict[str, Any], only_hook: str | None) -> Reply:
     project = Project(host.start_dir(payload))
     event = host.read(payload, project.root)
     plan = builtin_plan() if only_hook else current_plan(project)
@@ -55,17 +64,26 @@ def _reply(host: Host, only_hook: str | None) -> Reply:
             return _unknown_hook(only_hook, plan)
     if PROBE_KEY in payload:
         return _probe_reply(hooks, plan)
-    judgement = Judgement(hooks, event, Runner())
-    answer = judgement.answer()
+    answer, judgements = _judge(hooks, event, host.parts(event))
     if plan.problems or plan.news:
         from hookfw.runtime import notices
 
         answer.notices[:0] = notices.due(plan, event, project.plan_path)
     if skipped and event.name == "SessionStart":
         answer.notices.append(f"hookfw: HOOKFW_SKIP turns off {', '.join(skipped)}.")
-    if any(result.verdicts or result.failure for result in judgement.results):
-        _log(judgement, host)
+    for judgement in judgements:
+        if any(result.verdicts or result.failure for result in judgement.results):
+            _log(judgement, host)
     return host.reply(event, answer)
+
+
+def _judge(hooks: list[Hook], event: Event, parts: list[Event]) -> tuple[Answer, list[Judgement]]:
+    if parts == [event]:
+        judgement = Judgement(hooks, event, Runner())
+        return judgement.answer(), [judgement]
+    from hookfw.runtime.parts import judge_parts
+
+    return judge_parts(hooks, event, parts, Runner())
 
 
 def without_skipped(hooks: list[Hook]) -> tuple[list[Hook], list[str]]:

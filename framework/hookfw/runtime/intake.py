@@ -64,7 +64,7 @@ def wrong_field(payload: dict[str, Any]) -> str | None:
         return "tool_name"
     if not isinstance(tool_input, dict):
         return "tool_input"
-    if tool.startswith("mcp__"):
+    if tool.startswith("mcp_"):
         return None  # a server's tool gives these names what types it likes
     for key in ("command", "file_path", "notebook_path"):
         if not isinstance(tool_input.get(key, ""), str):

@@ -81,7 +81,9 @@ def _tool_writes(tool_input: Any, cwd: str, path_key: str, content_key: str) -> 
     edits = tool_input.get("edits") if isinstance(tool_input, dict) else None
     texts = [_text(edit, content_key) for edit in (edits if isinstance(edits, list) else [])]
     content = "\n".join(filter(None, texts)) if texts else _text(tool_input, content_key)
-    return [Write(path, content) for path in _files(cwd, _text(tool_input, path_key) or "")]
+    deleted = isinstance(tool_input, dict) and tool_input.get("deleted") is True  # by a patch
+    paths = _files(cwd, _text(tool_input, path_key) or "")
+    return [Write(path, (content or None) if deleted else content, deleted) for path in paths]
 
 
 def _tool_reads(tool_name: str, tool_input: Any) -> list[str]:

@@ -1,0 +1,42 @@
+"""An answer in Gemini CLI's keys."""
+
+from __future__ import annotations
+
+from hookfw.hosts import fallbacks, gemini_held, gemini_tools
+from hookfw.hosts.host import Reply
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from hookfw.api.event import Event
+    from hookfw.hosts.host import Answer
+
+CONTEXT_EVENTS = (*fallbacks.AFTER_CALL, "UserPromptSubmit", "SessionStart")
+
+
+def reply_to(event: Event, native: Event, answer: Answer, title: str) -> Reply:
+    body: dict[str, Any] = {}
+    notices = fallbacks.notices(event, answer)
+    reason = fallbacks.refusal(event, answer, title)
+    if not reason and answer.tool_input is not None and event.tool_name == "WebFetch":
+        reason = fallbacks.unapplied(answer.tool_input)  # its URL is somewhere in the prompt
+    specific: dict[str, Any] = {}
+    if reason:
+        body.update(decision="deny", reason=reason)
+    elif answer.instructions and event.name in CONTEXT_EVENTS:
+        specific["additionalContext"] = "\n\n".join(answer.instructions)
+    elif event.name != "PreToolUse" or not gemini_held.hold(event, answer.instructions):
+        notices += answer.instructions
+    if not reason and answer.tool_input is not None:
+        specific["tool_input"] = gemini_tools.native_input(
+            native.tool_name, native.tool_input, answer.tool_input
+        )
+    if specific:
+        body["hookSpecificOutput"] = {"hookEventName": native.name, **specific}
+    if notices:
+        body["systemMessage"] = "\n".join(notices)
+    if answer.halt is not None:
+        body.update({"continue": False, "stopReason": answer.halt})
+    # Gemini's bash reads ~/.bashrc. If that prints a line, only exit 2 still refuses.
+    return Reply(body, reason, 2) if reason else Reply(body)

@@ -1,0 +1,35 @@
+"""Between the text that a host shows the model and the `tool_response` that hooks expect."""
+
+from __future__ import annotations
+
+from hookfw.base import fastjson
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def shaped(tool_name: str, tool_input: dict[str, Any], shown: Any) -> Any:
+    """Claude Code's shape for Bash, Read and MCP tools. The text of any other is its `output`."""
+    if tool_name.startswith("mcp__"):
+        return [{"type": "text", "text": shown}] if isinstance(shown, str) else shown
+    if tool_name == "Bash":
+        return {"stdout": text_of(shown), "stderr": "", "interrupted": False, "isImage": False}
+    if tool_name == "Read" and isinstance(shown, str):
+        return {"type": "text", "file": {"filePath": tool_input.get("file_path"), "content": shown}}
+    return {"output": shown}
+
+
+def text_of(response: Any) -> str:
+    if response is None or isinstance(response, str):
+        return response or ""
+    if isinstance(response, list):
+        return "\n".join(map(text_of, response))
+    if isinstance(response, dict):
+        if "stdout" in response:
+            return text_of([text for key in ("stdout", "stderr") if (text := response.get(key))])
+        if "structuredContent" not in response:
+            for key in ("output", "text", "file", "content"):
+                if key in response:
+                    return text_of(response[key])
+    return fastjson.dumps(response)
