@@ -1,0 +1,127 @@
+"""Every check, in the order that an event travels, and then a probe to prove the whole path."""
+
+from collections.abc import Iterator, Sequence
+
+from hookfw.base.errors import HookfwError, Place
+from hookfw.base.version import VERSION
+from hookfw.diagnosis.loading import load_problem
+from hookfw.diagnosis.machine import check_version, launcher_problem
+from hookfw.diagnosis.report import INSTALL, Report
+from hookfw.diagnosis.settings import check_settings
+from hookfw.diagnosis.sources import check_sources
+from hookfw.hosts.host import Host
+from hookfw.plan.compile import compile_hooks
+from hookfw.plan.entries import Target, targets_for
+from hookfw.plan.origins import NotInstalled, Permissions
+from hookfw.plan.probe import probe
+from hookfw.plan.receipts import clone_receipt
+from hookfw.plan.refresh import FETCH_SECONDS
+from hookfw.plan.scopes import Scope, has_config, load_scope
+from hookfw.runtime.dispatch import without_skipped
+from hookfw.runtime.hook import Hook
+from hookfw.runtime.plans import load_plan
+from hookfw.runtime.project import SCOPES, Project
+
+# A probe that found the plan out of date would compile, and so put these right unasked.
+REPAIRED_BY_COMPILE = ("stale-lock", "edited-cache", "entries-behind", "no-entry")
+
+
+def examine(project: Project) -> Report:
+    report = Report()
+    if not any(has_config(project, name) for name in SCOPES):
+        hint = "Start one with `hookfw init`."
+        place = Place(project.config_path("project"))
+        report.add("no-hooks", [HookfwError("There is no config.", place, hint)])
+        return report
+    plan = load_plan(project.plan_path)
+    scopes = [
+        check_sources(project, scope, plan.hooks if plan else (), report)
+        for scope in _readable_scopes(project, report)
+    ]
+    hooks = _check_hooks(project, _trusted(project, scopes, report), report)
+    hosts = _check_hosts(project, scopes, hooks, report)
+    if hosts and report.has(*REPAIRED_BY_COMPILE) and not (plan and plan.is_fresh()):
+        report.notes.append("No probe was sent, since it would change the files named here.")
+    elif hooks:
+        for host in hosts:
+            _probe(project, host, hooks, report)
+    _note_quiet_hooks(hooks, report)
+    return report
+
+
+def _readable_scopes(project: Project, report: Report) -> Iterator[Scope]:
+    for name in SCOPES:
+        try:
+            yield load_scope(project, name)
+        except HookfwError as problem:
+            report.add("bad-config", [problem])
+
+
+def _trusted(project: Project, scopes: list[Scope], report: Report) -> list[Scope]:
+    if clone_receipt(project).exists:
+        return scopes
+    if has_config(project, "project") or has_config(project, "local"):
+        message = "This clone is not installed, so its hooks are off."
+        report.add("not-installed", [HookfwError(message, hint=INSTALL)])
+    return [scope for scope in scopes if scope.name == "user"]
+
+
+def _check_hooks(project: Project, scopes: list[Scope], report: Report) -> list[Hook]:
+    """Returns the hooks that compile."""
+    allowed = Permissions(clone_receipt(project).sources, deadline=FETCH_SECONDS)
+    compiled = compile_hooks(project, scopes, allowed)
+    report.add("bad-config", compiled.errors)
+    for gap in compiled.gaps:
+        report.add("not-installed" if isinstance(gap, NotInstalled) else "does-not-load", [gap])
+    report.notes += map(str, compiled.warnings)
+    hooks = [hook for hook in compiled.hooks if hook.language != "unavailable"]
+    report.add("does-not-load", (load_problem(hook, project.root) for hook in hooks))
+    if not hooks and not report.problems:
+        hint = "Turn one on with `hookfw enable ID`."
+        report.add("no-hooks", [HookfwError("No hook is on.", hint=hint)])
+    return hooks
+
+
+def _check_hosts(
+    project: Project, scopes: Sequence[Scope], hooks: list[Hook], report: Report
+) -> list[Host]:
+    """Returns the hosts that would start hookfw."""
+    by_host: dict[Host, list[Target]] = {}
+    for name in SCOPES:
+        covered = hooks if name != "user" else [hook for hook in hooks if hook.scope == name]
+        for target in targets_for(project, name, scopes, covered):
+            by_host.setdefault(target.host, []).append(target)
+    started = []
+    for host, targets in by_host.items():
+        if all(target.hooks is None for target in targets):
+            continue
+        if files := check_settings(project, host, targets, report):
+            started.append(host)
+            check_version(host, files, report)
+    if started and hooks:
+        report.add("launcher", [launcher_problem()])
+    return started
+
+
+def _probe(project: Project, host: Host, hooks: list[Hook], report: Report) -> None:
+    try:
+        live = probe(host, project.root)
+    except HookfwError as problem:
+        report.add("probe", [problem])
+        return
+    report.live[host] = live.hooks
+    if live.version != VERSION:
+        report.notes.append(f"{host.title} starts hookfw {live.version}, and this is {VERSION}.")
+    if not report.problems:  # or these would only say the same again
+        missing = [hook.name for hook in without_skipped(hooks)[0] if hook.name not in live.hooks]
+        unexplained = [f"The probe did not find {', '.join(missing)}."] if missing else []
+        texts = live.problems or unexplained
+        report.add("probe", [HookfwError(text, hint=INSTALL) for text in texts])
+
+
+def _note_quiet_hooks(hooks: list[Hook], report: Report) -> None:
+    if audited := [hook.name for hook in hooks if hook.mode == "audit"]:
+        report.notes.append(f"In audit mode, and so only logging: {', '.join(audited)}.")
+    if skipped := without_skipped(hooks)[1]:
+        message = f"HOOKFW_SKIP turns off {', '.join(skipped)} for an agent started from here."
+        report.add("skipped", [HookfwError(message, hint="Unset it.")])

@@ -1,0 +1,65 @@
+"""The programs that stand between an event and a hook: the host, and the launcher's Python."""
+
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Sequence
+
+from hookfw.base import places
+from hookfw.base.errors import HookfwError, Place
+from hookfw.diagnosis.report import INSTALL, Report
+from hookfw.hosts.host import Host
+from hookfw.hosts.settings_file import SettingsFile
+from hookfw.hosts.versions import Version, features_in
+from hookfw.plan.launcher import launched_installation
+
+VERSION_SECONDS = 10
+
+
+def launcher_problem() -> HookfwError | None:
+    """Without one, hooks run only where hookfw happens to be on the agent's PATH."""
+    found = launched_installation()
+    if found is None:
+        state = "damaged" if os.path.exists(places.launcher()) else "missing"
+        message = f"The launcher is {state}."
+    elif not os.access(found.python, os.X_OK):
+        message = f"The launcher's Python is gone: {found.python}."
+    elif found.version is None:
+        message = f"The launcher's hookfw is gone from {found.packages}."
+    else:
+        return None
+    return HookfwError(message, Place(places.launcher()), INSTALL)
+
+
+def check_version(host: Host, files: Sequence[SettingsFile], report: Report) -> None:
+    """The host is started only if an entry uses something that old releases lack."""
+    used = {one: file for file in files for one in features_in(host.name, file.entries())}
+    if not used:
+        return
+    version = _version_of(host)
+    for feature, file in used.items():
+        need = f"`{feature.name}` needs {host.title} {_spell(feature.since)} or later"
+        if version is None:
+            report.notes.append(f"{need}, and no `{host.name}` on PATH told its version.")
+        elif version < feature.since:
+            message = f"{need}, and this is {_spell(version)}: {feature.loss}."
+            problem = HookfwError(message, Place(file.path), f"Upgrade {host.title}.")
+            report.add("old-host", [problem])
+
+
+def _version_of(host: Host) -> Version | None:
+    if not (program := shutil.which(host.name)):
+        return None
+    try:
+        done = subprocess.run(
+            [program, "--version"], input=b"", capture_output=True, timeout=VERSION_SECONDS
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    found = re.search(rb"(\d+)\.(\d+)\.(\d+)", done.stdout)
+    return tuple(map(int, found.groups())) if found else None
+
+
+def _spell(version: Version) -> str:
+    return ".".join(map(str, version))

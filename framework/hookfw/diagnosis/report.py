@@ -1,0 +1,30 @@
+"""What a checkup found."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from hookfw.base.errors import HookfwError
+from hookfw.hosts.host import Host
+
+INSTALL = "Run `hookfw install`."
+
+
+@dataclass
+class Report:
+    """Each problem comes with the name of its cause. `live` has the hooks that a probe found."""
+
+    problems: list[tuple[str, HookfwError]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    live: dict[Host, list[str]] = field(default_factory=dict)
+
+    def add(self, cause: str, problems: Iterable[HookfwError | None]) -> None:
+        for problem in problems:
+            if problem and all(str(problem) != str(known) for _, known in self.problems):
+                self.problems.append((cause, problem))
+
+    def has(self, *causes: str) -> bool:
+        return any(cause in causes for cause, _ in self.problems)
+
+
+def install_hint(scope: str) -> str:
+    return "Run `hookfw install --scope user`." if scope == "user" else INSTALL

@@ -1,0 +1,79 @@
+"""Whether a host reads our entries, and whether they cover the hooks."""
+
+from collections.abc import Sequence
+
+from hookfw.base.errors import HookfwError, Place
+from hookfw.diagnosis.report import Report, install_hint
+from hookfw.hosts.host import Host
+from hookfw.hosts.settings_file import SettingsFile
+from hookfw.plan.entries import Target, mentions_us
+from hookfw.plan.receipts import receipt_for
+from hookfw.runtime.project import Project
+
+
+def check_settings(
+    project: Project, host: Host, targets: Sequence[Target], report: Report
+) -> list[SettingsFile]:
+    """`targets` is the host's file for every scope. Returns those through which it starts us."""
+    expected = [one for one in targets if one.hooks is not None and _was_written(project, one)]
+    files = {target: _read(target, target in expected, report) for target in targets}
+    for target in expected:
+        if file := files[target]:
+            report.add("ignored-settings", file.reasons_ignored())
+            _check_entries(target, file, report)
+    if not expected and (wanting := [one for one in targets if one.hooks]):
+        _no_entry(max(wanting, key=_has_own_hooks), report)
+    loaded = [file for file in files.values() if file and not file.reasons_ignored()]
+    switches = [switch for file in loaded if (switch := file.off_switch())]
+    report.add("hooks-disabled", switches)
+    return [] if switches else [file for file in loaded if _starts_us(host, file)]
+
+
+def _was_written(project: Project, target: Target) -> bool:
+    """Or would have been, had the config named this host when the scope was installed."""
+    records = receipt_for(project, target.scope).settings.values()
+    is_installed = any(record["scope"] == target.scope for record in records)
+    return (is_installed and bool(target.hooks)) or mentions_us(target.path)
+
+
+def _has_own_hooks(target: Target) -> bool:
+    return any(hook.scope == target.scope for hook in target.hooks or ())
+
+
+def _read(target: Target, is_ours: bool, report: Report) -> SettingsFile | None:
+    """A broken file that has no entry of ours leaves the other files' hooks alone."""
+    try:
+        return SettingsFile(target.host, target.path)
+    except OSError as error:
+        problem = HookfwError(f"{error.strerror}.", Place(target.path), "Make it readable.")
+    except HookfwError as error:
+        problem = error
+    if is_ours:
+        message = f"{target.host.title} loads no hooks from this file. {problem.message}"
+        hint = problem.hint or "Correct that line."
+        report.add("ignored-settings", [HookfwError(message, problem.place, hint)])
+    return None
+
+
+def _check_entries(target: Target, file: SettingsFile, report: Report) -> None:
+    behind = [event for event, one in target.entries.items() if not file.covers({event: one})]
+    if not _starts_us(target.host, file):
+        _no_entry(target, report)
+    elif behind:
+        message = f"The entries are behind the config: they do not cover {', '.join(behind)}."
+        report.add("entries-behind", [HookfwError(message, Place(target.path), _fix(target))])
+
+
+def _no_entry(target: Target, report: Report) -> None:
+    message = f"There is no entry here for {target.host.title} to start hookfw."
+    report.add("no-entry", [HookfwError(message, Place(target.path), _fix(target))])
+
+
+def _fix(target: Target) -> str:
+    is_shared = target.scope == "project"
+    return install_hint(target.scope) + (" Then commit this file." if is_shared else "")
+
+
+def _starts_us(host: Host, file: SettingsFile) -> bool:
+    groups = [group for groups in file.entries().values() for group in groups]
+    return any(group["hooks"][0]["command"] == host.command for group in groups)

@@ -1,0 +1,61 @@
+"""Whether the locks and the cache still say what the configs ask for."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from hookfw.base.errors import HookfwError, Place
+from hookfw.config.lock import public_url
+from hookfw.config.model import Source
+from hookfw.diagnosis.report import Report, install_hint
+from hookfw.plan.scopes import Scope
+from hookfw.runtime.hook import Hook
+from hookfw.runtime.project import Project
+from hookfw.store import cache, digests
+from hookfw.store.environments import NODE_PACKAGES
+
+
+def check_sources(project: Project, scope: Scope, running: Sequence[Hook], report: Report) -> Scope:
+    """Returns the scope less the sources that compiling would pin or restore."""
+    listed = {_key(source) for source in scope.config.sources if source.is_git}
+    sound = listed & scope.pins.keys()
+    report.add("stale-lock", _stale_pins(project, scope, listed))
+    for repo, rev in sorted(sound):
+        if folder := _edited_copy(scope.pins[repo, rev], running):
+            message = f"The cached copy of {repo} at {rev} has been edited."
+            hint = f"{install_hint(scope.name)} It restores the pinned files."
+            report.add("edited-cache", [HookfwError(message, Place(folder), hint)])
+            sound.remove((repo, rev))
+    kept = [one for one in scope.config.sources if not one.is_git or _key(one) in sound]
+    return replace(scope, config=replace(scope.config, sources=kept))
+
+
+def _key(source: Source) -> tuple[str, str]:
+    return public_url(source.repo), source.rev
+
+
+def _stale_pins(
+    project: Project, scope: Scope, listed: set[tuple[str, str]]
+) -> Iterator[HookfwError]:
+    hint = install_hint(scope.name) + (" Then commit the lock." if scope.name == "project" else "")
+    place = Place(project.lock_path(scope.name))
+    missing = listed - scope.pins.keys()
+    for repo, rev in sorted(missing):
+        yield HookfwError(f"The lock is stale: it has no pin for {repo} at {rev}.", place, hint)
+    for repo, rev in sorted(scope.pins.keys() - listed):
+        if all(repo != other for other, _ in missing):  # an edited rev is one problem
+            yield HookfwError(f"The lock is stale: nothing uses {repo} at {rev}.", place, hint)
+
+
+def _edited_copy(commit: str, running: Sequence[Hook]) -> str | None:
+    """A copy that is gone is no problem: the next event fetches it again."""
+    folder = cache.cached_folder(commit)
+    if folder and not cache.verified_folder(commit):
+        return folder
+    root = cache.environments_root()
+    for hook in running:
+        if hook.commit == commit and hook.language == "node" and os.path.isdir(hook.environment):
+            entry = os.path.join(root, cache.entry_holding(hook.environment, root) or "")
+            if not digests.is_intact(entry, NODE_PACKAGES):
+                return hook.environment
+    return None
