@@ -14,6 +14,7 @@ from hookfw.base.text import one_line
 from hookfw.cli import options, output
 from hookfw.cli.replaying import COLOURS, include, show_skipped
 from hookfw.hosts import DEFAULT_HOST, HOST_NAMES, get_host
+from hookfw.hosts.host import Host
 from hookfw.replay.explanation import explain
 from hookfw.replay.lineup import check_names, current_lineup
 from hookfw.runtime.intake import SIZE_LIMIT, BadEvent, parse_payload
@@ -42,17 +43,26 @@ def command(
     if (text is None) == (file is None):
         raise click.UsageError("Give one command, in quotes, or --event FILE.")
     project = Project(os.getcwd())
-    event = _from_file(file, host, project) if file else _from_command(text or "", project)
+    agent = get_host(host)
+    event = event_from(text, file, agent, project)
     lineup = current_lineup(project)
     check_names(included, lineup.hooks)
-    report = explain(lineup, event, included)
+    report = explain(lineup, event, agent.parts(event), included)
+    show(report, as_json)
+    sys.exit(1 if report["verdict"] == "deny" else 0)
+
+
+def show(report: Data, as_json: bool) -> None:
     for problem in report["problems"]:
         output.warn(problem)
     if as_json:
         output.print_json(report)
     else:
         _show(report)
-    sys.exit(1 if report["verdict"] == "deny" else 0)
+
+
+def event_from(text: str | None, file: BinaryIO | None, host: Host, project: Project) -> Event:
+    return _from_file(file, host, project) if file else _from_command(text or "", project)
 
 
 def _from_command(text: str, project: Project) -> Event:
@@ -61,12 +71,12 @@ def _from_command(text: str, project: Project) -> Event:
     return Event({**context, **call}, project.root)
 
 
-def _from_file(file: BinaryIO, host: str, project: Project) -> Event:
+def _from_file(file: BinaryIO, host: Host, project: Project) -> Event:
     data = file.read(SIZE_LIMIT + 1)
     if len(data) > SIZE_LIMIT:
         raise HookfwError(f"The event is over {SIZE_LIMIT >> 20} MB.", Place(file.name))
     try:
-        return get_host(host).read({"cwd": os.getcwd(), **parse_payload(data)}, project.root)
+        return host.read({"cwd": os.getcwd(), **parse_payload(data)}, project.root)
     except BadEvent as problem:
         hint = "Give the JSON object that the agent sends to a hook."
         raise HookfwError(f"The event {problem}.", Place(file.name), hint) from None

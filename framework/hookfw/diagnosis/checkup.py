@@ -1,6 +1,7 @@
 """Every check, in the order that an event travels, and then a probe to prove the whole path."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from hookfw.base.errors import HookfwError, Place
 from hookfw.base.version import VERSION
@@ -17,6 +18,7 @@ from hookfw.plan.probe import probe
 from hookfw.plan.receipts import clone_receipt
 from hookfw.plan.refresh import FETCH_SECONDS
 from hookfw.plan.scopes import Scope, has_config, load_scope
+from hookfw.plan.shortfalls import can_run, hosts_left_out, shortfalls
 from hookfw.runtime.dispatch import without_skipped
 from hookfw.runtime.hook import Hook
 from hookfw.runtime.plans import load_plan
@@ -89,8 +91,11 @@ def _check_hosts(
     by_host: dict[Host, list[Target]] = {}
     for name in SCOPES:
         covered = hooks if name != "user" else [hook for hook in hooks if hook.scope == name]
+        is_used = has_config(project, name) or (name == "local" and has_config(project, "project"))
         for target in targets_for(project, name, scopes, covered):
-            by_host.setdefault(target.host, []).append(target)
+            by_host.setdefault(target.host, []).append(
+                target if is_used else replace(target, hooks=None)
+            )
     started = []
     for host, targets in by_host.items():
         if all(target.hooks is None for target in targets):
@@ -98,6 +103,10 @@ def _check_hosts(
         if files := check_settings(project, host, targets, report):
             started.append(host)
             check_version(host, files, report)
+            report.notes += shortfalls(host, hooks)
+            report.notes += [f"{host.title}: {host.project_caveat}"] if host.project_caveat else []
+    if clone_receipt(project).exists and not report.has("no-entry", "ignored-settings"):
+        report.add("no-entry", hosts_left_out(project, scopes))
     if started and hooks:
         report.add("launcher", [launcher_problem()])
     return started
@@ -109,7 +118,8 @@ def _probe(project: Project, host: Host, hooks: list[Hook], report: Report) -> N
     except HookfwError as problem:
         report.add("probe", [problem])
         return
-    report.live[host] = live.hooks
+    idle = {hook.name for hook in hooks if not can_run(host, hook)}
+    report.live[host] = [name for name in live.hooks if name not in idle]
     if live.version != VERSION:
         report.notes.append(f"{host.title} starts hookfw {live.version}, and this is {VERSION}.")
     if not report.problems:  # or these would only say the same again

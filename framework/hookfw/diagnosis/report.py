@@ -7,6 +7,7 @@ from hookfw.base.errors import HookfwError
 from hookfw.hosts.host import Host
 
 INSTALL = "Run `hookfw install`."
+CORRECT_IT = "Correct that, and run `hookfw doctor` again."
 
 
 @dataclass
@@ -19,8 +20,12 @@ class Report:
 
     def add(self, cause: str, problems: Iterable[HookfwError | None]) -> None:
         for problem in problems:
-            if problem and all(str(problem) != str(known) for _, known in self.problems):
-                self.problems.append((cause, problem))
+            if problem is None:
+                continue
+            fix = problem.hint or (CORRECT_IT if problem.place else INSTALL)
+            whole = HookfwError(problem.message, problem.place, fix)
+            if all(str(whole) != str(known) for _, known in self.problems):
+                self.problems.append((cause, whole))
 
     def has(self, *causes: str) -> bool:
         return any(cause in causes for cause, _ in self.problems)

@@ -26,7 +26,12 @@ def check_settings(
     loaded = [file for file in files.values() if file and not file.reasons_ignored()]
     switches = [switch for file in loaded if (switch := file.off_switch())]
     report.add("hooks-disabled", switches)
-    return [] if switches else [file for file in loaded if _starts_us(host, file)]
+    starting = [] if switches else [file for file in loaded if _starts_us(host, file)]
+    steps = [host.pending_step(file.path) for file in starting]
+    if steps and all(steps):
+        report.add("not-approved", steps)
+        return []
+    return starting
 
 
 def _was_written(project: Project, target: Target) -> bool:
@@ -50,8 +55,7 @@ def _read(target: Target, is_ours: bool, report: Report) -> SettingsFile | None:
         problem = error
     if is_ours:
         message = f"{target.host.title} loads no hooks from this file. {problem.message}"
-        hint = problem.hint or "Correct that line."
-        report.add("ignored-settings", [HookfwError(message, problem.place, hint)])
+        report.add("ignored-settings", [HookfwError(message, problem.place, problem.hint)])
     return None
 
 

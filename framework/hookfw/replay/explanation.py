@@ -1,6 +1,6 @@
 """One event, put to every hook that listens to it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from hookfw.api.event import Event
@@ -8,44 +8,47 @@ from hookfw.hosts.events import GUARD_EVENTS
 from hookfw.replay.lineup import Lineup
 from hookfw.replay.rehearsal import deciding, findings_of, scratch_runner
 from hookfw.runtime.judge import Judgement
+from hookfw.runtime.parts import judge_parts
 from hookfw.runtime.runner import Result
 from hookfw.shell.effects import Command, TooComplex
 
 
-def explain(lineup: Lineup, event: Event, included: Collection[str]) -> dict[str, Any]:
-    """How the event was read and what each hook said, as JSON data."""
-    lineup.hooks = [hook for hook in lineup.hooks if hook.listens_to(event)]
+def explain(
+    lineup: Lineup, event: Event, parts: Sequence[Event], included: Collection[str]
+) -> dict[str, Any]:
+    """How the event was read and what each hook said, as JSON data. See `Host.parts`."""
+    lineup.hooks = [hook for hook in lineup.hooks if any(map(hook.listens_to, parts))]
     # A guard has to run, effects or not: the verdict would be wrong without it.
     is_guarded = event.name in GUARD_EVENTS
     lineup.make_harmless(lambda h: h.side_effects and (h.observer or not is_guarded), included)
-    reading = _reading(event)  # first, so that it is on no hook's clock
+    reading = _reading(parts)  # first, so that it is on no hook's clock
     with scratch_runner(event.project_dir) as runner:
-        judgement = Judgement(lineup.hooks, event, runner, past_deny=True)
-    decision = deciding(findings_of(judgement))
-    answer = judgement.answer()
+        answer, judgements = judge_parts(lineup.hooks, event, parts, runner, past_deny=True)
+    decision = deciding([finding for one in judgements for finding in findings_of(one)])
     return {
         "verdict": answer.decision or "allow",
         "reason": answer.reason,
-        "decided_by": decision and decision.hook.name,
+        "decided_by": decision.hook.name if decision and answer.decision else None,
         "rewritten": answer.tool_input,
         "event": event.name,
         "tool": event.tool_name,
         "cwd": event.cwd,
         "branch": event.branch,
         **reading,
-        "hooks": [_account(judgement, result) for result in judgement.results],
+        "hooks": [_account(one, result) for one in judgements for result in one.results],
         "skipped": lineup.skipped,
         "problems": lineup.problems,
     }
 
 
-def _reading(event: Event) -> dict[str, Any]:
+def _reading(parts: Sequence[Event]) -> dict[str, Any]:
     try:
-        effects = event.effects
+        effects = [part.effects for part in parts]
+        writes = [write for one in effects for write in one.writes]
         return {
-            "commands": [_command(command) for command in effects.commands],
-            "reads": list(effects.reads),
-            "writes": [{"path": one.path, "deleted": one.deleted} for one in effects.writes],
+            "commands": [_command(command) for one in effects for command in one.commands],
+            "reads": [path for one in effects for path in one.reads],
+            "writes": [{"path": one.path, "deleted": one.deleted} for one in writes],
         }
     except TooComplex:  # the hooks' verdicts say so
         return {"commands": [], "reads": [], "writes": []}

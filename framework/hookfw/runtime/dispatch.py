@@ -73,7 +73,7 @@ def _judged(host: Host, payload: dict[str, Any], only_hook: str | None) -> Reply
         answer.notices.append(f"hookfw: HOOKFW_SKIP turns off {', '.join(skipped)}.")
     for judgement in judgements:
         if any(result.verdicts or result.failure for result in judgement.results):
-            _log(judgement, host)
+            _log(judgement.original, host, judgement)
     return host.reply(event, answer)
 
 
@@ -104,6 +104,7 @@ def _reply_unjudged(host: Host, problem: BadEvent, only_hook: str | None) -> Rep
     refused = problem.too_large or fails_closed
     answer = Answer("deny", f"Blocked by hookfw: {text}") if refused else Answer()
     answer.notices.append(f"hookfw: {text}")
+    _log(event, host, answer)
     return host.reply(event, answer)
 
 
@@ -120,12 +121,15 @@ def _probe_reply(hooks: list[Hook], plan: Plan) -> Reply:
     return Reply({PROBE_KEY: report}, "Blocked by hookfw: this was a probe.", 2)
 
 
-def _log(judgement: Judgement, host: Host) -> None:
+def _log(event: Event, host: Host, outcome: Judgement | Answer) -> None:
     try:
         with TimeLimit(2):
             from hookfw.runtime import records
 
-            records.log(judgement, host.name)
+            if isinstance(outcome, Answer):
+                records.log_unjudged(event, host.name, outcome)
+            else:
+                records.log(outcome, host.name)
     except (Exception, OutOfTime):
         pass  # a log that cannot be written never changes a verdict
 

@@ -17,19 +17,24 @@ if TYPE_CHECKING:
 
 
 def judge_parts(
-    hooks: Sequence[Hook], whole: Event, parts: Sequence[Event], runner: Runner
+    hooks: Sequence[Hook],
+    whole: Event,
+    parts: Sequence[Event],
+    runner: Runner,
+    *,
+    past_deny: bool = False,
 ) -> tuple[Answer, list[Judgement]]:
     total, judgements, all_approved = Answer(), [], True
     for part in parts:
         redacted = total.tool_response is not None
         event = part.changed(tool_response=total.tool_response) if redacted else part
-        judgements.append(Judgement(hooks, event, runner))
+        judgements.append(Judgement(hooks, event, runner, past_deny=past_deny))
         answer = judgements[-1].answer()
         if answer.tool_input is not None and part is not whole and answer.decision != "deny":
             answer.decision, answer.reason = "deny", unapplied(answer.tool_input)
         all_approved = all_approved and answer.decision == "approve"
         _merge(total, answer)
-        if total.decision == "deny" and whole.name in GUARD_EVENTS:
+        if total.decision == "deny" and whole.name in GUARD_EVENTS and not past_deny:
             break
     if total.decision == "approve" and not all_approved:
         total.decision = total.reason = ""

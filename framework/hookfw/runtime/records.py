@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from hookfw.api.event import Event
+    from hookfw.hosts.host import Answer
     from hookfw.runtime.judge import Judgement
     from hookfw.runtime.runner import Result
 
@@ -22,8 +23,26 @@ SUBJECT_KEYS = ("command", "file_path", "notebook_path", "url", "path", "pattern
 
 
 def log(judgement: Judgement, host_name: str) -> None:
-    now, event = time.time(), judgement.original
-    shared = {
+    shared = _occasion(judgement.original, host_name)
+    decision_log.append(
+        [
+            {**shared, **_about(result), **finding}
+            for result in judgement.results
+            for finding in _findings(judgement, result)
+        ]
+    )
+
+
+def log_unjudged(event: Event, host_name: str, answer: Answer) -> None:
+    """An event that could not be read. No hook saw it, so the record is in hookfw's own name."""
+    message = masked(" ".join(answer.notices))
+    record = {"hook": "hookfw", "verdict": answer.decision or "error", "message": message}
+    decision_log.append([{**_occasion(event, host_name), **record}])
+
+
+def _occasion(event: Event, host_name: str) -> dict[str, str]:
+    now = time.time()
+    return {
         "time": time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(now)) + f".{int(now % 1 * 1e3):03}Z",
         "host": host_name,
         "event": event.name,
@@ -33,13 +52,6 @@ def log(judgement: Judgement, host_name: str) -> None:
         "tool": shorten(event.tool_name, 200),
         "subject": masked(subject_of(event)),
     }
-    decision_log.append(
-        [
-            {**shared, **_about(result), **finding}
-            for result in judgement.results
-            for finding in _findings(judgement, result)
-        ]
-    )
 
 
 def subject_of(event: Event) -> str:

@@ -1,0 +1,243 @@
+import json
+import os
+import pty
+import random
+import subprocess
+
+import pytest
+
+from hookfw.replay import rehearsal
+from hookfw.replay.history import History
+from hookfw.replay.lineup import current_lineup
+from hookfw.replay.tally import tally
+from hookfw.runtime.project import Project
+from support import transcripts
+from support.fake_secrets import GITHUB_TOKEN
+from support.scratch import HOOKFW, Repo
+from support.transcripts import COMMIT, line, record
+
+GUARDS = """
+repos:
+  - repo: builtin
+    hooks: [{id: block-work-on-main}, {id: block-env-files}, {id: block-read-outside-cwd}]
+"""
+RULES = """
+repos:
+  - repo: local
+    hooks:
+      - {id: no, language: rule, when: {command: deploy}, then: deny, message: Not here.}
+      - {id: sure, language: rule, when: {command: deploy}, then: ask, message: Sure}
+      - {id: soft, language: rule, when: {command: tag}, then: deny, message: Hm., mode: ask}
+      - {id: trial, language: rule, when: {command: make}, then: deny, message: Hm., mode: audit}
+  - repo: builtin
+    hooks: [{id: auto-approve-readonly}, {id: block-sudo}, {id: sanitize-api-keys}]
+"""
+LEAVES_A_MARK = """
+custom_hooks: mine.py
+repos:
+  - repo: local
+    hooks:
+      - {id: program, language: system, entry: 'touch "$HOME/program"; exit 2'}
+      - {id: effects, language: python, entry: "mine.py:effects", side_effects: true}
+  - repo: builtin
+    hooks: [{id: auto-approve-readonly, params: {model: haiku}}, {id: block-sudo}]
+"""
+MINE = """
+from pathlib import Path
+from hookfw import deny, hook
+
+Path.home().joinpath("loaded").touch()
+
+def effects(ctx):
+    Path.home().joinpath("effects").touch()
+
+@hook("second")
+def second(ctx):
+    seen = Path(ctx.state_dir, "seen")
+    if seen.exists():
+        return deny("Once is enough.")
+    seen.touch()
+"""
+
+
+def subjects(report, hook, verdict="deny"):
+    examples = next(one["examples"] for one in report["hooks"] if one["hook"] == hook)
+    return sorted(example["subject"] for example in examples.get(verdict, []))
+
+
+def marks(home):
+    return {path.name for path in home.iterdir() if path.is_file()}
+
+
+@pytest.fixture
+def fake_model(tmp_path, monkeypatch):
+    Repo(tmp_path).write({"bin/claude": '#!/bin/sh\ntouch "$HOME/model"\n'})
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
+
+
+def assert_the_played_session_is_judged(report, root):
+    assert (report["calls"], report["transcripts"]) == (transcripts.CALLS, 3)
+    assert report["repeated_calls"] > 0
+    assert (report["damaged_lines"], report["unknown_lines"]) == (0, 0)
+    assert subjects(report, "builtin/block-work-on-main") == [COMMIT]
+    assert subjects(report, "builtin/block-env-files") == [f"{root}/.env", "cat ../.env"]
+    assert subjects(report, "builtin/block-read-outside-cwd") == []
+
+
+def test_a_recorded_session_is_judged_in_its_own_folder_and_branch(project, home):
+    project.install(GUARDS)
+    transcripts.copy_recorded(home, project)
+    assert_the_played_session_is_judged(project.hookfw("replay", "--json").json, project)
+
+
+def test_a_session_from_another_machine_is_judged_in_its_own_clone(project):
+    project.install(GUARDS)
+    report = project.hookfw("replay", "--json", transcripts.RECORDED).json
+    assert_the_played_session_is_judged(report, transcripts.RECORDED_ROOT)
+
+
+@pytest.mark.client
+def test_the_real_clients_transcripts_are_found_and_read(project, claude):
+    transcripts.play(claude, project)
+    project.install(GUARDS)
+    assert_the_played_session_is_judged(project.hookfw("replay", "--json").json, project)
+
+
+def test_the_report(project, home):
+    project.install(RULES)
+    calls = ["deploy a", "deploy b", "deploy b", "deploy c", "tag", "make", "ls", "touch made"]
+    record(home, project, calls)
+    assert project.hookfw("replay", "--examples", "2").out == (
+        "Replayed 8 calls in 1 transcript: 4 denied, 1 asked, 1 approved, 2 with no objection.\n\n"
+        "builtin/auto-approve-readonly: 1 approved\n  ls\n\n"
+        "local/no: 4 denied\n  deploy b  (2 times)\n  deploy a\n  and 1 more\n\n"
+        "local/sure: 4 asked\n  deploy b  (2 times)\n  deploy a\n  and 1 more\n\n"
+        "local/soft: 1 asked\n  tag\n\n"
+        "local/trial: 1 would be denied (audit mode)\n  make\n\n"
+        "Silent: builtin/block-sudo\n"
+        "Skipped (not on PreToolUse): builtin/sanitize-api-keys\n"
+    )
+    assert not (project / "made").exists()
+    assert project.hookfw("log").out == ""
+
+
+def test_this_projects_sessions_are_those_of_its_folders_and_worktrees(project, home, tmp_path):
+    project.install(RULES, {"src/a.py": ""})
+    project.git("worktree", "add", "-q", str(tmp_path / "linked"))
+    neighbour = Repo.create(f"{project}-src", {})  # the host gives it the same folder as src/
+    nested = Repo.create(project / "vendor", {})
+    starts = [project, project / "src", project / "gone", tmp_path / "linked", neighbour, nested]
+    for number, start in enumerate(starts):
+        record(home, start, [f"deploy {number}"])
+    report = Repo(project / "src").hookfw("replay", "--json").json
+    assert subjects(report, "local/no") == [f"deploy {number}" for number in range(4)]
+
+
+def test_the_hosts_config_folder_is_honoured(project, home, tmp_path):
+    project.install(RULES)
+    assert "no transcripts in ~/.claude/projects" in project.hookfw("replay", code=1).err
+    record(tmp_path / "other", project, ["deploy"])
+    env = {"CLAUDE_CONFIG_DIR": tmp_path / "other/.claude"}
+    assert "1 denied" in project.hookfw("replay", env=env).out
+
+
+def test_damaged_and_unknown_lines_are_counted(project):
+    good = line("deploy", project).encode()
+    damaged = [
+        good[:40] + b"\n",
+        b"\xff\x00\n",
+        b'{"type": "assistant"}\n',
+        b'{"type": "assistant", "message": {"content": [7]}}\n',
+        line(("Bash", {"command": 7}), project).encode(),
+        line(("Bash", "deploy"), project).encode(),
+        line(([], {}), project).encode(),
+        line("deploy " + "x" * (17 << 20), project).encode(),
+    ]
+    unknown = [b"[]\n", b'{"type": "hologram"}\n', b"{}\n"]
+    saved_on_windows = b"\xef\xbb\xbf" + good.replace(b"\n", b"\r\n\r\n")
+    last = line("deploy last", project).encode().strip()
+    project.install(RULES)
+    (project / "t.jsonl").write_bytes(b"".join([saved_on_windows, *damaged, *unknown, last]))
+    out = project.hookfw("replay", "t.jsonl", "./t.jsonl").out
+    assert out.startswith("Replayed 2 calls in 1 transcript: 2 denied")
+    assert out.endswith("Passed over 8 damaged lines, 3 unknown lines.\n")
+
+
+def test_no_value_in_any_field_stops_the_reading(project):
+    rng, lines = random.Random(0), []
+    for _ in range(500):
+        data = json.loads(line(("Read", {"file_path": "a"}), project))
+        use = data["message"]["content"][0]
+        holder = rng.choice([data, data["message"], use, use["input"]])
+        holder[rng.choice(list(holder))] = rng.choice([None, 7, [], [{}], {}, "", "\0", "\ud800"])
+        lines.append(json.dumps(data) + "\n")
+    project.write({".hookfw.yaml": GUARDS})
+    for number in range(25):
+        project.write({f"t/{number}.jsonl": "".join(lines[number::25])})
+    report = project.hookfw("replay", "t", "--json").json
+    assert min(report["calls"], report["damaged_lines"], report["unknown_lines"]) > 10
+
+
+def test_examples_are_masked_and_stay_text(project, home):
+    project.install(RULES)
+    record(home, project, [f"deploy --token {GITHUB_TOKEN} '\x1b[2J'"])
+    for flags in ([], ["--json"]):
+        out = project.hookfw("replay", *flags).out
+        assert "REDACTED" in out
+        assert GITHUB_TOKEN not in out and "\x1b" not in out
+
+
+@pytest.mark.usefixtures("fake_model")
+def test_hooks_with_effects_run_only_when_included(project, home):
+    project.install(LEAVES_A_MARK, {"mine.py": MINE})
+    record(home, project, ["frobnicate", "frobnicate"])
+    report = project.hookfw("replay", "--json").json
+    assert set(report["skipped"]) == {
+        *("local/program", "local/effects", "builtin/auto-approve-readonly")
+    }
+    assert marks(home) == {"loaded"}
+    assert report["decisions"]["deny"] == 1  # a hook keeps its state for the length of a replay
+    assert not (home / ".local/state/hookfw/hooks").exists()
+    assert "local/program: 2 denied" in project.hookfw("replay", "--include", "program").out
+    assert marks(home) == {"loaded", "program"}
+    project.hookfw("replay", "--include", "all")
+    assert marks(home) == {"loaded", "program", "effects", "model"}
+    assert "Did you mean `program`?" in project.hookfw("replay", "--include", "progam", code=1).err
+
+
+@pytest.mark.usefixtures("fake_model")
+@pytest.mark.parametrize("words", [["replay"], ["explain", "frobnicate"]])
+def test_a_clone_that_is_not_installed_runs_none_of_its_code(project, home, words):
+    project.write({".hookfw.yaml": LEAVES_A_MARK, "mine.py": MINE})
+    record(home, project, ["frobnicate"])
+    done = project.hookfw(*words, "--include", "all")
+    assert "hookfw install" in done.err
+    assert "Skipped (not installed): local/program, local/effects, custom/mine.py" in done.out
+    assert "builtin/block-sudo" in done.out
+    assert marks(home) == set()
+
+
+def test_a_hook_that_keeps_timing_out_is_dropped(project, home, monkeypatch):
+    hook = "{id: slow, language: python, entry: 'slow.py:wait', timeout: 0.2}"
+    code = "import time\ndef wait(ctx): time.sleep(9)\n"
+    project.install(f"repos: [{{repo: local, hooks: [{hook}]}}]", {"slow.py": code})
+    record(home, project, ["ls"] * 50)
+    monkeypatch.setattr(rehearsal, "FAILING_SECONDS", 0.1)
+    place = Project(str(project))
+    lineup = current_lineup(place)
+    found = tally(lineup, History(place).events(print), (), 1)
+    assert [verdicts["error"].count for verdicts in found.by_hook.values()] == [1]
+    assert found.decisions["allow"] == 50
+    assert "dropped" in lineup.skipped["local/slow"]
+
+
+def test_progress_is_shown_on_a_terminal(project, home):
+    hook = "{id: slow, language: python, entry: 'slow.py:wait'}"
+    code = "import time\ndef wait(ctx): time.sleep(0.001)\n"
+    project.install(f"repos: [{{repo: local, hooks: [{hook}]}}]", {"slow.py": code})
+    record(home, project, ["ls"] * 200)
+    screen, terminal = pty.openpty()
+    subprocess.run([HOOKFW, "replay"], cwd=project.path, stderr=terminal, check=True)
+    assert b"Replaying: 100%, 200 calls" in os.read(screen, 1000)
+    os.close(screen)
+    os.close(terminal)
