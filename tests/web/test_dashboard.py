@@ -1,4 +1,5 @@
 import shutil
+from itertools import pairwise
 
 import pytest
 
@@ -110,3 +111,6 @@ def test_it_follows_the_colour_scheme_and_fits_a_narrow_window(page, served, exp
         page.emulate_media(color_scheme=scheme)
         expect(page.locator("body")).to_have_css("background-color", colour)
     assert page.evaluate("() => document.documentElement.scrollWidth") == 400
+    boxes = [tick.bounding_box() for tick in page.locator("#ticks span:visible").all()]
+    assert len(boxes) > 2
+    assert all(left["x"] + left["width"] + 8 < right["x"] for left, right in pairwise(boxes))

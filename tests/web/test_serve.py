@@ -1,4 +1,5 @@
 import json
+import shutil
 import sys
 
 import pytest
@@ -131,3 +132,20 @@ def test_an_old_log_opens_on_all_of_it(served):
     served.data("status")
     report = served.data("decisions")
     assert (report["period"], report["matching"]) == ("all", 1)
+
+
+@pytest.mark.skipif(not shutil.which("curl"), reason="needs curl")
+def test_plain_curl_is_a_hook(served, tmp_path):
+    event = json.dumps(bash_event("echo " + "long " * 300_000))  # curl asks before a large body
+    curl = ["curl", "-sS", "--noproxy", "*", "--data-binary", "@-", served.events_url]
+    assert run(curl, tmp_path, event).text == "{}"
+    assert "Bash  echo long" in served.process.stdout.readline()
+
+
+def test_what_dispatch_logs_is_what_the_page_shows(served, project):
+    project.install("repos: [{repo: builtin, hooks: [{id: block-sudo, mode: ask}]}]")
+    reply = project.bash("sudo ls")
+    served.data("status")
+    [row] = served.data("decisions")["rows"]
+    assert (row["group"], row["subject"], row["source"]) == ("ask", "sudo ls", "builtin")
+    assert row["message"] and row["message"] in reply.reason

@@ -1,6 +1,6 @@
 // The totals, the chart and the busiest hooks.
 
-import { CLOCK, DATE, byId, element, formatTime, reconcile } from "./dom.js";
+import { CLOCK, DATE, byId, element, formatTime, hookName, reconcile } from "./dom.js";
 
 const GROUPS = {
   deny: "Denied",
@@ -46,8 +46,9 @@ export function drawTotals(totals, chosen) {
 
 export function drawHooks(hooks, chosen) {
   const names = hooks.map(({ hook }) => hook);
+  byId("no-hooks").hidden = hooks.length > 0;
   drawToggles(byId("hooks"), names, chosen, (hook, index) => [
-    element("span", "name", hook.replace(/^builtin\//, "")),
+    hookName("name", hook),
     element("span", "track", stack(hooks[index].counts, "width", sum(hooks[0].counts))),
     element("span", "count", sum(hooks[index].counts).toLocaleString()),
   ]);
@@ -75,10 +76,11 @@ export function drawChart({ start, step, bars }) {
     return column;
   });
   const inDays = step > HOUR;
+  let labelled = 0;
   const ticks = bars.map((_, index) => {
     const due = inDays && step < DAY ? new Date(timeOf(index) * 1000).getHours() < 2 : index % 5 === 1;
     const label = due ? formatTime(timeOf(index), inDays ? DATE : CLOCK) : "";
-    return element("div", "", element("span", "", label));
+    return element("div", "", element("span", due && labelled++ % 2 ? "minor" : "", label));
   });
   const levels = [top, top / 2, 0].map((level) => element("span", "", level.toLocaleString()));
   byId("bars").replaceChildren(...columns);

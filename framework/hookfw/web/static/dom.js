@@ -9,6 +9,11 @@ export function element(tag, className, ...children) {
   return made;
 }
 
+export function hookName(className, hook) {
+  const name = element("bdi", "", hook.replace(/^builtin\//, ""));
+  return Object.assign(element("span", className, name), { title: hook });
+}
+
 // Show `items` in order. Nodes that are already there stay, and so stay open and focused.
 export function reconcile(parent, items, keyOf, build) {
   const wanted = new Set(items.map((item) => String(keyOf(item))));

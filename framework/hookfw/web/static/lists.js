@@ -1,6 +1,6 @@
 // The lists of decisions and of live events. Each row opens to its details.
 
-import { CLOCK, DATE, byId, element, formatTime, reconcile } from "./dom.js";
+import { CLOCK, DATE, byId, element, formatTime, hookName, reconcile } from "./dom.js";
 
 const joined = (...parts) => parts.filter(Boolean).join(" · ");
 
@@ -36,7 +36,7 @@ function decisionRow(decision) {
     "",
     element("span", `badge ${decision.group}`, verdict),
     element("code", "", decision.subject || decision.event),
-    element("span", "hook", decision.hook.replace(/^builtin\//, "")),
+    hookName("hook", decision.hook),
     when(decision.time),
   );
   return element("details", "", summary, facts(decision));
