@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from support.releases import config
 from support.scratch import Repo, run
 from support.workflow import OFF_PATH, turn_on
 
@@ -323,3 +324,22 @@ def test_a_gate_that_is_not_set_up_says_what_to_do(project, tmp_path):
     turn_on(project, "require-gate")
     assert "no `commands`" in project.hookfw("gate", code=1).err
     assert "no `commands`" in project.bash(COMMIT).reason
+
+
+def test_a_pass_cannot_be_declared(project, home):
+    turn_on(project, "require-gate", beside=["protect-hooks"], commands=["true"])
+    assert is_open(project, "hookfw gate")
+    project.hookfw("gate")
+    [record] = home.glob(".local/state/hookfw/gates/*")
+    assert project.bash(f"echo '{{}}' > {record}").decision in ("ask", "deny")
+    assert project.tool("Write", {"file_path": str(record)}).decision in ("ask", "deny")
+
+
+def test_a_teams_preset_gates_a_project_in_a_subfolder(project, make_source):
+    preset = "- {id: checks, language: builtin, entry: require-gate, params: {commands: [pwd]}}"
+    package = Repo(project / "package")
+    package.install(config(make_source({".hookfw-hooks.yaml": preset}), hooks="all"))
+    assert not is_open(package)
+    assert f"{package}\n" in package.hookfw("gate").out and is_open(package)
+    project.write({"README.md": "A commit takes this too.\n"})
+    assert not is_open(package)

@@ -85,6 +85,12 @@ def test_paths_narrow_it_and_other_folders_are_left_alone(project):
     assert save(project, "notes.md").silent and save(project, "../outside.py").silent
 
 
+def test_with_bash_among_its_tools_it_lints_what_a_command_writes(project):
+    turn_on(project, "lint-on-save", {"a.py": ""}, settings={"tools": ["Bash"]}, commands=["false"])
+    assert "a.py" in project.bash("echo > a.py", event="PostToolUse").context
+    assert project.bash("cat a.py", event="PostToolUse").silent
+
+
 def test_a_missing_linter_is_told_to_the_user_once_in_a_session(project):
     turn_on(project, "lint-on-save", {".oxlintrc.json": "{}"})
     assert "cannot run oxlint" in save(project, "a.js", env=OFF_PATH).notice

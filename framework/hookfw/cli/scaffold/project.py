@@ -36,7 +36,7 @@ RECOMMENDED = (
     "protect-hooks",
 )
 GATE = "require-gate"
-WORKFLOW = (GATE, "check-before-stop", "lint-on-save")
+WORKFLOW = (GATE, "check-before-stop", "lint-on-save", "forward-events")
 _COMMANDS_OF = {GATE: "gate_commands", "check-before-stop": "stop_commands"}
 _USUAL_TRUNKS = ("main", "master")
 

@@ -1,7 +1,6 @@
 - id: require-gate
   description: >-
-    Deny `git commit` and `git push` until `hookfw gate` has run the project's checks and they
-    have passed for this exact tree.
+    Denies `git commit` and `git push` until `hookfw gate` has passed for this exact tree.
   language: python
   entry: gate.py:require_gate
   tools: [Bash]
@@ -15,8 +14,8 @@
 
 - id: check-before-stop
   description: >-
-    Send the agent back to work, once, with the first errors, when it stops while a check fails.
-    The checks run only if the tree has changed.
+    Sends the agent back to work, once, when it stops while a check fails. It is given the first
+    errors. The checks run only if the tree has changed.
   language: python
   entry: stop.py:check_before_stop
   events: [SessionStart, Stop]
@@ -29,7 +28,7 @@
       description: The shell commands that must succeed, run in the project's root.
 
 - id: lint-on-save
-  description: Run the project's linter on each file that the agent writes, and give it the findings.
+  description: Runs the project's linter on each file that the agent writes, and gives it the findings.
   language: python
   entry: lint.py:lint_on_save
   events: [PostToolUse]
@@ -47,7 +46,7 @@
 
 - id: forward-events
   description: >-
-    POST each event, with secrets masked, to `hookfw serve` or another receiver. It never changes
+    POSTs each event, with secrets masked, to `hookfw serve` or another receiver. It never changes
     a verdict or waits for the receiver; the use's `events` key chooses the events.
   language: python
   entry: forward.py:forward_events
