@@ -7,6 +7,8 @@ from hookfw.hosts import DEFAULT_HOST, HOST_NAMES
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() != "utf-8":  # configs and events name paths in UTF-8
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     words = sys.argv[1:]
     options = dict(zip(words[1::2], words[2::2], strict=False))
     host, hook = options.pop("--host", DEFAULT_HOST), options.pop("--hook", None)

@@ -125,7 +125,7 @@ class Repo:
         commands = [handler["command"] for group in groups for handler in group["hooks"]]
         return next(command for command in commands if "hookfw" in command)
 
-    def send(self, event, *, env=None, command=None, **fields):
+    def send(self, event, /, *, env=None, command=None, **fields):
         """Send one event through the command string in the settings file."""
         payload = {"session_id": "s1", "cwd": str(self), "hook_event_name": event, **fields}
         env = {"CLAUDE_PROJECT_DIR": self.path, **(env or {})}

@@ -14,7 +14,7 @@ from hookfw.config.lock import public_url
 from hookfw.plan import installation
 from hookfw.plan.installation import Installed
 from hookfw.plan.origins import NotInstalled, Permissions
-from hookfw.plan.probe import probe
+from hookfw.plan.probe import off_switches, probe
 from hookfw.plan.receipts import receipt_for
 from hookfw.plan.scopes import has_config
 from hookfw.plan.shortfalls import can_run, hosts_left_out, shortfalls
@@ -47,7 +47,7 @@ def install(project: Project, scope: str, *, locked: bool = False) -> None:
         output.say(f"Wrote {output.short_path(path)}")
     for gap in installed.compiled.gaps:
         output.error(gap)
-    _prove(installed, places.home() if scope == "user" else project.root)
+    _prove(installed, Project(places.home()) if scope == "user" else project)
     if scope != "user":
         for problem in hosts_left_out(project, installed.compiled.scopes):
             output.warn(problem)
@@ -67,6 +67,12 @@ def apply_edit(project: Project, scope: str, trusting: Collection[str] = ()) -> 
     installed = _install(project, scope, [*receipt.sources, *map(public_url, trusting)], False)
     for gap in installed.compiled.gaps:
         (output.warn if isinstance(gap, NotInstalled) else output.error)(gap)
+    targets = {one.host: one for one in installed.settings if one.hooks is not None}
+    for host, target in targets.items():
+        for line in shortfalls(host, [h for h in installed.plan.hooks if not can_run(host, h)]):
+            output.warn(line)
+        if step := host.pending_step(target.path):
+            output.warn(step)
 
 
 def _install(project: Project, scope: str, sources: list[str] | None, locked: bool) -> Installed:
@@ -78,18 +84,18 @@ def _install(project: Project, scope: str, sources: list[str] | None, locked: bo
     return installed
 
 
-def _prove(installed: Installed, root: str) -> None:
+def _prove(installed: Installed, project: Project) -> None:
     written = [one for one in installed.settings if one.hooks is not None]
     for host in dict.fromkeys(target.host for target in written):
         settings = [installed.settings[target] for target in written if target.host is host]
         ignored = [file.reasons_ignored() for file in settings]
-        switches = [switch for file in settings if (switch := file.off_switch())]
+        switches = off_switches(host, project)
         for problem in (*(reason for reasons in ignored for reason in reasons), *switches):
             output.warn(problem)
         for line in shortfalls(host, installed.plan.hooks):
             output.warn(line)
         idle = {hook.name for hook in installed.plan.hooks if not can_run(host, hook)}
-        hooks = output.count(sum(name not in idle for name in probe(host, root).hooks), "hook")
+        hooks = output.count(len(set(probe(host, project.root).hooks) - idle), "hook")
         if switches or all(ignored):
             output.warn(f"{host.title} will not run the {hooks} until that is fixed.")
         elif step := host.pending_step(settings[0].path):

@@ -5,7 +5,6 @@ for the whitespace inside a container that was empty.
 """
 
 import json
-import re
 
 from hookfw.hosts.json_spans import Document, Node
 
@@ -15,9 +14,7 @@ _SPACE = " \t\r\n"
 def append(document: Document, container: Node, value: object, key: str | None = None) -> str:
     text = document.text
     close = container.end - 1
-    point = len(text[:close].rstrip(_SPACE))  # after the last value, comma or comment
-    if document.bare[point - 1] != text[point - 1]:
-        point += len(re.split(r"[\r\n]", text[point:close])[0])  # a comment keeps its spaces
+    point = _end_of_previous(document, close)
     indent = _item_indent(document, container)
     item = _render(document, value, indent)
     if key is not None:
@@ -40,10 +37,7 @@ def replace(document: Document, container: Node, node: Node, value: object) -> s
 
 def remove(document: Document, container: Node, node: Node) -> str:
     text, bare = document.text, document.bare
-    before = len(text[: node.lead].rstrip(_SPACE))
-    after_comment = bare[before - 1] != text[before - 1]
-    if after_comment:
-        before += len(re.split(r"[\r\n]", text[before : node.lead])[0].rstrip("\r"))
+    before = _end_of_previous(document, node.lead)
     following = len(bare) - len(bare[node.end :].lstrip(_SPACE))
     if bare[following] == ",":
         head, tail = text[:before], text[node.end : following] + text[following + 1 :]
@@ -52,7 +46,7 @@ def remove(document: Document, container: Node, node: Node) -> str:
     else:
         comma = bare.rindex(",", 0, node.lead)
         head, tail = text[:comma] + text[comma + 1 : before], text[node.end :]
-    if after_comment and "//" in _last_line(head) and not tail.startswith(("\r", "\n")):
+    if before in document.line_comment_ends and not tail.startswith(("\r", "\n")):
         head += text[before : node.lead]  # or the comment would swallow what follows
     return head + tail
 
@@ -63,6 +57,12 @@ def interior(document: Document, container: Node) -> str:
 
 def with_interior(document: Document, container: Node, inside: str) -> str:
     return document.text[: container.start + 1] + inside + document.text[container.end - 1 :]
+
+
+def _end_of_previous(document: Document, offset: int) -> int:
+    """Where the value, comma or comment before `offset` ends. A `//` comment keeps its spaces."""
+    comment_ends = (end for end in document.line_comment_ends if end <= offset)
+    return max([len(document.text[:offset].rstrip(_SPACE)), *comment_ends])
 
 
 def _item_indent(document: Document, container: Node) -> str | None:

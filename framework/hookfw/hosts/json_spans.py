@@ -35,6 +35,7 @@ class Document:
         self.text = text
         self.path = path
         self.extensions: list[tuple[int, str]] = []  # what strict JSON does not allow
+        self.line_comment_ends: list[int] = []
         self.bare = _STRING_OR_COMMENT.sub(self._blank_comment, re.sub("^\ufeff", " ", text))
         strict = _STRING_OR_TRAILING_COMMA.sub(self._blank_comma, self.bare)
         self.root = self._tree(strict)
@@ -66,6 +67,8 @@ class Document:
             return match[0]
         if match[0].startswith("/*") and not match[0][2:].endswith("*/"):
             raise self.error("This comment is never closed.", match.start())
+        if match[0].startswith("//"):
+            self.line_comment_ends.append(match.end())
         self.extensions.append((match.start(), "a comment"))
         return " " * len(match[0])
 

@@ -3,13 +3,16 @@
 import json
 import os
 import subprocess
+from contextlib import suppress
 from dataclasses import dataclass
 
 from hookfw.base.errors import HookfwError
 from hookfw.base.text import one_line
 from hookfw.hosts.host import Host
+from hookfw.hosts.settings_file import SettingsFile
 from hookfw.runtime.dispatch import PROBE_KEY
 from hookfw.runtime.plans import COMPILE_SECONDS
+from hookfw.runtime.project import Project
 
 
 @dataclass(frozen=True)
@@ -39,3 +42,14 @@ def probe(host: Host, project_root: str) -> Live:
     except (subprocess.TimeoutExpired, ValueError, LookupError, TypeError):
         message = f"The command in {host.title}'s settings does not work: {one_line(said)}"
         raise HookfwError(message, hint="Run `hookfw install`.") from None
+
+
+def off_switches(host: Host, project: Project) -> list[HookfwError]:
+    """What keeps the host from starting the command at all, in the settings of any scope."""
+    switches = []
+    for path in dict.fromkeys(host.settings_files(project.root, project.clone_root).values()):
+        with suppress(HookfwError, OSError):  # the host cannot read that file either
+            file = SettingsFile(host, path)
+            if (switch := file.off_switch()) and not file.reasons_ignored():
+                switches.append(switch)
+    return switches

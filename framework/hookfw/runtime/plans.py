@@ -54,21 +54,24 @@ class Plan:
 
     def to_json(self) -> str:
         hooks = [vars(hook) for hook in self.hooks]
-        return fastjson.dumps({**vars(self), "format": FORMAT, "hooks": hooks})
+        return _sealed(fastjson.dumps({**vars(self), "format": FORMAT, "hooks": hooks})[1:])
 
     @classmethod
     def from_json(cls, text: str) -> Plan | None:
         """None for anything but a whole plan in this format."""
-        try:
-            data: dict[str, Any] = fastjson.loads(text)
-            plan = cls(data["root"], [Hook(fields) for fields in data.pop("hooks")])
-            if data.pop("format") != FORMAT or not all(h.name and h.language for h in plan.hooks):
-                return None
-            for key in vars(plan).keys() - {"hooks"}:
-                setattr(plan, key, type(getattr(plan, key))(data[key]))
-        except (ValueError, LookupError, TypeError, AttributeError):
+        if text != _sealed(text.partition(",")[2]):
             return None
+        data: dict[str, Any] = fastjson.loads(text)
+        if data["format"] != FORMAT:
+            return None
+        plan = cls(data["root"], [Hook(fields) for fields in data.pop("hooks")])
+        vars(plan).update((key, data[key]) for key in vars(plan).keys() & data.keys())
         return plan
+
+
+def _sealed(members: str) -> str:
+    """With a checksum: a damaged plan that still parsed would turn guards off without a word."""
+    return f'{{"checksum":{int.from_bytes(members.encode()) % 1_073_741_789},{members}'
 
 
 def signature(path: str) -> str:

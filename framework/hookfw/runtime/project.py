@@ -18,7 +18,8 @@ CONFIG_NAMES = {"project": ".hookfw.yaml", "local": ".hookfw.local.yaml"}
 class Project:
     """The nearest folder with a config, from `start` up to the git root.
 
-    With no config it is the git root (outside git, `start`), and only the user scope applies.
+    With no config it is the git root, and only the user scope applies. Outside git, the search
+    goes on for as long as the folders are the user's own, and falls back to `start`.
     """
 
     def __init__(self, start: str) -> None:
@@ -27,10 +28,12 @@ class Project:
         self.root = self._nearest_with_config(start)
 
     def _nearest_with_config(self, start: str) -> str:
-        top = self.worktree.root if self.worktree else start
         folder = start
-        while folder != top and not self._has_config(folder):
-            folder = os.path.dirname(folder)
+        while not (self.worktree and folder == self.worktree.root) and not self._has_config(folder):
+            parent = os.path.dirname(folder)
+            if not self.worktree and (parent == folder or not _is_private(parent)):
+                return start
+            folder = parent
         return folder
 
     def _has_config(self, folder: str) -> bool:
@@ -86,3 +89,12 @@ class Project:
         from hookfw.base.files import Lock
 
         return Lock(os.path.join(self.plans_dir, "lock"))
+
+
+def _is_private(folder: str) -> bool:
+    """Whether nobody else could have put a config there, as they could in /tmp."""
+    try:
+        status = os.stat(folder)
+    except OSError:
+        return False
+    return status.st_uid == os.geteuid() and not status.st_mode & 0o002

@@ -1,0 +1,83 @@
+"""How the command in the settings file finds hookfw, or says that it cannot."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+import hookfw
+from hookfw.base import places
+from hookfw.hosts import get_host
+from support.scratch import run
+
+SUDO = "repos: [{repo: builtin, hooks: [{id: block-sudo}]}]\n"
+OFF_PATH = {"PATH": "/usr/bin:/bin"}
+
+
+@pytest.fixture
+def install_from_copy(project, tmp_path):
+    """Run `install` from another installation, and return its package folder."""
+
+    def install(version):
+        package = tmp_path / version / "hookfw"
+        ignored = shutil.ignore_patterns("__pycache__")
+        shutil.copytree(Path(hookfw.__file__).parent, package, ignore=ignored)
+        (package / "base/version.py").write_text(f'VERSION = "{version}"\n')
+        project.write({".hookfw.yaml": SUDO})
+        argv = [sys.executable, "-m", "hookfw", "install"]
+        done = run(argv, project.path, env={"PYTHONPATH": package.parent})
+        assert done.code == 0, done.text
+        return package
+
+    return install
+
+
+def launcher():
+    return Path(places.launcher()).read_text()
+
+
+def test_the_command_string_never_changes():
+    assert get_host("claude").own_commands == tuple(
+        (Path(__file__).parents[1] / "formats/claude-commands.txt").read_text().splitlines()
+    )
+
+
+def test_it_works_off_path_and_falls_back_to_path(project):
+    project.install(SUDO)
+    assert project.bash("sudo id", env=OFF_PATH).decision == "deny"
+    os.unlink(places.launcher())
+    assert project.bash("sudo id").decision == "deny"
+
+
+def test_with_no_hookfw_tools_run_and_the_session_start_says_so(project):
+    project.install(SUDO)
+    os.unlink(places.launcher())
+    assert project.bash("sudo id", env=OFF_PATH).silent
+    assert "hookfw is not installed" in project.send("SessionStart", env=OFF_PATH).notice
+
+
+def test_an_older_install_does_not_take_over_and_a_newer_one_does(project, install_from_copy):
+    project.install(SUDO)
+    assert str(install_from_copy("0.0.1")) not in launcher()
+    assert str(install_from_copy("99.0.0")) in launcher()
+
+
+def test_a_moved_environment_is_told_and_install_mends_it(project, install_from_copy):
+    package = install_from_copy("99.0.0")
+    package.rename(package.with_name("moved"))
+    assert "hooks are off" in project.bash("sudo id", env=OFF_PATH).notice
+    assert project.bash("sudo id").decision == "deny"
+    project.hookfw("install")
+    assert project.bash("sudo id", env=OFF_PATH).decision == "deny"
+
+
+def test_an_upgrade_in_place_runs_the_new_code(project, install_from_copy):
+    package = install_from_copy("99.0.0")
+    assert project.bash("sudo id").reason.startswith("Blocked by hookfw:")
+    (package / "base/version.py").write_text('VERSION = "99.10.0"\n')
+    judge = package / "runtime/judge.py"
+    judge.write_text(judge.read_text().replace("Blocked by hookfw:", "Upgraded:"))
+    assert project.bash("sudo id").reason.startswith("Upgraded:")
+    assert "99.10.0" in next(Path(places.state_dir()).glob("plans/*/*.json")).read_text()
