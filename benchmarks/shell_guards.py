@@ -1,4 +1,4 @@
-"""Run the default guards over a corpus: print each denial, to be read, and the time per call.
+"""Run the default guards over a corpus: print each denial or question, and the time per call.
 
 python benchmarks/shell_guards.py CORPUS.jsonl
 """
@@ -8,36 +8,32 @@ import statistics
 import sys
 import time
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
 from shell_corpus import read_corpus
 
 from hookfw import Context, Verdict
 from hookfw.api.event import Event
-from hookfw.policies import guards
+from hookfw.cli.scaffold.project import RECOMMENDED
+from hookfw.config.manifest import builtin_manifest
 
 PROJECT = "/srv/work/project"  # need not exist
-DEFAULT_SET = (
-    *("block-sudo", "block-rm-rf", "block-push-master", "block-force-push", "block-no-verify"),
-    *("block-destructive-git", "block-curl-pipe-sh", "block-dangerous-commands"),
-)
 
-Guards = dict[str, tuple[Callable[[Context], Verdict], dict[str, Any]]]
+Guards = dict[str, tuple[Callable[[Context], Verdict | None], dict[str, Any]]]
 
 
 def load_guards() -> Guards:
+    """Each built-in that judges a shell command and starts nothing, with its default params."""
     loaded = {}
-    for hook in YAML(typ="safe").load(Path(guards.__file__).with_name(".hookfw-hooks.yaml")):
-        module, function = hook["entry"].split(".py:")
-        guard = getattr(importlib.import_module(f"{guards.__name__}.{module}"), function)
-        defaults = {name: spec["default"] for name, spec in hook.get("parameters", {}).items()}
-        loaded[hook["id"]] = (guard, defaults)
+    for hook in builtin_manifest().hooks.values():
+        module, function = hook.entry.split(":")
+        if ".workflow." not in module and "PreToolUse" in (hook.settings.events or ["PreToolUse"]):
+            defaults = {name: parameter.default for name, parameter in hook.parameters.items()}
+            loaded[hook.id] = (getattr(importlib.import_module(module), function), defaults)
     return loaded
 
 
-def judge(text: str, chosen: Guards) -> dict[str, Verdict]:
+def judge(text: str, chosen: Guards) -> dict[str, Verdict | None]:
     payload = {
         "hook_event_name": "PreToolUse",
         "tool_name": "Bash",
@@ -48,14 +44,14 @@ def judge(text: str, chosen: Guards) -> dict[str, Verdict]:
 
 
 def main() -> None:
-    chosen = {name: guard for name, guard in load_guards().items() if name in DEFAULT_SET}
+    chosen = {name: guard for name, guard in load_guards().items() if name in RECOMMENDED}
     times = []
     for text in read_corpus(sys.argv[1]):
         start = time.process_time()
         verdicts = judge(text, chosen)
         times.append(time.process_time() - start)
         for name, verdict in verdicts.items():
-            if verdict.kind == "deny":
+            if verdict and verdict.kind != "allow":
                 print(f"{name}\t{text}")
     print(f"{len(times)} commands, median {statistics.median(times) * 1e6:.0f} µs each")
 

@@ -39,6 +39,11 @@ SHAPES = {
     "arithmetic": ("", "echo $((ls) ); ", ""),
     "nesting": ("", "$(", ""),
     "wrappers": ("env " * 90 + "ls", " a", ""),
+    "conditions": ("", "if a; then x=b; else x=c; fi; rm -r $x ${y:-d}; ", ""),
+    "elifs": ("if a; then :; ", "elif b; then x=c; ", "fi; ls $x"),
+    "defaults": ("ls", " ${a:-b}", ""),
+    "writes": ("", "echo a > b; cp b c; rm d; ", ""),
+    "evals": ("", "eval 'ls a'; bash -c 'ls b'; ", ""),
     "sql": ("psql -c '", "select drop; ", "'"),
 }
 
@@ -61,8 +66,10 @@ def main() -> int:
     options = parser.parse_args()
     guards, size, too_slow = load_guards(), options.kilobytes * 1000, False
     for name in options.shapes:
-        small, _ = seconds(SHAPES[name], size, guards)
+        # Ten small runs between two large ones: both sides meet the same noise.
         large, note = seconds(SHAPES[name], size * 10, guards)
+        small = sum(seconds(SHAPES[name], size, guards)[0] for _ in range(10)) / 10
+        large = (large + seconds(SHAPES[name], size * 10, guards)[0]) / 2
         too_slow |= large > MAX_RATIO * small and large > 0.1
         print(f"{name:15}{small:7.3f} s{large:7.3f} s{large / small:6.1f}x  {note}", flush=True)
     return too_slow

@@ -92,8 +92,11 @@ class Command:
             return Search(self._words).deleted
         if self.program not in ("rm", "rimraf"):
             return ()
-        recursive = self.program == "rimraf" or self.has("-r", "-R", "--recursive")
-        by_find = self.parent is not None and self.parent.program == "find"
+        recursive = self.program == "rimraf" or any(
+            name in ("-r", "-R") or name.startswith("--r") for name, _ in self.options
+        )
+        feeders = (self.parent, *self.parent._stdin.sources) if self.parent else ()
+        by_find = any(feeder.program == "find" for feeder in feeders)
         return [word for word in self.operands if recursive or (by_find and is_found(word))]
 
     def has(self, *names: str) -> bool:

@@ -47,6 +47,7 @@ def _if(parser: Parser, keyword: str) -> Node:
         choice.bodies.append(_body(parser, "elif") + _body(parser, "then"))
     if parser.keyword() == "else":
         choice.bodies.append(_body(parser, "else"))
+        choice.name = "else"
     parser.expect("fi")
     return Node("group", [*condition, choice])
 
@@ -59,6 +60,8 @@ def _for(parser: Parser, keyword: str) -> Node:
     parser.expect(keyword)
     parser.skip_blanks()
     if arithmetic := parser.arithmetic("(("):
+        if sum(p.text.count(";") for p in arithmetic.inner if p.kind == "text") != 2:
+            raise ShellSyntaxError
         node = Node("for")
         node.words.append([arithmetic])
         parser.accept(";")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from hookfw.base import globs
 from hookfw.shell.syntax import Part, assigned_name
 from hookfw.shell.values import Value, derived, is_unknown, joined, unknown
 
@@ -134,7 +133,11 @@ class Expander:
         value = elements[index] if 0 <= index < len(elements) else ""
         if not self.fits([value]):
             return None
-        result = _operated(value, suffix) if suffix else value
+        if not suffix:
+            return [value]
+        from hookfw.shell.operators import operated
+
+        result = operated(value, suffix)
         return None if result is None else [result]
 
     def fits(self, elements: Sequence[str]) -> bool:
@@ -143,34 +146,6 @@ class Expander:
             return False
         size = sum(map(len, elements))
         return size <= SHORT or self.limits.affords(size)
-
-
-def _operated(value: str, suffix: str) -> str | None:
-    """`${name<suffix>}` of a variable that is set; None for the operators that are not modelled."""
-    operator = suffix.removeprefix(":")[:1]
-    if operator in ("-", "=", "?", "+"):
-        operand = derived(suffix.partition(operator)[2], suffix)
-        is_set = bool(value) or suffix[0] != ":"
-        if operator == "+":
-            return operand if is_set else ""
-        return value if is_set or operator == "?" else operand
-    if suffix[0] not in "#%" or is_unknown(value) or is_unknown(suffix):
-        return None
-    return _trimmed(value, suffix) if len(value) + len(suffix) <= SHORT else None
-
-
-def _trimmed(value: str, suffix: str) -> str:
-    longest = suffix[:2] in ("##", "%%")
-    pattern = suffix[1 + longest :]
-    lengths = range(len(value) + 1)
-    for length in reversed(lengths) if longest else lengths:
-        cut = length if suffix[0] == "#" else len(value) - length
-        removed, kept = (
-            (value[:cut], value[cut:]) if suffix[0] == "#" else (value[cut:], value[:cut])
-        )
-        if globs.matches(pattern, removed):
-            return derived(kept, value)
-    return value
 
 
 def _split(value: str) -> list[str]:

@@ -33,7 +33,8 @@ USAGES = {
     **_all(
         "cat tac head tail less more most bat batcat nl wc cut paste join column comm cmp diff"
         " sdiff colordiff od hexdump strings rev fold fmt expand pr zcat zless bzcat xzcat md5sum"
-        " sha1sum sha256sum sha512sum shasum cksum md5 view",
+        " sha1sum sha256sum sha512sum shasum cksum md5 view zstdcat zmore diff3 vimdiff b2sum"
+        " sha224sum sha384sum unexpand tsort pygmentize glow",
         Usage("read"),
     ),
     **_all("sort shuf base64 iconv", Usage("read", writes="-o --output")),
@@ -64,6 +65,7 @@ USAGES = {
     **_all("perl ruby", Usage("none", script="-e -E", edits="-i", checks="-n -p")),
     **_all("xargs parallel", Usage("none", reads="-a --arg-file")),
     "openssl": Usage("none", reads="-in -key", writes="-out -keyout"),
+    "ssh-keygen": Usage("keygen"),
     **_all("tee sponge", Usage("tee")),
     **_all("touch truncate mkdir shred", Usage("write")),
     **_all("rm rmdir unlink rimraf trash", Usage("delete")),

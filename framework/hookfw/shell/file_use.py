@@ -157,6 +157,11 @@ def _download(files: Files, operands: Sequence[str]) -> None:
         files.write([f"{folder}/{name or 'index.html'}" for name in names])
 
 
+def _keygen(files: Files, operands: Sequence[str]) -> None:
+    inspects = files.command.has("-l", "-y", "-e", "-i", "-F", "-B", "-L", "-Y")
+    (files.read if inspects else files.write)(files.command.values("-f"))
+
+
 def _git_checkout(files: Files, operands: Sequence[str]) -> None:
     from hookfw.shell.git import checked_out_paths
 
@@ -165,7 +170,7 @@ def _git_checkout(files: Files, operands: Sequence[str]) -> None:
 
 def _git_restore(files: Files, operands: Sequence[str]) -> None:
     if files.command.has("-W", "--worktree") or not files.command.has("-S", "--staged"):
-        files.write(operands)
+        files.write(["."] if files.command.has("--pathspec-from-file") else operands)
 
 
 def _git_show(files: Files, operands: Sequence[str]) -> None:
@@ -197,6 +202,7 @@ _ROLES: dict[str, Callable[[Files, Sequence[str]], None]] = {
     "tar": _tar,
     "zip": _zip,
     "download": _download,
+    "keygen": _keygen,
     "git checkout": _git_checkout,
     "git restore": _git_restore,
     "git show": _git_show,

@@ -8,7 +8,7 @@ MAX_PATTERNS = 16
 _RUNNING = ("-exec", "-execdir", "-ok", "-okdir")
 _SAVING = ("-fprint", "-fprint0", "-fprintf", "-fls")
 _NAMING = ("-name", "-iname", "-path", "-ipath", "-wholename", "-regex", "-iregex")
-_SINGLING_OUT = ("-empty", "-inum", "-samefile")
+_SINGLING_OUT = ("-empty", "-inum", "-samefile", "-size 0", "-size 0c", "-xtype l")
 _VALUED = frozenset(
     ("-type", "-maxdepth", "-mindepth", "-mtime", "-mmin", "-size", "-perm", "-newer", "-printf")
 )
@@ -45,7 +45,7 @@ class Search:
             word = self._pending.pop()
             if word in ("(", ")", "-o", "-or", ","):
                 self._operator(word, negated)
-            elif word in _NAMING or word in _SINGLING_OUT:
+            elif word in _NAMING or self._singles_out(word):
                 pattern = self._next() if word in _NAMING else f"({word[1:]})"
                 if not negated and not self._negated_depth:
                     self._narrow([_pattern(word, pattern)])
@@ -55,6 +55,9 @@ class Search:
         if not (self.deleted or self.runs or self.printed):
             before, current = self._groups[-1]
             self.printed = self._found(before + (current or ["*"]))
+
+    def _singles_out(self, word: str) -> bool:
+        return word in _SINGLING_OUT or " ".join([word, *self._pending[-1:]]) in _SINGLING_OUT
 
     def _next(self) -> str:
         return self._pending.pop() if self._pending else ""

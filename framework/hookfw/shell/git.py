@@ -73,6 +73,8 @@ def checked_out_paths(command: Command) -> Sequence[str]:
     dashes = command._arguments.after_dashes
     if subcommand != "checkout" or command.has(*_CREATING):
         return ()
+    if command.has("--pathspec-from-file"):
+        return ["."]
     if dashes is not None:
         return command.operands[max(dashes, 1) :]
     if operands and (_is_path(command, operands[0]) or command.has("--ours", "--theirs")):

@@ -6,8 +6,11 @@ With `stop`, options end at the first operand, and with `stop2` at the second. W
 """
 
 ALIASES = {
-    **dict.fromkeys(("bash", "zsh", "dash", "ksh", "ash", "fish"), "sh"),
-    **dict.fromkeys(("egrep", "fgrep", "zgrep", "ggrep"), "grep"),
+    **dict.fromkeys(("bash", "zsh", "dash", "ksh", "ash", "fish", "$SHELL", "${SHELL}"), "sh"),
+    **dict.fromkeys(("csh", "tcsh", "mksh", "yash"), "sh"),
+    **dict.fromkeys(
+        ("egrep", "fgrep", "zgrep", "bzgrep", "xzgrep", "zstdgrep", "zegrep", "ggrep"), "grep"
+    ),
     **dict.fromkeys(("gawk", "mawk", "nawk"), "awk"),
     "gsed": "sed",
     "gtimeout": "timeout",
@@ -59,6 +62,7 @@ VALUED = {
     "git diff": _HISTORY,
     "git blame": "-L -S --contents --since --date",
     "git grep": "-e -f -A -B -C -m -O? --max-depth",
+    "git subtree": "-P -m -b --prefix --message --branch",
     "git submodule": "stop2",
     "git bisect": "stop2",
     # Wrappers
@@ -84,6 +88,19 @@ VALUED = {
     " --max-procs --max-chars",
     "parallel": "stop -j -n -N -I -a -S --jobs --colsep --joblog --halt --timeout",
     "npx": "stop -p -c --package --call",
+    "script": "-c --command",
+    "concurrently": "-n -c -p -s --names --prefix-colors --prefix --success",
+    "hyperfine": "-w -r -m -M -p -s -n -S --warmup --runs --prepare --setup --export-json",
+    "nodemon": "-x -e -w --exec --ext --watch",
+    "nix-shell": "--run --command",
+    "watchexec": "stop -e -w -i -f --exts --watch --ignore --filter",
+    "tmux": "stop2 -s -n -c -t -x -y -e -L -S -f",
+    "screen": "stop -S -c -t -p",
+    "sshpass": "stop -p -f",
+    "systemd-run": "stop -u -p -E --unit --property",
+    "env-cmd": "stop -f -e --file",
+    **dict.fromkeys(("entr", "valgrind", "ltrace", "unshare", "proxychains", "gosu"), "stop"),
+    **dict.fromkeys(("asdf exec", "pyenv exec", "rbenv exec", "nvm exec", "fnm exec"), "stop2"),
     "uvx": "stop -p --python --from --with",
     **dict.fromkeys(("command", "builtin", "nohup", "setsid", "chrt", "taskset"), "stop"),
     **dict.fromkeys(("unbuffer", "chronic", "busybox", "bunx", "corepack", "cross-env"), "stop"),
@@ -159,6 +176,7 @@ VALUED = {
     "shred": "-n -s",
     "split": "-l -b -n -a -C",
     "patch": "-p -i -d -o",
+    "ssh-keygen": "-f -t -b -C -N -P -F -R -m",
     "openssl": "long -in -out -key -keyout",
     "curl": "-o -d -F -H -X -u -A -e -b -c -T -m -x -w -K -E -D -r -C --output --data --data-raw"
     " --data-binary --data-urlencode --json --form --header --request --user --upload-file --retry"

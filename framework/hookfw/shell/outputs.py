@@ -120,6 +120,14 @@ def _path_tool(command: Command, limits: Limits) -> str | None:
     return path and derived(path + "\n", word)
 
 
+def _which(command: Command, limits: Limits) -> str | None:
+    """Only the name is sure, which is what counts when the result is run."""
+    if len(command.operands) != 1 or not (command.program == "which" or command.has("-v")):
+        return None
+    name = command.operands[0]
+    return derived(os.path.join("/usr/bin", name) + "\n", name)
+
+
 _PRINTERS: dict[str, Callable[[Command, Limits], str | None]] = {
     "echo": _echo,
     "printf": _printf,
@@ -128,5 +136,7 @@ _PRINTERS: dict[str, Callable[[Command, Limits], str | None]] = {
     "pwd": lambda command, _: derived(command.cwd + "\n", command._cwd),
     "git": _git,
     "mktemp": _mktemp,
+    "which": _which,
+    "command": _which,
     **dict.fromkeys(("dirname", "basename", "realpath", "readlink"), _path_tool),
 }

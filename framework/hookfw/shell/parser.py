@@ -101,7 +101,10 @@ class Parser(Scanner):
         chain = [self._pipeline()]
         while self.take("&&") or self.take("||"):
             self.skip_lines()
-            chain.append(self._pipeline())
+            node = self._pipeline()
+            # After `test && a=b`, what follows may still see the old value.
+            is_optional = node.assignments and not node.words and self.peek(2) != "&&"
+            chain.append(Node("choice", [node]) if is_optional else node)
         return chain
 
     def _pipeline(self) -> Node:
@@ -142,13 +145,13 @@ class Parser(Scanner):
         return Node("function", [self.command(keyword)], name=_source(name))
 
     def _simple(self) -> Node:
-        node = Node("simple")
+        node, start = Node("simple"), self.position
         while character := self.skip_blanks():
             if character in "<>&{0123456789" and self._redirect(node):
                 continue
             if character in "\n;&|()":
                 break
-            word = self.word()
+            word = self.word() if node.words else self._first_word()
             if self.peek() == "(" and (not node.words or node.words[0] in _DECLARERS):
                 word = self._with_array(word)
             is_assignment = not node.words and assigned_name(word)
@@ -160,7 +163,18 @@ class Parser(Scanner):
             return self.function(node.words[0])
         if character == "(" or not (node.words or others):
             raise ShellSyntaxError
+        node.size = self.position - start
         return node
+
+    def _first_word(self) -> Word:
+        """Where an assignment may stand, a subscript runs to its bracket: `a[b + 1]=c`."""
+        name, bracket, _ = self.peek(64).partition("[")
+        if not (bracket and is_name(name)):
+            return self.word()
+        self.position += len(name) + 1
+        parts = [Part("text", name + "["), *self.enclosed("[", "]"), Part("text", "]")]
+        rest = self.word() if self.peek() and self.peek() not in BREAKS else []
+        return parts + ([Part("text", rest)] if isinstance(rest, str) else rest)
 
     def _with_array(self, word: Word) -> Word:
         """Add the `(...)` that follows `name=`."""

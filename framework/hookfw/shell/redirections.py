@@ -25,6 +25,7 @@ class Redirections:
     def finish(self, command: Command, output: Stream) -> Stream:
         """Record the files on the command. Returns what is left of its output."""
         command._redirected_reads, command._redirected_writes = self.reads, self.writes
+        self._walker.diverted = output
         for write in self._stdout or ():
             write.content = output.text if output.text is None else str(output.text)
             self._walker.saved[write.path] = output

@@ -52,7 +52,7 @@ class Node:
     | simple          | its arguments       |                                |
     | pipeline        |                     | one for each stage             |
     | group, subshell |                     | in order (`while` is a group)  |
-    | choice          | a case's words      | alternatives                   |
+    | choice          | a case's words      | alternatives; `name` if `else` |
     | for             | the values of `name`| the loop's body                |
     | function        |                     | the body of `name`             |
     | test            | of `[[` or `((`     |                                |

@@ -8,6 +8,7 @@ from hookfw.shell.branches import Branches
 from hookfw.shell.builtins import BUILTINS
 from hookfw.shell.command import Command
 from hookfw.shell.expansion import Expander
+from hookfw.shell.guesses import guesses_for
 from hookfw.shell.limits import MAX_DEPTH, TOO_DEEP, Limits, TooComplex
 from hookfw.shell.outputs import output_of
 from hookfw.shell.parser import parse
@@ -35,7 +36,7 @@ if TYPE_CHECKING:
 
 _FRAMES = 1000 + 30 * MAX_DEPTH  # Python's own limit would be reached before ours
 _DECLARERS = ("export", "declare", "typeset", "local", "readonly")
-_DOWNLOADERS = ("curl", "wget", "tee")
+_SAVERS = ("curl", "wget", "tee")
 _BRANCH_CHANGERS = frozenset(
     ("checkout", "switch", "branch", "rebase", "stash", "worktree", "clone", "init")
 )
@@ -54,13 +55,16 @@ def commands_of(text: str, cwd: str, branch: str | None) -> list[Command]:
 
 
 class Walker(Expander):
-    """Every branch of a condition is taken; afterwards the last one's state holds."""
+    """Every branch of a condition is taken. Afterwards the last one's state holds, and a command
+    that uses a variable which differs between them is noted once for each value.
+    """
 
     def __init__(self, scope: Scope, limits: Limits, branches: Branches) -> None:
         super().__init__(scope, limits)
         self.commands: list[Command] = []
         self.disk = Disk()
         self.saved: dict[str, Stream] = {}  # the files that this call has written
+        self.diverted = NOTHING  # the output of the latest command that has a redirection
         self._branches = branches
         self._functions: dict[str, Node] = {}
         self._calling: set[str] = set()
@@ -110,7 +114,7 @@ class Walker(Expander):
         consumers, self._consumers = self._consumers, waiting
         for script in consumers:
             with self.limits:
-                self._subshell(script, output)
+                self._subshell(script, self.diverted if node.redirects else output)
         return output
 
     def _compound(self, node: Node, stdin: Stream) -> Stream:
@@ -133,10 +137,21 @@ class Walker(Expander):
             return self._loop(node, words, stdin)
         if node.kind == "subshell":
             return self._subshell(node.bodies[0], stdin)
-        outputs = [self._subshell(body, stdin) for body in node.bodies[:-1]]
-        outputs += [self.script(body, stdin) for body in node.bodies[-1:]]
+        if node.kind == "choice":
+            return self._choice(node, stdin)
+        return self._concatenated([self.script(body, stdin) for body in node.bodies])
+
+    def _choice(self, node: Node, stdin: Stream) -> Stream:
+        outputs, others, mark = [], [], self.scope.mark()
+        for body in node.bodies:
+            others += self.scope.changes_since(mark)
+            self.scope.undo(mark)
+            outputs.append(self.script(body, stdin))
+        if node.name != "else":
+            others += self.scope.replaced_since(mark)
+        self.scope.add_other_values(others)
         output = self._concatenated(outputs)
-        return Stream(None, output.sources) if node.kind == "choice" and output.text else output
+        return Stream(None, output.sources) if output.text else output
 
     def _loop(self, node: Node, values: list[str], stdin: Stream) -> Stream:
         outputs = []
@@ -153,6 +168,21 @@ class Walker(Expander):
         return self._concatenated(outputs)
 
     def _simple(self, node: Node, stdin: Stream) -> Stream:
+        others = []
+        for name, value in guesses_for(node, self.scope):
+            if self.limits.affords(node.size):
+                before, branches = self.scope.mark(), self._branches
+                self.scope.set(name, [value])
+                guessed = self.scope.mark()
+                self._simple_once(node, stdin)
+                others += self.scope.changes_since(guessed)
+                self.scope.undo(before)
+                self._branches = branches
+        output = self._simple_once(node, stdin)
+        self.scope.add_other_values(others)
+        return output
+
+    def _simple_once(self, node: Node, stdin: Stream) -> Stream:
         declares = bool(node.words) and node.words[0] in _DECLARERS
         words = self._declare(node.words) if declares else self.arguments(node.words)
         env = self.scope.env
@@ -162,6 +192,8 @@ class Walker(Expander):
                 env = with_variable(env, name, joined(elements, " "))
             else:
                 self.scope.assign(name, elements)
+        if words:
+            self.scope.set("_", words[-1:])
         if not node.redirects:
             return self._run(words, self.scope.cwd, env, stdin)[1] if words else NOTHING
         redirections = Redirections(node.redirects, stdin, self)
@@ -221,7 +253,7 @@ class Walker(Expander):
         started = launches(command, self.limits)
         outputs = [self._launch(command, launch, stdin) for launch in started]
         output = output_of(command, self.limits)
-        if command.program in _DOWNLOADERS:
+        if command.program in _SAVERS:
             self.saved.update({write.path: output for write in command.writes})
         if not started or started[0].kind == "other":
             return command, output

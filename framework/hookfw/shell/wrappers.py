@@ -19,12 +19,26 @@ _PREFIXES = {
     **dict.fromkeys(("command", "builtin", "exec", "nohup", "setsid", "stdbuf", "unbuffer"), 0),
     **dict.fromkeys(("caffeinate", "strace", "xvfb-run", "chronic", "busybox", "fakeroot"), 0),
     **dict.fromkeys(("npx", "bunx", "uvx", "corepack", "cross-env", "dotenv", "noglob"), 0),
-    **dict.fromkeys(("timeout", "chrt", "taskset", "flock"), 1),
+    **dict.fromkeys(("entr", "watchexec", "screen", "sshpass", "systemd-run", "env-cmd"), 0),
+    **dict.fromkeys(("valgrind", "ltrace", "unshare", "proxychains"), 0),
+    **dict.fromkeys(("timeout", "chrt", "taskset", "flock", "gosu"), 1),
+    **dict.fromkeys(("asdf exec", "pyenv exec", "rbenv exec", "fnm exec", "dotenvx run"), 1),
     **dict.fromkeys(("uv run", "poetry run", "pipenv run", "pdm run", "hatch run", "rye run"), 1),
     **dict.fromkeys(("pipx run", "conda run", "pixi run", "bundle exec", "npm exec"), 1),
     **dict.fromkeys(("pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx"), 1),
     **dict.fromkeys(("direnv exec", "mise exec", "op run", "doppler run"), 2),
+    **dict.fromkeys(("nvm exec", "aws-vault exec", "infisical run"), 2),
 }
+# These hand text to a shell: the values of some options, or each operand.
+_SCRIPT_OPTIONS = {
+    "script": ("-c", "--command"),
+    "nodemon": ("-x", "--exec"),
+    "nix-shell": ("--run", "--command"),
+    "npx": ("-c", "--call"),
+}
+_SCRIPT_OPERANDS = ("concurrently", "hyperfine")
+_TMUX_STARTS = ("new", "new-session", "new-window", "neww", "split-window", "splitw")
+_RUNS_STDIN = ("exec(sys.stdin", "eval(sys.stdin", "exec(open(0", "eval(STDIN", "eval STDIN")
 _WITH_SUBCOMMANDS = frozenset(key.partition(" ")[0] for key in _PREFIXES if " " in key)
 # With one of these options, the operands are not run.
 _INERT = {"command": ("-v", "-V"), "sudo": ("-l", "--list", "-e", "--edit")}
@@ -70,6 +84,10 @@ def launches(command: Command, limits: Limits) -> list[Launch]:
     program = family(command.program)
     if program in _LAUNCHERS:
         return _LAUNCHERS[program](command, limits)
+    if program in _SCRIPT_OPTIONS and (scripts := command.values(*_SCRIPT_OPTIONS[program])):
+        return [_script("shell", script) for script in scripts]
+    if program in _SCRIPT_OPERANDS:
+        return [_script("shell", script) for script in command.operands]
     if program in _WITH_SUBCOMMANDS and command.operands:
         program += " " + command.operands[0]
     if program in _PREFIXES:
@@ -146,6 +164,8 @@ def _interpreter(command: Command, limits: Limits) -> list[Launch]:
     if program == "python" and command.has("-m"):
         return [Launch("command", [*command.values("-m"), *operands])]
     if inline := command.values(*_INTERPRETERS[program]):
+        if any(call in code for code in inline for call in _RUNS_STDIN):
+            return [_from_stdin("other", command)]
         return [_script("other", code) for code in inline]
     if program in ("deno", "bun") and operands[:1] == ["run"]:
         operands = operands[1:]
@@ -166,6 +186,15 @@ def _git(command: Command, limits: Limits) -> list[Launch]:
     if operands[:1] == ["rebase"]:
         return [_script("shell", script) for script in command.values("-x", "--exec")]
     return []
+
+
+def _tmux(command: Command, limits: Limits) -> list[Launch]:
+    subcommand, *words = command.operands or [""]
+    if subcommand in ("send-keys", "send") and words[-1:] in (["Enter"], ["C-m"]):
+        return [_script("shell", joined(words[:-1]))]
+    if subcommand not in _TMUX_STARTS or not words:
+        return []
+    return [Launch("command", words) if words[1:] else _script("shell", words[0])]
 
 
 def _find(command: Command, limits: Limits) -> list[Launch]:
@@ -233,6 +262,7 @@ _LAUNCHERS: dict[str, Callable[[Command, Limits], list[Launch]]] = {
     "watch": lambda command, _: [_script("shell", joined(command.operands, " "))],
     "trap": lambda command, _: [_script("exit", code) for code in command.operands[:-1][:1]],
     "git": _git,
+    "tmux": _tmux,
     "find": _find,
     "xargs": _xargs,
     "parallel": _xargs,

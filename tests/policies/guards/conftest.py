@@ -25,7 +25,8 @@ class Scene:
 
     def __init__(self, root):
         self.project, self.home = root / "work" / "project", root / "home"
-        (self.project / ".git").mkdir(parents=True)
+        (self.project / ".git/refs/heads").mkdir(parents=True)
+        (self.project / ".git/refs/heads/main").touch()
         self.home.mkdir(exist_ok=True)
 
     def fill(self, value):

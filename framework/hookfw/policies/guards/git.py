@@ -8,6 +8,8 @@ from hookfw.policies.guards.common import quoted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from hookfw.shell.effects import Command
 
 COMMITTING = ("commit", "merge", "rebase", "cherry-pick")
@@ -28,7 +30,12 @@ def _git(ctx: Context, *subcommands: str) -> list[Command]:
 
 
 def _pushes(ctx: Context) -> list[Command]:
-    return [push for push in _git(ctx, "push") if not push.has("-n", "--dry-run")]
+    pushes = _git(ctx, "push") + [one for one in _git(ctx, "subtree") if "push" in one.operands[:2]]
+    return [push for push in pushes if not push.has("-n", "--dry-run")]
+
+
+def _refspecs(push: Command) -> Sequence[str]:
+    return push.operands[2 if push.operands[0] == "push" else 3 :]
 
 
 def _is_protected(branch: str | None, ctx: Context) -> bool:
@@ -55,7 +62,7 @@ def block_push_master(ctx: Context) -> Verdict:
 
 
 def _pushed_branches(push: Command) -> list[str | None]:
-    refspecs = [refspec.removeprefix("+") for refspec in push.operands[2:]]
+    refspecs = [refspec.removeprefix("+") for refspec in _refspecs(push)]
     if push.has("--all", "--branches", "--mirror") or ":" in refspecs:
         return ["*"]
     if not refspecs:
@@ -85,7 +92,7 @@ def block_work_on_main(ctx: Context) -> Verdict:
 
 def block_force_push(ctx: Context) -> Verdict:
     for push in _pushes(ctx):
-        if push.has("-f", "--force") or any(word.startswith("+") for word in push.operands[2:]):
+        if push.has("-f", "--force") or any(word.startswith("+") for word in _refspecs(push)):
             return deny(
                 f"{quoted(push)} can overwrite other people's commits. "
                 "Use `git push --force-with-lease`, with no `--force`, `-f` or `+`."
@@ -137,12 +144,13 @@ def _bypass(command: Command) -> str:
     if subcommand == "config":
         disables = [word.lower() for word in operands[-2:]] == ["core.hookspath", "/dev/null"]
         return "`core.hooksPath /dev/null`" if disables else ""
-    if command.has("--no-verify"):
+    if command.has("--no-verify", "--no-verif", "--no-veri"):
         return "`--no-verify`"
     if subcommand in ("commit", "am") and command.has("-n"):
         return "`-n`"
     settings = command.values("git -c", "git --config-env")
     settings += [value for name, value in command.env.items() if name.startswith("GIT_CONFIG_KEY_")]
+    settings += command.env.get("GIT_CONFIG_PARAMETERS", "").replace("'", "").split()
     if any(setting.partition("=")[0].lower() == "core.hookspath" for setting in settings):
         return "`core.hooksPath` set"
     switches = [f"`{name}=0`" for name in ("HUSKY", "LEFTHOOK") if command.env.get(name) == "0"]

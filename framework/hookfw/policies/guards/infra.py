@@ -37,7 +37,7 @@ CHANGES = {
     "gem": "push, yank",
     "mvn": "* deploy",
     "dotnet": "nuget push",
-    **dict.fromkeys(("docker", "podman"), "push, image push, compose push"),
+    **dict.fromkeys(("docker", "podman"), "push, image push, compose push, * --push"),
 }
 # The cloud CLIs have thousands of subcommands, but name them from a few verbs.
 CLOUDS = ("aws", "gcloud", "az", "doctl", "eksctl")

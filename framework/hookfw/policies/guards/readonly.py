@@ -15,6 +15,13 @@ if TYPE_CHECKING:
 READING_TOOLS = ("Read", "Grep", "Glob")
 TAKE_ANY_TEXT = ("echo", "printf", "[", "test", "basename", "dirname", "seq")
 PATH_OPTIONS = ("file", "from", "dir", "tree", "reference")
+REVISION_QUERIES = (
+    "$(git merge-base ",
+    "$(git describe",
+    "$(git rev-list ",
+    "$(git rev-parse HEAD",
+)
+REVISION_ENDS = ("", "..", "..HEAD", "...HEAD", "^", "~1")
 
 
 def auto_approve_readonly(ctx: Context) -> Verdict:
@@ -39,11 +46,18 @@ def auto_approve_readonly(ctx: Context) -> Verdict:
 
 
 def _stays_within(command: Command, nature: str, root: str) -> bool:
-    if command.program not in TAKE_ANY_TEXT and not all(map(command.is_known, command.argv)):
+    unknown = {word for word in command.argv if not command.is_known(word)}
+    revisions = set(filter(_is_revision, unknown)) if command.program == "git" else set()
+    if command.program not in TAKE_ANY_TEXT and unknown - revisions:
         return False
-    words = [".", *_possible_paths(command, nature)]
+    words = [".", *(word for word in _possible_paths(command, nature) if word not in revisions)]
     paths = [command.path(word + "/") if command.is_known(word) else "" for word in words]
     return all(path and is_within(path, root) for path in paths)
+
+
+def _is_revision(word: str) -> bool:
+    query, _, rest = word.partition(")")
+    return query.startswith(REVISION_QUERIES) and "$" not in query[1:] and rest in REVISION_ENDS
 
 
 def _possible_paths(command: Command, nature: str) -> list[str]:

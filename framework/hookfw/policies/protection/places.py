@@ -50,11 +50,10 @@ def judge_writes(ctx: Context) -> Verdict | None:
 
 def _changes(ctx: Context) -> Iterator[tuple[str, bool]]:
     """Each path, and whether it goes away."""
-    if not ctx.commands:
-        yield from ((write.path, write.deleted) for write in ctx.writes)
+    on_folders = (command for command in ctx.commands if command.program in ("mkdir", "rmdir"))
+    harmless = {write for command in on_folders for write in command.writes}
+    yield from ((write.path, write.deleted) for write in ctx.writes if write not in harmless)
     for command in ctx.commands:
-        if command.program not in ("mkdir", "rmdir"):
-            yield from ((write.path, write.deleted) for write in command.writes)
         if command.program == "chmod":
             yield from ((path, False) for path in map(command.path, command.operands) if path)
 
