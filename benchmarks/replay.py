@@ -7,6 +7,7 @@ corpus the commands are generated, and are longer and more deeply nested than pe
 """
 
 import argparse
+import itertools
 import json
 import random
 import tempfile
@@ -38,6 +39,7 @@ class Sessions:
     def __init__(self, project: Path, commands: list[str]) -> None:
         self.project, self.commands = project, commands
         self.rng = random.Random(0)
+        self.serial = itertools.count()  # replay judges equal calls once, so none are equal
         self.code = [file.read_text() for file in sorted((ROOT / "framework").rglob("*.py"))]
         self.call, self.result = recorded_lines()
 
@@ -61,13 +63,13 @@ class Sessions:
 
     def input(self, tool: str) -> dict:
         if tool == "Bash":
-            return {"command": self.rng.choice(self.commands)}
+            return {"command": self.rng.choice(self.commands), "timeout": next(self.serial)}
         code = self.rng.choice(self.code)
         text = {
             "Edit": {"old_string": code[:200], "new_string": code[-400:]},
             "Write": {"content": code},
         }
-        path = self.project / f"src/module_{self.rng.randrange(1_000)}.py"
+        path = self.project / f"src/module_{next(self.serial)}.py"
         return {"file_path": str(path), **text.get(tool, {})}
 
 

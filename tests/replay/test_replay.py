@@ -6,10 +6,11 @@ import subprocess
 
 import pytest
 
-from hookfw.replay import rehearsal
+from hookfw.replay import batches, rehearsal
 from hookfw.replay.history import History
 from hookfw.replay.lineup import current_lineup
 from hookfw.replay.tally import tally
+from hookfw.runtime.children import Child
 from hookfw.runtime.project import Project
 from support import transcripts
 from support.fake_secrets import GITHUB_TOKEN
@@ -229,6 +230,25 @@ def test_a_hook_that_keeps_timing_out_is_dropped(project, home, monkeypatch):
     assert [verdicts["error"].count for verdicts in found.by_hook.values()] == [1]
     assert found.decisions["allow"] == 50
     assert "dropped" in lineup.skipped["local/slow"]
+
+
+@pytest.mark.parametrize("children_die", [False, True])
+def test_batches_give_what_one_call_at_a_time_gives(project, home, monkeypatch, children_die):
+    project.install(GUARDS)
+    rng = random.Random(0)
+    calls = [COMMIT, "cat ../README.md", "cat .env", *(f"ls /{n}" for n in range(20))]
+    places = [(cwd, name) for cwd in (project, project / "src") for name in ("main", "other")]
+    with record(home, project, ["ls"]).open("a") as file:
+        file.writelines(line(rng.choice(calls), *rng.choice(places)) for _ in range(300))
+    monkeypatch.setattr(batches, "BATCH_CALLS", 16)
+    if children_die:
+        monkeypatch.setattr(batches, "Child", lambda _: Child(lambda: os._exit(1)))
+    place = Project(str(project))
+    events = list(History(place).events(print))
+    with rehearsal.scratch_runner() as runner:
+        hooks = rehearsal.Rehearsal(current_lineup(place), runner, ())
+        assert hooks.is_stateless
+        assert list(batches.judge_all(hooks, events)) == [(e, hooks.judge(e)) for e in events]
 
 
 def test_progress_is_shown_on_a_terminal(project, home):

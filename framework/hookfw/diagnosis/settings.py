@@ -7,6 +7,7 @@ from hookfw.diagnosis.report import Report, install_hint
 from hookfw.hosts.host import Host
 from hookfw.hosts.settings_file import SettingsFile
 from hookfw.plan.entries import Target, mentions_us
+from hookfw.plan.probe import off_switches
 from hookfw.plan.receipts import receipt_for
 from hookfw.runtime.project import Project
 
@@ -24,7 +25,7 @@ def check_settings(
     if not expected and (wanting := [one for one in targets if one.hooks]):
         _no_entry(max(wanting, key=_has_own_hooks), report)
     loaded = [file for file in files.values() if file and not file.reasons_ignored()]
-    switches = [switch for file in loaded if (switch := file.off_switch())]
+    switches = off_switches(host, project)
     report.add("hooks-disabled", switches)
     starting = [] if switches else [file for file in loaded if _starts_us(host, file)]
     steps = [host.pending_step(file.path) for file in starting]

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import tee
 
 from hookfw.api.event import Event
 from hookfw.base.errors import HookfwError
@@ -12,6 +13,7 @@ from hookfw.plan.origins import Permissions
 from hookfw.plan.receipts import clone_receipt
 from hookfw.plan.scopes import Scope, load_scope
 from hookfw.plan.update import Proposal
+from hookfw.replay.batches import judge_all
 from hookfw.replay.examples import Examples
 from hookfw.replay.lineup import Lineup, check_names
 from hookfw.replay.rehearsal import Finding, Rehearsal, deciding, scratch_runner
@@ -59,9 +61,11 @@ def difference(
     check_names(included, [*old.hooks, *new.hooks])
     changes = {change: Examples(limit) for change in CHANGES}
     with scratch_runner() as old_runner, scratch_runner() as new_runner:
-        before, after = Rehearsal(old, old_runner, included), Rehearsal(new, new_runner, included)
-        for event in events:
-            for change, finding in _changes(before.judge(event), after.judge(event)):
+        rehearsals = Rehearsal(old, old_runner, included), Rehearsal(new, new_runner, included)
+        for (event, before), (_, after) in zip(
+            *map(judge_all, rehearsals, tee(events)), strict=True
+        ):
+            for change, finding in _changes(before, after):
                 changes[change].add(event, finding)
     problems = list(dict.fromkeys([*old.problems, *new.problems]))
     return Difference(changes, old.skipped | new.skipped, problems)

@@ -43,7 +43,7 @@ class Lineup:
         off = without_skipped(self.hooks)[1]
         self.skip(lambda hook: hook.name in off, "off through HOOKFW_SKIP")
         if not self.trusted:
-            self.skip(lambda hook: hook.scope != "user" and not _is_data(hook), "not installed")
+            self.skip(lambda hook: hook.scope != "user" and not is_data(hook), "not installed")
         self.skip(lambda hook: has_effects(hook) and not may_act(hook), "effects; see --include")
         for index, hook in enumerate(self.hooks):
             if hook.language == "builtin" and hook.params.get("model") and not may_act(hook):
@@ -75,5 +75,6 @@ def check_names(included: Collection[str], hooks: Sequence[Hook]) -> None:
             raise HookfwError(f"No hook named `{name}` is on.", hint=hint)
 
 
-def _is_data(hook: Hook) -> bool:
+def is_data(hook: Hook) -> bool:
+    """Whether it runs only hookfw's own code, which looks at the call and keeps nothing."""
     return hook.language in ("builtin", "rule") and not hook.side_effects

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from hookfw.api.event import Event
 from hookfw.base import places
-from hookfw.replay.lineup import Lineup
+from hookfw.replay.lineup import Lineup, is_data
 from hookfw.runtime.hook import Hook
 from hookfw.runtime.judge import STRENGTH, Judgement
 from hookfw.runtime.runner import Runner
@@ -66,6 +66,8 @@ class Rehearsal:
         lineup.skip(lambda hook: "PreToolUse" not in hook.events, "not on PreToolUse")
         lineup.make_harmless(lambda hook: hook.side_effects or hook.is_program, included)
         lineup.skip(lambda hook: hook.language == "unavailable", "unable to run")
+        self.by_name = {hook.name: hook for hook in lineup.hooks}
+        self.is_stateless = all(is_data(hook) for hook in lineup.hooks)
         self._lineup = lineup
         self._runner = runner
         self._failing: dict[Hook, float] = defaultdict(float)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from hookfw.api.event import Event
+from hookfw.replay.batches import judge_all
 from hookfw.replay.examples import Examples
 from hookfw.replay.lineup import Lineup
 from hookfw.replay.rehearsal import Rehearsal, deciding, scratch_runner
@@ -26,8 +27,7 @@ def tally(lineup: Lineup, events: Iterable[Event], included: Collection[str], li
         by_hook: dict[Hook, dict[str, Examples]] = {
             hook: defaultdict(lambda: Examples(limit)) for hook in lineup.hooks
         }
-        for event in events:
-            findings = rehearsal.judge(event)
+        for event, findings in judge_all(rehearsal, events):
             decision = deciding(findings)
             decisions[decision.verdict if decision else "allow"] += 1
             for finding in findings:

@@ -1,0 +1,100 @@
+"""Judging a long history quickly, where a verdict depends on nothing but the call.
+
+Then equal calls are judged once, and batches are judged side by side in forked processes.
+"""
+
+import os
+import sys
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from hookfw.api.event import Event
+from hookfw.base import fastjson
+from hookfw.replay.rehearsal import FAILING_SECONDS, Finding, Rehearsal
+from hookfw.runtime.children import Child
+
+PROCESSES = min(os.cpu_count() or 1, 4)  # with more, they would wait for the reader
+BATCH_CALLS = 1_000
+BATCH_CHARACTERS = 2 << 20
+CALLS_REMEMBERED = 100_000
+
+Judged = tuple[Event, list[Finding]]
+
+
+@dataclass
+class Batch:
+    """`found` has the findings for each key in `calls`, once those in `new` have been judged."""
+
+    calls: list[tuple[int, Event]] = field(default_factory=list)
+    new: dict[int, Event] = field(default_factory=dict)
+    found: dict[int, list[Finding]] = field(default_factory=dict)
+    characters: int = 0
+    child: Child | None = None
+
+
+def judge_all(rehearsal: Rehearsal, events: Iterable[Event]) -> Iterator[Judged]:
+    """Each event with its findings, in order."""
+    if not rehearsal.is_stateless:
+        yield from ((event, rehearsal.judge(event)) for event in events)
+        return
+    known: dict[int, list[Finding]] = {}
+    waiting: deque[Batch] = deque()
+    try:
+        for number, batch in enumerate(_batches(events, known)):
+            # The first is judged here, so that every child inherits the modules that it loads.
+            if number and batch.new:
+                batch.child = _start(rehearsal, batch)
+            waiting.append(batch)
+            if len(waiting) > PROCESSES or not number:
+                yield from _finish(rehearsal, waiting.popleft(), known)
+        while waiting:
+            yield from _finish(rehearsal, waiting.popleft(), known)
+    finally:
+        for batch in waiting:
+            if batch.child:
+                batch.child.stop()
+
+
+def _batches(events: Iterable[Event], known: dict[int, list[Finding]]) -> Iterator[Batch]:
+    batch = Batch()
+    for event in events:
+        call = repr({**event.tool_input, "description": None})  # which no such hook reads
+        key = hash((call, event.tool_names, event.project_dir, event.cwd, event.known_branch))
+        batch.calls.append((key, event))
+        batch.characters += len(call)
+        if key in known:
+            batch.found[key] = known[key]
+        else:
+            batch.new[key] = event
+        if len(batch.calls) == BATCH_CALLS or batch.characters > BATCH_CHARACTERS:
+            yield batch
+            batch = Batch()
+    yield batch
+
+
+def _start(rehearsal: Rehearsal, batch: Batch) -> Child:
+    def report() -> None:
+        rows = [
+            [(one.hook.name, one.verdict, one.message) for one in rehearsal.judge(event)]
+            for event in batch.new.values()
+        ]
+        sys.stdout.buffer.write(fastjson.dump_line(rows))
+
+    child = Child(report)
+    child.send(b"", FAILING_SECONDS)
+    return child
+
+
+def _finish(rehearsal: Rehearsal, batch: Batch, known: dict[int, list[Finding]]) -> list[Judged]:
+    if child := batch.child:
+        child.wait()
+    if child and child.exit_code == 0:
+        rows = fastjson.loads(child.stdout.decode())
+        found = [[Finding(rehearsal.by_name[name], *said) for name, *said in row] for row in rows]
+    else:  # here, a hook that keeps timing out is dropped
+        found = [rehearsal.judge(event) for event in batch.new.values()]
+    batch.found.update(zip(batch.new, found, strict=True))
+    if len(known) < CALLS_REMEMBERED:
+        known.update(batch.found)
+    return [(event, batch.found[key]) for key, event in batch.calls]
