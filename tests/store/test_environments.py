@@ -1,11 +1,7 @@
-import io
-import json
 import os
 import shutil
 import sys
-import tarfile
 import venv
-import zipfile
 from pathlib import Path
 
 import pytest
@@ -15,36 +11,10 @@ from hookfw.base.errors import HookfwError
 from hookfw.store import cache
 from hookfw.store.environments import node_environment, python_environment
 from hookfw.store.sources import Wanted, fetch_all
+from support.packages import WHEEL, tarball, wheel
 from support.scratch import run
 
-WHEEL = "greeting-1.0-py3-none-any.whl"
 needs_npm = pytest.mark.skipif(not shutil.which("npm"), reason="npm is not installed")
-
-
-def wheel(word):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w") as archive:
-        archive.writestr("greeting.py", f"WORD = {word!r}\n")
-        info = {
-            "METADATA": "Metadata-Version: 2.1\nName: greeting\nVersion: 1.0\n",
-            "WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
-            "RECORD": "greeting.py,,\n",
-        }
-        for name, text in info.items():
-            archive.writestr(f"greeting-1.0.dist-info/{name}", text)
-    return data.getvalue()
-
-
-def tarball(marker):
-    package = {"name": "greeting", "version": "1.0.0", "scripts": {"install": f"touch {marker}"}}
-    files = {"package.json": json.dumps(package), "index.js": "module.exports = 'hello'"}
-    data = io.BytesIO()
-    with tarfile.open(fileobj=data, mode="w:gz") as archive:
-        for name, text in files.items():
-            member = tarfile.TarInfo(f"package/{name}")
-            member.size = len(text)
-            archive.addfile(member, io.BytesIO(text.encode()))
-    return data.getvalue()
 
 
 @pytest.fixture(autouse=True)

@@ -9,7 +9,7 @@ from hookfw.cli import options
 from hookfw.cli.examples import report_problems, run_examples
 from hookfw.cli.validation import is_manifest, manifest_in
 from hookfw.config.manifest import MANIFEST_NAME, load_manifest, load_manifest_file
-from hookfw.plan.offers import Offer, local_offer, source_offer
+from hookfw.plan.offers import Offer, folder_offer, local_offer
 from hookfw.runtime.project import CONFIG_NAMES, Project
 
 
@@ -38,12 +38,11 @@ def _nearest_folder() -> str:
 
 def _offers_at(path: str) -> list[Offer]:
     if not os.path.isdir(path):
-        folder = os.path.dirname(path)
         if not is_manifest(path):
             return [local_offer(path)]
-        return [source_offer(load_manifest_file(path), folder, folder)]
+        return [folder_offer(load_manifest_file(path), os.path.dirname(path))]
     configs = [os.path.join(path, name) for name in CONFIG_NAMES.values()]
-    offers = [source_offer(load_manifest(path), path, path)] if manifest_in(path) else []
+    offers = [folder_offer(load_manifest(path), path)] if manifest_in(path) else []
     offers += [local_offer(config) for config in configs if os.path.lexists(config)]
     if not offers:
         hint = "`hookfw init --template hook-repo` starts a hook repo."

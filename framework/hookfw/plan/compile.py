@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from hookfw.base.errors import HookfwError
 from hookfw.config.lock import Pins, public_url
-from hookfw.plan.local_code import local_code
+from hookfw.plan.local_code import local_code, missing_local_code
 from hookfw.plan.merge import UNKNOWN_HOOKS, Choice, merge
 from hookfw.plan.origins import NotInstalled, Origin, Permissions, Unreachable, load_origins
 from hookfw.plan.resolve import build_environment, resolve, stand_in
@@ -52,6 +52,7 @@ def compile_hooks(project: Project, scopes: Sequence[Scope], allowed: Permission
     compiled = compile_origins(scopes, load_origins(project, scopes, allowed), allowed)
     if scope := next((scope for scope in scopes if scope.config.custom_hooks), None):
         _add_custom(compiled, scope, project, allowed)
+    compiled.warnings += missing_local_code(compiled.origins)
     return compiled
 
 
@@ -123,6 +124,9 @@ def with_last_good(hooks: list[Hook], last: Sequence[Hook]) -> list[Hook]:
     kept: dict[str, Hook] = {}
     for hook in hooks:
         earlier = [old for old in working if _stands_for(hook, old) and old.name not in live]
+        if hook.source == "custom":  # their code is gone too; they only say where `on_error` holds
+            gone = {"language": "unavailable", "problem": hook.problem, "files": hook.files}
+            earlier = [Hook({**vars(old), **gone}) for old in last if _stands_for(hook, old)]
         kept |= {one.name: one for one in earlier or [hook]}
     return list(kept.values())
 

@@ -11,13 +11,14 @@ from hookfw.base.errors import HookfwError, Place, did_you_mean
 from hookfw.config import keys
 from hookfw.config.nodes import quoted
 from hookfw.hosts.events import EVENTS
+from hookfw.plan.origins import Unreachable
 from hookfw.plan.resolve import make_hook
 from hookfw.plan.scopes import Scope
 from hookfw.runtime.children import Child
 from hookfw.runtime.failures import HookFailure
 from hookfw.runtime.hook import Hook
 from hookfw.runtime.languages.python import keep_streams_from_hook, without_own_frames
-from hookfw.runtime.languages.python_files import load_file
+from hookfw.runtime.languages.python_files import PACKAGE, load_file
 
 LOAD_SECONDS = 8
 
@@ -46,7 +47,7 @@ def discover(scope: Scope, project_root: str, read: list[str]) -> list[Hook]:
     read += report.get("files", [])
     if "error" in report:
         place = Place(*report.get("place", [path]))
-        raise HookfwError(f"The custom hooks file does not load: {report['error']}.", place)
+        raise Unreachable(f"The custom hooks file does not load: {report['error']}.", place)
     _check(report["hooks"], report["lines"], path)
     return [_hook(scope, language="custom", **settings) for settings in report["hooks"]]
 
@@ -66,22 +67,35 @@ def _report(path: str, root: str, project_root: str) -> None:
     """Runs in the child."""
     with os.fdopen(os.dup(1), "w") as channel:
         keep_streams_from_hook()
-        before = set(sys.modules)
+        before = dict(sys.modules)
         folder = os.path.dirname(path) + os.sep
-        report: dict[str, Any] = {}
         try:
             load_file(path, root, project_root)
-            report["hooks"] = [settings for settings, _ in decorator.declared]
-            report["lines"] = [_line(function, path) for _, function in decorator.declared]
+            report: dict[str, Any] = {
+                "hooks": [settings for settings, _ in decorator.declared],
+                "lines": [_line(function, path) for _, function in decorator.declared],
+            }
         except BaseException as error:
-            failure = HookFailure.of(without_own_frames(error))
-            frames = re.findall(r'File "(.+?)", line (\d+)', failure.detail)
-            own = [(file, int(line)) for file, line in frames if file.startswith(folder)]
-            report = {"error": failure.summary, "place": own[-1] if own else [path]}
-        loaded = [getattr(sys.modules[name], "__file__", "") for name in set(sys.modules) - before]
-        loaded.append(report.get("place", [path])[0])
-        report["files"] = [file for file in loaded if _is_beside(file or "", folder)]
+            report = _failure(error, path)
+        new = [
+            module for name, module in list(sys.modules.items()) if before.get(name) is not module
+        ]
+        files = [*report.get("files", []), *(getattr(module, "__file__", "") for module in new)]
+        report["files"] = [file for file in files if _is_beside(file or "", folder)]
         json.dump(report, channel, default=str)
+
+
+def _failure(error: BaseException, path: str) -> dict[str, Any]:
+    """Why it does not load, where, and the files in which that may be put right."""
+    failure, folder = HookFailure.of(without_own_frames(error)), os.path.dirname(path) + os.sep
+    frames = re.findall(r'File "(.+?)", line (\d+)', failure.detail)
+    own = [(file, int(line)) for file, line in frames if _is_beside(file, folder)]
+    files = [file for file, _ in own]
+    if isinstance(error, ImportError):
+        name = (error.name or "").removeprefix(f"{PACKAGE}.").replace(".", os.sep)
+        files.append(f"{folder}{name}.py")
+    cause = re.sub(r" \(\S+, line \d+\)$", "", failure.summary)  # the place says that
+    return {"error": cause, "place": own[-1] if own else [path], "files": files}
 
 
 def _line(function: object, path: str) -> int:

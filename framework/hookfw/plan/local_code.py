@@ -2,7 +2,11 @@
 
 import os
 import re
+from collections.abc import Iterable, Iterator
 
+from hookfw.base.errors import HookfwError
+from hookfw.config.entries import check_entry
+from hookfw.plan.origins import Origin
 from hookfw.runtime.hook import Hook
 
 _SCRIPTS = (".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl")
@@ -19,6 +23,19 @@ def local_code(hook: Hook) -> list[str]:
     words = re.split(r"[\s;&|<>()]+", _ROOT.sub("", re.sub("[\"']", "", hook.entry)))
     paths = (os.path.normpath(os.path.join(hook.root, os.path.expanduser(word))) for word in words)
     return [path for path in paths if _is_script(path)]
+
+
+def missing_local_code(origins: Iterable[Origin]) -> Iterator[HookfwError]:
+    """Only warnings: such a hook runs as soon as its file is put right."""
+    for origin in origins:
+        for use in origin.source.hooks or ():
+            try:
+                if use.definition and use.enabled:
+                    check_entry(use.definition, origin.root)
+            except HookfwError as problem:
+                yield problem
+            except OSError as error:
+                yield HookfwError(f"{error.filename}: {error.strerror}.", use.place)
 
 
 def _is_script(path: str) -> bool:

@@ -1,7 +1,7 @@
 """Hooks compiled straight from the files that define them, with nothing pinned or installed."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from hookfw.base.errors import HookfwError, Place
@@ -25,14 +25,17 @@ class Offer:
     project_dir: str = ""
 
 
-def source_offer(
-    manifest: Manifest, folder: str, repo: str, only: Collection[str] = (), commit: str = ""
-) -> Offer:
-    """A source's hooks with their defaults. `repo` gives the source its name."""
-    chosen = [one for one in manifest.hooks.values() if not only or one.id in only]
-    source = Source(repo, Place(folder), [Use(one.id, one.place) for one in chosen])
-    scope = Scope("", Config(folder), {})
-    return _compile(Origin(scope, source, (repo, ""), source_name(repo), manifest, folder, commit))
+def folder_offer(manifest: Manifest, folder: str, only: Sequence[str] = ()) -> Offer:
+    """A working tree's hooks, as they are on disk."""
+    source, scope = Source(folder, Place(folder), None), Scope("", Config(folder), {})
+    origin = Origin(scope, source, (folder, ""), source_name(folder), manifest, folder)
+    return origin_offer(origin, only)
+
+
+def origin_offer(origin: Origin, only: Sequence[str] = ()) -> Offer:
+    """A source's hooks with their defaults: all of them, or `only` those ids."""
+    uses = [Use(name, origin.source.place) for name in only] or None
+    return _compile(replace(origin, source=replace(origin.source, hooks=uses)))
 
 
 def local_offer(config_path: str) -> Offer:
@@ -51,12 +54,13 @@ def _compile(origin: Origin) -> Offer:
     offer = Offer(errors=[*compiled.errors, *compiled.gaps], warnings=compiled.warnings)
     definitions = origin.manifest.hooks if origin.manifest else {}
     for hook in compiled.hooks:
+        if hook.language == "unavailable":
+            continue
         try:
             check_entry(definitions[hook.id], origin.root)
         except HookfwError as error:
             offer.errors.append(error)
-            continue
-        if hook.language != "unavailable":
+        else:
             offer.hooks.append(hook)
             offer.examples[hook.id] = definitions[hook.id].examples
     return offer

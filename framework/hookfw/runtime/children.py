@@ -47,15 +47,23 @@ class Child:
     def wait(self, others: Iterable[Child] = (), *, for_line: bool = False) -> None:
         """Until it ends, or has printed a line. `others` are kept going meanwhile."""
         children = {self, *others}
-        while self.exit_code is None and not (for_line and self.stdout.endswith(b"\n")):
-            running = [child for child in children if child.exit_code is None]
-            poll = select.poll()
-            for child in running:
-                child._register(poll)
-            # Not until its pipes close: something that it left running may hold them.
-            poll.poll(20 if all(child._outputs for child in running) else 1)
-            for child in running:
-                child._step()
+        try:
+            while self.exit_code is None and not (for_line and self.stdout.endswith(b"\n")):
+                self._serve([child for child in children if child.exit_code is None])
+        except KeyboardInterrupt:  # in sessions of their own, they never see it
+            for child in children:
+                child.stop()
+            raise
+
+    @staticmethod
+    def _serve(running: list[Child]) -> None:
+        poll = select.poll()
+        for child in running:
+            child._register(poll)
+        # Not until its pipes close: something that it left running may hold them.
+        poll.poll(20 if all(child._outputs for child in running) else 1)
+        for child in running:
+            child._step()
 
     @property
     def ending(self) -> str:

@@ -60,9 +60,9 @@ class Runner:
         return result
 
     def cancel(self) -> None:
-        """Stop the programs whose verdicts are no longer wanted."""
+        """Be done with the programs whose verdicts are no longer wanted."""
         while self._jobs:
-            self._jobs.popitem()[1].child.stop()
+            self._jobs.popitem()[1].cancel(job.child for job in self._jobs.values())
 
     def close(self) -> None:
         while self._workers:

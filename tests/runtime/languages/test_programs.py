@@ -143,6 +143,14 @@ def test_a_deny_stops_later_programs_but_not_observers(project):
     assert (project / "watched").exists() and not (project / "acted").exists()
 
 
+def test_a_formatter_is_not_killed_halfway_by_a_linters_deny(project):
+    events = ["PostToolUse"]
+    formatter = system("format", meets("b", "a") + "sleep 0.2; touch done", events=events)
+    project.install(local(system("lint", meets("a", "b") + "exit 2", events=events), formatter))
+    assert project.bash("ls", event="PostToolUse").decision == "block"
+    assert (project / "done").exists()
+
+
 def test_a_program_that_started_early_still_judges_the_rewritten_call(project):
     change = specific(permissionDecision="allow", updatedInput={"command": "danger"})
     hooks = [system("change", f"echo '{change}'"), system("guard", "! grep -q danger || exit 2")]

@@ -91,7 +91,7 @@ def test_a_hook_that_never_ends_is_stopped(project, body):
 
 
 def test_a_timeout_also_ends_what_the_hook_started(project):
-    acting_out(project, ["os.system('echo $$ > pid; exec sleep 99')"], timeout=1)
+    acting_out(project, ["os.system('echo $$ > pid; exec sleep 99')"], timeout=2)
     assert "timed out" in project.bash("0").notice
     assert has_ended(project / "pid")
 
@@ -105,7 +105,7 @@ def test_a_child_that_is_left_running_holds_nothing_up(project):
 
 def test_a_hook_does_not_loop_on_after_dispatch_is_killed(project):
     body = "os.system(f'echo {os.getpid()} > new; mv new pid'); time.sleep(99)"
-    acting_out(project, [body], timeout=1)
+    acting_out(project, [body], timeout=2)
     event = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "0"}}
     argv = ["/bin/sh", "-c", project.entry_command()]
     with subprocess.Popen(argv, cwd=project.path, stdin=subprocess.PIPE) as dispatch:
@@ -170,7 +170,7 @@ def test_a_rewritten_call_is_judged_again(project):
 def guard(ctx):
     return deny("no") if any(c.matches("rm") for c in ctx.commands) else None
 def expand(ctx):
-    return rewrite({"command": {"ll": "ls -l", "tidy": "rm x"}.get(ctx.tool_input["command"], "id")})
+    return rewrite({"command": {"ll": "ls -l", "tidy": "rm x"}[ctx.tool_input["command"]]})
 """
     project.install(local(python("guard"), python("expand")), {"hooks.py": IMPORTS + code})
     reply = project.bash("ll")

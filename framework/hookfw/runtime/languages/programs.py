@@ -8,6 +8,7 @@ import time
 
 from hookfw.api.context import Context
 from hookfw.base import fastjson
+from hookfw.hosts.events import GUARD_EVENTS
 from hookfw.runtime.children import Child
 from hookfw.runtime.failures import HookFailure
 from hookfw.runtime.languages import protocol
@@ -47,6 +48,12 @@ class Job:
             raise HookFailure(child.failure, stderr)
         return protocol.verdicts_of(self._event.name, child.exit_code, stdout, stderr)
 
+    def cancel(self, others: Iterable[Child]) -> None:
+        """Guards are killed. Others may be changing files, as a formatter does, so they finish."""
+        if self._event.name in GUARD_EVENTS:
+            self.child.stop()
+        self.child.wait(others)
+
     def _become_program(self) -> None:
         hook, event = self.hook, self._event
         if hook.language == "http" or hook.handler.get("type") == "http":
@@ -55,11 +62,12 @@ class Job:
             http.post(hook)
             return
         variables = self._variables()
-        argv = _argv(hook, variables)
         os.chdir(event.cwd if os.path.isdir(event.cwd) else event.project_dir)
         for number in (_signal.SIGPIPE, _signal.SIGXFSZ):  # Python ignores these; programs don't
             _signal.signal(number, _signal.SIG_DFL)
+        argv = [hook.entry]
         try:
+            argv = _argv(hook, variables)
             os.execvpe(argv[0], argv, {**os.environ, **variables})
         except OSError as error:
             raise HookFailure(f"cannot run {argv[0]}: {error.strerror}") from None
