@@ -100,6 +100,14 @@ def test_install_names_what_a_host_cannot_do(project):
     assert "sanitize" not in said and "On Claude" not in said
 
 
+def test_enable_and_doctor_say_what_will_not_run(project):
+    project.install(GUARDS)
+    said = project.hookfw("enable", "auto-approve-readonly").err
+    assert "On Gemini CLI, builtin/auto-approve-readonly cannot work" in said
+    assert "until you approve" in said
+    assert "until you approve" in project.hookfw("doctor", code=1).out
+
+
 def test_a_host_named_only_in_the_local_config_is_not_off_silently(project, home):
     said = project.install("repos: []", {".hookfw.local.yaml": "hosts: [codex]\nrepos: []"}).text
     assert "The hooks are off on Codex CLI" in said

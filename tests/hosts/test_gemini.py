@@ -45,6 +45,13 @@ def test_an_mcp_tool_is_named_by_its_context():
     assert read(tool_name="mcp_my_db_run", mcp_context=context).tool_name == "mcp__my_db__run"
 
 
+def test_an_mcp_result_is_a_list_of_blocks():
+    shown = [{"text": "rows"}, {"inlineData": {"data": "AAAA"}}]
+    event = read(AFTER, tool_name="mcp_db_run", tool_response={"llmContent": shown})
+    assert event.payload["tool_response"][0] == {"type": "text", "text": "rows"}
+    assert reply(event, decision="deny", reason="No.").stderr == "No.\n\nrows\n(Media left out.)"
+
+
 def test_a_command_runs_in_its_dir_path_even_when_rewritten():
     event = read(tool_input={"command": "touch a", "dir_path": "sub"})
     assert [write.path for write in event.effects.writes] == ["/p/sub/a"]
