@@ -45,6 +45,12 @@ def test_a_plugin_in_a_subdir_is_pinned_and_run(project, make_source, home, monk
     assert "Bash" in entry["matcher"] and entry["hooks"][0]["timeout"] > 600
 
 
+def test_a_marketplace_says_where_its_plugins_are(project, make_source):
+    source = make_source({f"plugins/a/{k}": text for k, text in plugin(Stop=[saying("a")]).items()})
+    assert "has hooks: plugins/a." in project.hookfw("add", source, code=1).err
+    assert "stop-echo" in project.hookfw("add", source, "--subdir", "plugins/a").out
+
+
 def test_matchers_mean_what_they_do_to_the_host(project, make_source):
     before = [
         saying("exact", "Edit, Write"),

@@ -26,7 +26,19 @@ def load_manifest(folder: str) -> Manifest:
             _check_inside(folder, name, Place(path))
             return load_manifest_file(path)
     message = f"There is no {MANIFEST_NAME} here, nor a plugin's {PLUGIN_HOOKS}."
-    raise HookfwError(message, Place(folder), "Check the source's `rev` and `subdir`.")
+    below = ", ".join(_folders_with_hooks(Path(folder))[:20])
+    hint = f"Name a `subdir` that has hooks: {below}." if below else ""
+    raise HookfwError(message, Place(folder), hint or "Check the source's `rev` and `subdir`.")
+
+
+def _folders_with_hooks(root: Path) -> list[str]:
+    """A marketplace keeps its plugins a level or two down."""
+    folders = [*root.glob("[!.]*/"), *root.glob("[!.]*/*/")]
+    return sorted(
+        str(folder.relative_to(root))
+        for folder in folders
+        if any(os.path.isfile(folder / name) for name in (MANIFEST_NAME, PLUGIN_HOOKS))
+    )
 
 
 def load_manifest_file(path: str) -> Manifest:
