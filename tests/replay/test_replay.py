@@ -218,6 +218,15 @@ def test_a_clone_that_is_not_installed_runs_none_of_its_code(project, home, word
     assert marks(home) == set()
 
 
+def test_the_code_of_a_skipped_hook_is_still_protected(project, home):
+    hook = "{id: late, language: script, entry: late.sh, events: [Stop]}"
+    builtin = "{repo: builtin, hooks: [{id: protect-hooks}]}"
+    project.install(f"repos: [{builtin}, {{repo: local, hooks: [{hook}]}}]", {"late.sh": ""})
+    record(home, project, ["echo > late.sh"])
+    assert "1 asked" in project.hookfw("replay").out
+    assert "Verdict: ask" in project.hookfw("explain", "echo > late.sh").out
+
+
 def test_a_hook_that_keeps_timing_out_is_dropped(project, home, monkeypatch):
     hook = "{id: slow, language: python, entry: 'slow.py:wait', timeout: 0.2}"
     code = "import time\ndef wait(ctx): time.sleep(9)\n"

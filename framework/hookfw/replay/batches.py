@@ -15,7 +15,7 @@ from hookfw.replay.rehearsal import FAILING_SECONDS, Finding, Rehearsal
 from hookfw.runtime.children import Child
 
 PROCESSES = min(os.cpu_count() or 1, 4)  # with more, they would wait for the reader
-BATCH_CALLS = 1_000
+BATCH_CALLS = 2_000
 BATCH_CHARACTERS = 2 << 20
 CALLS_REMEMBERED = 100_000
 

@@ -22,6 +22,8 @@ def explain(
     is_guarded = event.name in GUARD_EVENTS
     lineup.make_harmless(lambda h: h.side_effects and (h.observer or not is_guarded), included)
     reading = _reading(parts)  # first, so that it is on no hook's clock
+    for part in parts:
+        part.hook_files = lineup.files
     with scratch_runner(event.project_dir) as runner:
         answer, judgements = judge_parts(lineup.hooks, event, parts, runner, past_deny=True)
     decision = deciding([finding for one in judgements for finding in findings_of(one)])

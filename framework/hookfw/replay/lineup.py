@@ -29,6 +29,10 @@ class Lineup:
     skipped: dict[str, str] = field(default_factory=dict)
     trusted: bool = True
 
+    def __post_init__(self) -> None:
+        # protect-hooks guards the code of skipped hooks too.
+        self.files = tuple(path for hook in self.hooks for path in hook.files)
+
     def skip(self, unwanted: Callable[[Hook], object], why: str) -> None:
         self.skipped |= {hook.name: why for hook in self.hooks if unwanted(hook)}
         self.hooks = [hook for hook in self.hooks if not unwanted(hook)]

@@ -77,6 +77,7 @@ class Rehearsal:
         if (hooks := self._by_tool.get(event.tool_names)) is None:
             hooks = [hook for hook in self._lineup.hooks if hook.listens_to(event)]
             self._by_tool[event.tool_names] = hooks
+        event.hook_files = self._lineup.files
         judgement = Judgement(hooks, event, self._runner, past_deny=True)
         for result in judgement.results:
             if result.failure:

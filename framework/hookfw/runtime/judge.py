@@ -29,7 +29,7 @@ class Judgement:
         self, hooks: Sequence[Hook], event: Event, runner: Runner, *, past_deny: bool = False
     ) -> None:
         self.original = self.event = event
-        event.hook_files = tuple([path for hook in hooks for path in hook.files])
+        event.hook_files = event.hook_files or tuple([f for hook in hooks for f in hook.files])
         self.results: list[Result] = []
         self._runner = runner
         self._past_deny = past_deny

@@ -36,10 +36,13 @@ _MANAGED = {
     "/etc/gemini-cli": _GEMINI,
 }
 _TEMPORARY = ("/tmp", "/private/tmp")
+# Replay asks about one project many times, and resolving its paths costs more than the rest.
+_resolved: dict[tuple[str, ...], Protected] = {}
 
 
 def judge_writes(ctx: Context) -> Verdict | None:
-    protected = Protected(ctx)
+    key = (ctx.project_dir, places.home(), *ctx._event.hook_files)
+    protected = _resolved[key] = _resolved.get(key) or Protected(ctx)
     for path, deleted in dict.fromkeys(_changes(ctx)):
         if what := protected.at(path) or protected.below(path, deleted):
             shown = one_line(path.removeprefix(protected.project + "/"))
