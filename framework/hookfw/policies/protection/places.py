@@ -41,7 +41,9 @@ _resolved: dict[tuple[str, ...], Protected] = {}
 
 
 def judge_writes(ctx: Context) -> Verdict | None:
-    key = (ctx.project_dir, places.home(), *ctx._event.hook_files)
+    folders = (places.home(), places.config_dir(), places.cache_dir(), places.state_dir())
+    moved = (os.environ.get(variable, "") for variable in _HOST_FOLDERS.values())
+    key = (ctx.project_dir, *folders, *moved, *ctx._event.hook_files)
     protected = _resolved[key] = _resolved.get(key) or Protected(ctx)
     for path, deleted in dict.fromkeys(_changes(ctx)):
         if what := protected.at(path) or protected.below(path, deleted):
