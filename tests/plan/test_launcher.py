@@ -9,7 +9,6 @@ import pytest
 
 import hookfw
 from hookfw.base import places
-from hookfw.hosts import get_host
 from support.scratch import run
 
 SUDO = "repos: [{repo: builtin, hooks: [{id: block-sudo}]}]\n"
@@ -36,12 +35,6 @@ def install_from_copy(project, tmp_path):
 
 def launcher():
     return Path(places.launcher()).read_text()
-
-
-def test_the_command_string_never_changes():
-    assert get_host("claude").own_commands == tuple(
-        (Path(__file__).parents[1] / "formats/claude-commands.txt").read_text().splitlines()
-    )
 
 
 def test_it_works_off_path_and_falls_back_to_path(project):

@@ -11,7 +11,7 @@ from hookfw.runtime.project import Project
 
 
 @click.command("disable")
-@click.argument("name", metavar="ID")
+@options.hook_name
 @options.scope
 def command(name: str, scope: str) -> None:
     """Turn a hook off, and keep its settings. It stays on if another scope enables it.

@@ -12,7 +12,7 @@ from hookfw.runtime.project import Project
 
 
 @click.command("enable")
-@click.argument("name", metavar="ID")
+@options.hook_name
 @options.scope
 def command(name: str, scope: str) -> None:
     """Turn a hook on. ID is SOURCE/ID, or the bare id if only one source has it."""

@@ -1,8 +1,10 @@
 """Options that several commands share."""
 
+import os
+
 import click
 
-from hookfw.runtime.project import SCOPES
+from hookfw.runtime.project import SCOPES, Project
 
 scope = click.option(
     "--scope",
@@ -12,3 +14,16 @@ scope = click.option(
     help="project is committed, local is yours in this clone, user is yours everywhere.",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def _complete_hook(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
+    """The built-ins and the last plan's hooks. Pressing Tab fetches and runs nothing."""
+    from hookfw.config.manifest import builtin_manifest
+    from hookfw.runtime.plans import load_plan
+
+    plan = load_plan(Project(os.getcwd()).plan_path)
+    known = {*builtin_manifest().hooks, *(hook.id for hook in (plan.hooks if plan else ()))}
+    return sorted(name for name in known if name.startswith(typed))
+
+
+hook_name = click.argument("name", metavar="ID", shell_complete=_complete_hook)

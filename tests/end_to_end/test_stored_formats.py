@@ -1,0 +1,42 @@
+"""What earlier releases stored still opens. Add folders to tests/formats; never edit one."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from hookfw.base import places
+from support.scratch import Repo
+
+FORMATS = sorted((Path(__file__).parents[1] / "formats").iterdir())
+IN_PROJECT = {
+    ".hookfw.yaml": "config.yaml",
+    ".hookfw.lock": "config.lock",
+    ".claude/settings.json": "claude.json",
+    ".codex/hooks.json": "codex.json",
+    ".gemini/settings.json": "gemini.json",
+}
+
+
+@pytest.fixture(params=FORMATS, ids=lambda folder: folder.name)
+def stored(request):
+    return lambda name: (request.param / name).read_bytes()
+
+
+def test_a_committed_project_installs_unchanged(project, stored, tmp_path, monkeypatch):
+    for role in ("AUTHOR", "COMMITTER"):  # so that the commit is the one in the lock
+        monkeypatch.setenv(f"GIT_{role}_DATE", "2026-01-01T00:00:00Z")
+    Repo.create(tmp_path / "policies", {".hookfw-hooks.yaml": stored("manifest.yaml")}, "v1.0.0")
+    project.commit({path: stored(name) for path, name in IN_PROJECT.items()})
+    project.hookfw("install", "--locked")
+    assert project.git("status", "--porcelain") == ""
+    assert project.bash("deploy").decision == "deny" and project.bash("sudo ls").silent
+    project.hookfw("uninstall")
+    for path in IN_PROJECT:
+        assert "hookfw/launcher" not in (project / path).read_text()
+
+
+def test_the_log_is_read_whole(project, stored):
+    Repo(places.state_dir()).write({"log/decisions.jsonl": stored("decisions.jsonl")})
+    record = json.loads(stored("decisions.jsonl"))
+    assert project.hookfw("log", "--json").json.items() >= record.items()
