@@ -164,6 +164,12 @@ def test_damaged_and_unknown_lines_are_counted(project):
     assert out.endswith("Passed over 8 damaged lines, 3 unknown lines.\n")
 
 
+def test_a_file_that_is_no_transcript_is_an_error(project):
+    project.write({".hookfw.yaml": GUARDS})
+    assert "No tool call was found" in project.hookfw("replay", "README.md", code=1).err
+    project.hookfw("replay", "absent.jsonl", code=2)
+
+
 def test_no_value_in_any_field_stops_the_reading(project):
     rng, lines = random.Random(0), []
     for _ in range(500):

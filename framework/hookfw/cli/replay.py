@@ -59,6 +59,9 @@ def command(paths: tuple[str, ...], limit: int, included: tuple[str, ...], as_js
         output.warn(problem)
     with replaying.progress(history) as progress:
         found = tally(lineup, history.events(progress), included, limit)
+    if not history.seen["calls"] and (counts := replaying.passed_over(history)):
+        hint = "A transcript is Claude Code's record of a session, in JSON Lines."
+        raise HookfwError(f"No tool call was found. {counts[0]}", hint=hint)
     if as_json:
         output.print_json(_as_data(found, history, lineup))
     else:
