@@ -20,7 +20,7 @@ SHAPES = [
     *("C | C", "C && C", "C || C", "S; S", "S\nS", "C & C", "{ ! C; }", "( S )", "{ S; }"),
     *("if S; then S; fi", "if C; then S; elif C; then S; else S; fi", "while C; do S; done"),
     *("for x in W W; do S; done", "for ((i=0; i<2; i++)); do S; done", "f() { S; }"),
-    *("case W in a|b) S;; *) S;; esac", "[[ W == W && -f W ]]", "[[ $x =~ ^(a|b)$ ]]"),
+    *("case W in a|b) S;; *) S;; esac", "[[ $x == W && -f W ]]", "[[ $x =~ ^(a|b)$ ]]"),
     *("(( x > 1 ))", "x=W", "a=(W W)", "x=W C", "{ S; } > out", "C |\n C", "C \\\n W"),
     *("{ cat <<E\n$(ls) ' `ls`\nE\n}", "{ cat <<'E' | C\n$(ls \"\nE\n}", "{ C # don't\n}"),
     *("{ cat <<A <<-B\na\nA\n\tb\n\tB\n}", "function f { S; }", "until C; do S; done"),

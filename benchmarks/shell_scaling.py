@@ -4,6 +4,7 @@ python benchmarks/shell_scaling.py [--kilobytes 100] [SHAPE...]
 """
 
 import argparse
+import gc
 import sys
 import time
 
@@ -51,6 +52,7 @@ SHAPES = {
 def seconds(shape: tuple[str, str, str], size: int, guards: Guards) -> tuple[float, str]:
     start, piece, end = shape
     text = start + piece * (size // len(piece)) + end
+    gc.collect()
     before, note = time.process_time(), ""
     try:
         judge(text, guards)
@@ -64,6 +66,7 @@ def main() -> int:
     parser.add_argument("shapes", nargs="*", default=list(SHAPES))
     parser.add_argument("--kilobytes", type=int, default=100)
     options = parser.parse_args()
+    gc.set_threshold(100_000)  # as dispatch does
     guards, size, too_slow = load_guards(), options.kilobytes * 1000, False
     for name in options.shapes:
         # Ten small runs between two large ones: both sides meet the same noise.

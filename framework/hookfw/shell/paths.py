@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from hookfw.base import globs
-from hookfw.shell.values import Value, derived
+from hookfw.shell.limits import MAX_DEPTH
+from hookfw.shell.values import Value, derived, unknown
 
 MAX_PATH = 4096
 MAX_ENTRIES = 20_000  # folder entries that one call's globs may look at
@@ -16,8 +17,8 @@ _STREAM_PREFIXES = ("/dev/std", "/dev/fd/", "/proc/self/fd/")
 def moved(cwd: str, folder: str) -> str:
     """Where `cd folder` leads. As in bash, `..` undoes the last name, link or not."""
     path = os.path.normpath(os.path.join(cwd, folder))
-    if len(path) > MAX_PATH:
-        return cwd
+    if len(path) > MAX_PATH or path.count("/") > MAX_DEPTH:
+        return unknown(cwd)
     return derived(path, folder) if folder.startswith("/") else derived(path, cwd, folder)
 
 

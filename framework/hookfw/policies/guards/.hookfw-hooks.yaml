@@ -14,6 +14,7 @@
   language: python
   entry: removal.py:block_rm_rf
   tools: [Bash]
+  timeout: 30
   parameters:
     allow_paths:
       type: "string[]"
@@ -60,6 +61,7 @@
   language: python
   entry: system.py:block_dangerous_commands
   tools: [Bash]
+  timeout: 30
 
 - id: block-work-on-main
   description: Denies commit, merge, rebase and cherry-pick on a protected branch.
@@ -77,6 +79,7 @@
   language: python
   entry: files.py:block_read_outside_cwd
   tools: [Bash, Read, Grep, Glob]
+  timeout: 30
   parameters:
     allow_paths:
       type: "string[]"
@@ -88,6 +91,7 @@
   language: python
   entry: files.py:block_env_files
   tools: [Bash, Read, Grep, Write, Edit, MultiEdit]
+  timeout: 30
 
 - id: block-secrets-write
   description: Denies writing key and credentials files, such as `id_rsa`, `*.pem`, `*.key` and `credentials`. Reading them passes.

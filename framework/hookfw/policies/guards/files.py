@@ -21,8 +21,9 @@ SSH_KEYS = ("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")
 
 
 def block_read_outside_cwd(ctx: Context) -> Verdict:
+    root = project_root(ctx) if ctx.reads else ""
     for path in ctx.reads:
-        if not is_within(path, project_root(ctx)) and not is_allowed_path(path, ctx):
+        if not is_within(path, root) and not is_allowed_path(path, ctx):
             return deny(
                 f"{code(path)} is outside the project ({ctx.project_dir}). Work from the project's "
                 "files, or ask the user to paste it or to add it to this hook's `allow_paths`."

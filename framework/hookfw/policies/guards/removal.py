@@ -14,8 +14,12 @@ if TYPE_CHECKING:
 
 
 def block_rm_rf(ctx: Context) -> Verdict:
+    judged = set()
     for command in ctx.commands:
         for word in command.removed_trees:
+            if (target := (command.path("."), word, command.is_known(word))) in judged:
+                continue
+            judged.add(target)
             if loss := _loss(command, word, ctx):
                 return deny(
                     f"{command.program} would delete {code(word)}, {loss}. Name folders below the "
