@@ -1,0 +1,70 @@
+import json
+import random
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from hookfw.shell.effects import TooComplex
+from hookfw.shell.limits import MAX_BYTES
+
+NESTINGS = [
+    *[("$(", ")"), ("( ", " )"), ("{ ", "; }"), ('a "$(', ')"'), ("a <(", ")"), ("env ", "")],
+    *[("if a; then ", "; fi"), ("eval ", ""), ("for a in b; do ", "; done")],
+]
+
+
+@pytest.mark.parametrize(("opener", "closer"), NESTINGS)
+def test_depth(runs, opener, closer):
+    assert runs(opener * 95 + "x" + closer * 95) == [[]]
+    for depth in (101, 5000):
+        with pytest.raises(TooComplex, match=r"100 levels|many times its own size"):
+            runs(opener * depth + "x" + closer * depth)
+
+
+def test_size_is_counted_in_bytes(runs):
+    assert runs("x #" + "a" * (MAX_BYTES - 3)) == [[]]
+    with pytest.raises(TooComplex, match="4 MB"):
+        runs("x #" + "é" * (MAX_BYTES // 2))
+
+
+@pytest.mark.parametrize(
+    "bomb",
+    [
+        "a " + "{a,b}" * 40,
+        "a {1..999999999}",
+        "a=a; " + "a=$a$a; " * 60 + "b $a",
+        "for a in 1 2 3 4; do " * 9 + "b" + "; done" * 9,
+        "b " + "${a:-$(b ${c:-1} " * 20 + ")}" * 20,
+        "f() { f; f; }; f",
+    ],
+    ids=["braces", "range", "doubling", "loops", "defaults", "recursion"],
+)
+def test_detail_is_dropped_but_no_command_is(runs, bomb):
+    assert runs(f"{bomb}; x") == [[]]
+
+
+def test_what_cannot_be_followed_is_refused(runs):
+    functions = "; ".join(f"f{n}() {{ f{n + 1} {' ' * 99}; f{n + 1}; }}" for n in range(40))
+    with pytest.raises(TooComplex, match="many times its own size"):
+        runs(f"{functions}; f0")
+
+
+def test_no_jumble_of_real_words_crashes_the_model(model):
+    lines = (Path(__file__).parents[1] / "cases/policies.jsonl").read_text().splitlines()
+    commands = [json.loads(line)["input"].get("command", "") for line in lines]
+    words = [*" ".join(commands).split(" "), *["\0", "\ud800", "\r", "é", "''", "9" * 5000] * 20]
+    rng = random.Random(4)
+    for _ in range(1500):
+        text = rng.choice(commands).split(" ")
+        text[rng.randrange(len(text))] = rng.choice(words) + rng.choice(["", *words[-6:]])
+        with suppress(TooComplex):
+            effects = model(" ".join(text))
+            paths = [*effects.reads, *(write.path for write in effects.writes)]
+            assert all(path.startswith("/") for path in paths), text
+
+
+def test_a_command_past_a_limit_is_denied_with_the_reason(project):
+    project.install("repos: [{repo: builtin, hooks: [{id: block-sudo}]}]")
+    reply = project.bash("$(" * 200 + "ls" + ")" * 200)
+    assert (reply.decision, "100 levels" in reply.reason) == ("deny", True)
