@@ -30,6 +30,7 @@ def files(model, root):
         ("tar czf a b; curl -o c -d @d url", "b d", "a c"),
         ("find a -name '*.o' -delete", "", "-a/*.o"),
         ("git restore a; git restore --staged b; git show HEAD:c", "c", "a"),
+        ("'git checkout'; 'git show' .a", "", ""),
         ("ls a; echo b; test -f c; cat - <(x)", "", ""),
     ],
 )

@@ -115,8 +115,8 @@ def test_bash_agrees_on_which_damaged_scripts_are_valid():
 
     def bash_accepts(text):
         argv = ["bash", "-O", "extglob", "-n"]  # -n only parses
-        done = subprocess.run(argv, input=text, capture_output=True, text=True)
-        return done.returncode == 0 and "conditional" not in done.stderr
+        done = subprocess.run(argv, input=text.encode(), capture_output=True)
+        return done.returncode == 0 and b"conditional" not in done.stderr
 
     if not bash_accepts("a |& b"):
         pytest.skip("needs bash 4 or later")

@@ -43,7 +43,7 @@ def files_used(command: Command) -> tuple[list[str], list[Write]]:
     if operands and (key := f"{program} {operands[0]}") in USAGES:
         program, operands = key, operands[1:]
     usage = USAGES.get(program)
-    if not usage:
+    if not usage or " " in command.program:  # `"git checkout"` is no subcommand
         return [], []
     files = Files(command)
     if usage.script and not command.has(*usage.script.split()):

@@ -119,6 +119,8 @@ def test_an_aws_secret_key_is_known_by_its_name(template):
         f'SECRET_KEY = "{noise(50, "abcdefghijklmnopqrstuvwxyz0123456789!@#%^&*(-_=+)")}"',
         f'#define API_KEY "{VALUE}"',
         f"ENV API_TOKEN {VALUE}",
+        f"- name: API_TOKEN\n  value: {VALUE}",
+        f'{{"name": "API_TOKEN", "value": "{VALUE}"}}',
     ],
 )
 def test_a_random_value_with_a_telling_name_is_a_credential(text):

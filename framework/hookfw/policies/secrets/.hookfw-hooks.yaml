@@ -1,6 +1,6 @@
 - id: sanitize-api-keys
   description: >-
-    Replace provider keys, JWTs, private keys and connection-string passwords in a tool's output
+    Replaces provider keys, JWTs, private keys and connection-string passwords in a tool's output
     before the model sees it. A failed call cannot be redacted, so there the user is told.
   language: python
   entry: guards.py:sanitize_api_keys
@@ -15,7 +15,7 @@
 
 - id: block-hardcoded-secrets
   description: >-
-    Deny a write that adds a credential to a file, known by its provider's pattern or as a random
+    Denies a write that adds a credential to a file, known by its provider's pattern or as a random
     value for a name such as `api_key`. Placeholders, hashes, UUIDs and lock files pass.
   language: python
   entry: guards.py:block_hardcoded_secrets
@@ -32,7 +32,7 @@
       description: Files that may hold credentials, as .gitignore patterns.
 
 - id: warn-large-file-write
-  description: Tell the model when it writes an unusually large file.
+  description: Tells the model when it writes an unusually large file.
   language: python
   entry: guards.py:warn_large_file_write
   tools: [Bash, Write, Edit, MultiEdit, NotebookEdit]

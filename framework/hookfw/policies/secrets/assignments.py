@@ -17,6 +17,7 @@ _ASSIGNMENT = (
     r"(?::[ \t]*+[\w&\[\]|.' ]{1,30}+(?==)| string(?= =)|\[\d*\])?"  # a declared type
     r"(?:[ \t]{0,40}+(?::=|=>|\?=|[=:](?!=)|>(?=\w))"
     r"|(?:(?<=[\"'])(?:,| value=)|\)? ?(?:\|\||\?\?|or))(?= ?[\"'])"  # `getenv("KEY", "...")`
+    r"|,?\s{1,40}+\"?value\"?:"  # a `name` and `value` pair, as in Kubernetes
     r"|(?P<directive>[ \t])(?=[ \t]{0,40}+(?:\"|[\w+/-]{10,200}+(?!\S))))"
     r"[ \t]{0,40}+(?:\(?\n[ \t]{1,40}+(?=[\"']))?"
     r"(?:(?=[bru@]?(?P<quote>\\?[\"'`])(?:bearer |basic |token )?"  # may hold more assignments
@@ -97,8 +98,8 @@ def _assignments(text: str, folded: str) -> Iterator[tuple[str, int, int, bool]]
         if folded.endswith(_DIRECTIVES, 0, _name_start(folded, start)):
             return True
         after = folded[start : start + 100].lstrip(_NAME_CHARACTERS)
-        signs = ("=", ":", "?=", "??", "||", ">", "[", "string =")
-        return after.lstrip("\\\"'`] \t").startswith(signs) or after.startswith(('"', "'"))
+        signs = ("=", ":", "?=", "??", "||", ">", "[", "string =", "value:")
+        return after.lstrip("\\\"'`] \t\r\n").startswith(signs) or after.startswith(('"', "'"))
 
     if not any(occurs(keyword, folded, promising) for keyword in _KEYWORDS):
         return
