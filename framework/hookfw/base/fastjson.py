@@ -15,16 +15,18 @@ _accelerator = _json
 
 class _Options:
     strict = True
-    object_hook = object_pairs_hook = None
     parse_float = parse_constant = float
     parse_int = int
+
+    def __getattr__(self, _hook: str) -> None:
+        """No hook is set, whichever ones this Python asks for."""
 
 
 def _refuse(value: object) -> None:
     raise TypeError(f"{type(value).__name__} is not JSON data")
 
 
-_scan = _accelerator.make_scanner(_Options)
+_scan = _accelerator.make_scanner(_Options())
 
 
 def loads(text: str) -> Any:
