@@ -1,6 +1,6 @@
 """Feed damaged commands to the model and every guard, and report what crashes or hangs.
 
-python benchmarks/shell_fuzz.py --seconds 600 [--seed N]
+python benchmarks/shell_fuzz.py --seconds 600 [--seed N]    (seconds of processor time)
 """
 
 import argparse
@@ -53,8 +53,8 @@ def main() -> int:
     options = parser.parse_args()
     rng, seeds, guards = random.Random(options.seed), labelled_commands(), load_guards()
     signal.signal(signal.SIGPROF, hang)
-    faults, count, end = set(), 0, time.monotonic() + options.seconds
-    while time.monotonic() < end:
+    faults, count, end = set(), 0, time.process_time() + options.seconds
+    while time.process_time() < end:
         text = rng.choice(seeds) if rng.random() < 0.7 else generate(rng)
         for _ in range(rng.randrange(5)):
             text = mutate(text, seeds, rng)

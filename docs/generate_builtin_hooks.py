@@ -39,8 +39,8 @@ message that says "sudo" passes and `git -C . push origin HEAD:main` does not. T
 - PowerShell, or what an MCP tool does.
 - What a program does inside: `python -c`, `make`, `npm run`, a script written by an earlier call,
   or an alias of the shell or git.
-- What runs elsewhere, through `ssh` or `docker exec`. SQL given straight to a database client in a
-  container is the one exception.
+- What runs elsewhere, through `ssh` or `docker exec`. SQL given straight to a database client
+  there is the one exception. SQL in a file that the client opens is not seen.
 - The value of a variable that the command does not set, apart from `HOME` and `PWD`. Such a path is
   denied by `block-rm-rf`, and never approved.
 - Files that a recursive search or copy comes across: `grep -r KEY .` also reads `.env`.

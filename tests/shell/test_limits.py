@@ -37,8 +37,9 @@ def test_size_is_counted_in_bytes(runs):
         "for a in 1 2 3 4; do " * 9 + "b" + "; done" * 9,
         "b " + "${a:-$(b ${c:-1} " * 20 + ")}" * 20,
         "f() { f; f; }; f",
+        "; ".join(f"f{n}() {{ f{n + 1} ${{a:-1}} ${{b:-2}}; }}" for n in range(20)) + "; f0",
     ],
-    ids=["braces", "range", "doubling", "loops", "defaults", "recursion"],
+    ids=["braces", "range", "doubling", "loops", "defaults", "recursion", "guesses"],
 )
 def test_detail_is_dropped_but_no_command_is(runs, bomb):
     assert runs(f"{bomb}; x") == [[]]

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 MAX_BYTES = 4 * 1024 * 1024
 MAX_DEPTH = 100
 TOO_DEEP = f"the command is nested more than {MAX_DEPTH} levels deep"
@@ -37,6 +41,13 @@ class Limits:
             return False
         self._optional -= size
         return True
+
+    def as_detail(self, work: Callable[..., object], *arguments: object) -> None:
+        """Do work that could be skipped, so that its cost never gets the command refused."""
+        required = self._required
+        work(*arguments)
+        self._optional -= required - self._required
+        self._required = required
 
     def spend(self, size: int) -> None:
         """Pay for work, such as a function call, that would hide commands if it were skipped."""

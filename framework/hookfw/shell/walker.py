@@ -137,7 +137,7 @@ class Walker(Runner):
                 before, branches = self.scope.mark(), self._branches
                 self.scope.set(name, [value])
                 guessed = self.scope.mark()
-                self._simple_once(node, stdin)
+                self.limits.as_detail(self._simple_once, node, stdin)
                 others += self.scope.changes_since(guessed)
                 self.scope.undo(before)
                 self._branches = branches

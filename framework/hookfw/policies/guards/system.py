@@ -20,12 +20,14 @@ VERIFIERS = ("sha256sum", "sha512sum", "shasum", "gpg", "gpgv", "cosign", "minis
 
 DISKS = ("sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "md", "dm-", "mapper/", "loop")
 FORMATTERS = ("mkfs", "mke2fs", "mkswap", "mkdosfs", "newfs", "blkdiscard")
+PARTITIONING = ("mklabel", "mktable", "mkpart", "rm")
 SHUTDOWNS = ("shutdown", "reboot", "halt", "poweroff")
 SYSTEM_FOLDERS = "/ /bin /boot /etc /home /lib /root /sbin /usr /var /System /Users"
 DATABASE_CLIENTS = frozenset(
     ("psql", "pgcli", "mysql", "mariadb", "mycli", "sqlite3", "duckdb", "sqlcmd", "sqlplus"),
 ).union(("clickhouse-client", "cockroach", "cqlsh", "snowsql", "usql", "dropdb", "mysqladmin"))
-REMOTE_RUNNERS = ("docker", "docker-compose", "podman", "kubectl")
+REMOTE_RUNNERS = ("docker", "docker-compose", "podman", "kubectl", "ssh")
+SCRIPT_LIMIT = 10_000  # shlex takes more than linear time
 
 
 def block_sudo(ctx: Context) -> Verdict:
@@ -93,7 +95,8 @@ def _disk_harm(command: Command) -> str:
     wipes = command.program in ("wipefs", "sgdisk") and command.has(
         "-a", "--all", "-Z", "--zap-all"
     )
-    if wipes or command.program.startswith(FORMATTERS):
+    partitions = command.program == "parted" and any(map(PARTITIONING.count, command.operands))
+    if wipes or partitions or command.program.startswith(FORMATTERS):
         paths = map(command.path, command.operands)
         if any(path is None or path.startswith("/dev/") for path in paths):
             return "formats a disk"
@@ -123,14 +126,29 @@ def _shutdown_harm(command: Command) -> str:
     return "shuts the machine down" if stops else ""
 
 
+def _remote_words(command: Command) -> list[str]:
+    """Its arguments, and the words of a script among them that starts a database client."""
+    words = list(command.argv)
+    for script in command.argv:
+        if " " in script and not DATABASE_CLIENTS.isdisjoint(script[:SCRIPT_LIMIT].split()):
+            import shlex
+
+            try:
+                words += shlex.split(script[:SCRIPT_LIMIT])
+            except ValueError:
+                pass  # an open quote: it is no script
+    return words
+
+
 def _database_harm(command: Command) -> str:
-    names = command.argv if command.program in REMOTE_RUNNERS else [command.program]
+    is_remote = command.program in REMOTE_RUNNERS
+    names = _remote_words(command) if is_remote else [command.program]
     if DATABASE_CLIENTS.isdisjoint(names) or ":memory:" in command.argv:
         return ""
     if "dropdb" in names or ("mysqladmin" in names and "drop" in command.argv):
         return "drops a database"
     from hookfw.policies.guards.sql import destructive_statement
 
-    texts = [*command.argv, *(value for _, value in command.options), command.stdin or ""]
+    texts = [*command.argv, *names, *(value for _, value in command.options), command.stdin or ""]
     statement = next(filter(None, map(destructive_statement, texts)), "")
     return statement and f"runs {code(statement)}"
