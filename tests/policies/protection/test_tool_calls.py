@@ -141,3 +141,19 @@ def test_the_code_of_local_and_custom_hooks_is_protected(project):
         assert (reply.decision, name in reply.reason) == ("ask", True)
     assert project.bash("rm -r hooks").decision == "ask"
     assert project.bash("cat hooks/a.py | tee README.md tools/other.py").silent
+
+
+def test_the_other_hosts_tools_are_understood(project):
+    project.install(
+        "hosts: [codex, gemini]\nrepos: [{repo: builtin, hooks: [{id: protect-hooks}]}]"
+    )
+    patch = "*** Begin Patch\n*** Delete File: .codex/hooks.json\n*** End Patch\n"
+    codex = project.entry_command(".codex/hooks.json")
+    assert (
+        "Codex's settings" in project.tool("apply_patch", {"command": patch}, command=codex).reason
+    )
+    gemini = project.entry_command(".gemini/settings.json")
+    write = {"file_path": ".gemini/settings.json", "content": "{}"}
+    reply = project.tool("write_file", write, "BeforeTool", command=gemini)
+    assert reply.decision in ("ask", "deny")
+    assert "Gemini CLI's settings" in reply.text
