@@ -8,6 +8,7 @@ from hookfw.plan import update
 from hookfw.runtime.project import Project
 from hookfw.store.releases import Rules
 from support.releases import MANIFEST, config, enforced, entry, release
+from support.scratch import Repo
 
 RULE = "- {{id: {}, language: rule, when: {{command: {}}}, then: deny, message: No.}}\n"
 
@@ -340,3 +341,14 @@ def test_an_edit_made_during_the_fetch_is_not_overwritten(project, source):
     with pytest.raises(HookfwError, match="changed while"):
         update.write(proposal)
     assert text(project).endswith("# mine\n")
+
+
+def test_a_relative_source_is_found_from_a_linked_worktree(project, make_source, tmp_path):
+    source = make_source(release("one"))
+    project.install(config("../sources/policies"))
+    project.commit()
+    linked = Repo(tmp_path / "trees/linked")
+    project.git("worktree", "add", "-q", str(linked))
+    source.commit(release("two"), "v1.1.0")
+    linked.hookfw("autoupdate")
+    assert (enforced(linked), enforced(project)) == ("two", "one")

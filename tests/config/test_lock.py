@@ -4,7 +4,8 @@ import random
 import pytest
 
 from hookfw.base.errors import HookfwError
-from hookfw.config.lock import load_lock, public_url, save_lock
+from hookfw.config.lock import load_lock, save_lock
+from hookfw.config.urls import public_url
 
 A, B = "a" * 40, "1" * 40
 

@@ -10,7 +10,7 @@ from hookfw.base import files, places
 from hookfw.base.errors import HookfwError, Place
 from hookfw.cli import options, output
 from hookfw.cli.progress import fetch_progress
-from hookfw.config.lock import public_url
+from hookfw.config.urls import public_url
 from hookfw.plan import installation
 from hookfw.plan.installation import Installed
 from hookfw.plan.origins import NotInstalled, Permissions

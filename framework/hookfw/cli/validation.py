@@ -9,7 +9,7 @@ from hookfw.base.errors import HookfwError, Place
 from hookfw.config import document
 from hookfw.config.entries import check_entry, existing_file, python_names
 from hookfw.config.load import parse_config
-from hookfw.config.lock import load_lock, public_url
+from hookfw.config.lock import load_lock
 from hookfw.config.manifest import (
     MANIFEST_FILES,
     builtin_manifest,
@@ -18,9 +18,10 @@ from hookfw.config.manifest import (
 )
 from hookfw.config.model import Config, Manifest, Source
 from hookfw.config.nodes import Sequence
-from hookfw.config.repos import identity
+from hookfw.config.repos import identity, source_name
+from hookfw.config.urls import public_url
 from hookfw.plan.compile import compile_origins
-from hookfw.plan.origins import Origin, Permissions, source_name
+from hookfw.plan.origins import Origin, Permissions
 from hookfw.plan.scopes import Scope
 from hookfw.runtime.project import CONFIG_NAMES
 from hookfw.store.cache import cached_folder

@@ -34,6 +34,11 @@ def set_rev(text: str, path: str, index: int, rev: str, frozen_tag: str | None =
     return _valid(text, path)
 
 
+def set_revs(text: str, path: str, revs: dict[int, str]) -> str:
+    """Set many sources' revs at the cost of one. Their comments stay as they are."""
+    return Document(text, path).put_all("rev", {("repos", at): rev for at, rev in revs.items()})
+
+
 def frozen_tag(text: str, path: str, index: int) -> str | None:
     start = _comment_start(Document(text, path), index)
     comment = None if start is None else _FROZEN.match(text, start)

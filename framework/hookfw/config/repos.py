@@ -10,14 +10,22 @@ _HOST_AND_PATH = re.compile(r"(?:[\w+]+://)?(?:[^/@]*@)?([^/:]+)(?::\d+/|:|/)(.*
 
 
 def identity(source: Source, folder: str) -> tuple[str, str]:
-    """Equal for a source's https, ssh and file addresses. `folder` is where a path starts."""
-    repo = public_url(source.repo).rstrip("/").removesuffix(".git").rstrip("/")
-    repo = repo.removeprefix("file://")
-    if source.is_git and not _is_url(repo):
-        repo = os.path.realpath(os.path.join(folder, os.path.expanduser(repo)))
-    elif remote := _HOST_AND_PATH.fullmatch(repo):
-        repo = f"{remote[1].lower()}/{remote[2].lstrip('/')}"
-    return repo, source.subdir
+    """Equal for the same source in any scope, at any rev. `folder` is where a path starts."""
+    return address(source.repo, folder) if source.is_git else source.repo, source.subdir
+
+
+def address(repo: str, folder: str) -> str:
+    """One spelling for a repository's https, ssh and file addresses."""
+    repo = _trimmed(repo).removeprefix("file://")
+    if not _is_url(repo):
+        return os.path.realpath(os.path.join(folder, os.path.expanduser(repo)))
+    remote = _HOST_AND_PATH.fullmatch(repo)
+    return f"{remote[1].lower()}/{remote[2].lstrip('/')}" if remote else repo
+
+
+def source_name(repo: str) -> str:
+    """What stands before the slash in a hook's name."""
+    return re.split(r"[/:]", _trimmed(repo))[-1] or "source"
 
 
 def rebased(repo: str, old_folder: str, new_folder: str | None) -> str:
@@ -30,6 +38,10 @@ def rebased(repo: str, old_folder: str, new_folder: str | None) -> str:
         return absolute
     relative = os.path.relpath(absolute, new_folder)
     return relative if relative.startswith(".") else f"./{relative}"
+
+
+def _trimmed(repo: str) -> str:
+    return public_url(repo).rstrip("/").removesuffix(".git").rstrip("/")
 
 
 def _is_url(repo: str) -> bool:

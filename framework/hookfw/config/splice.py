@@ -49,6 +49,15 @@ class Document:
             text = self._add(mapping, {key: value})
         return self.proved(text, expected, mapping)
 
+    def put_all(self, key: str, values: dict[Route, Any]) -> str:
+        """Replace a key's value in several mappings."""
+        expected, draft = self.data(), Document(self.text, self.path)
+        for route in sorted(values, reverse=True):  # last first, so that no span moves
+            dig(expected, route)[key] = values[route]
+            if key in self.find(route).written:
+                draft.text = draft._replace_value(self.find(route), key, values[route])
+        return self.proved(draft.text, expected, self.root)
+
     def append(self, route: Route, key: str, item: Any) -> str:
         """Add an item to the list under a key, which may be missing or empty."""
         items = None if self.root.is_null else self.find((*route, key))

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from hookfw.base.errors import HookfwError, Place
-from hookfw.config.lock import public_url
 from hookfw.config.model import Source
+from hookfw.config.urls import public_url
 from hookfw.diagnosis.report import Report, install_hint
 from hookfw.plan.scopes import Scope
 from hookfw.runtime.hook import Hook

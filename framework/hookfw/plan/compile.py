@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from hookfw.base.errors import HookfwError
-from hookfw.config.lock import Pins, public_url
+from hookfw.config.lock import Pins
+from hookfw.config.urls import public_url
 from hookfw.plan.local_code import local_code, missing_local_code
 from hookfw.plan.merge import UNKNOWN_HOOKS, Choice, merge
 from hookfw.plan.origins import NotInstalled, Origin, Permissions, Unreachable, load_origins

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from hookfw.base.errors import HookfwError, Place
-from hookfw.config.lock import public_url
+from hookfw.config.urls import public_url
 from hookfw.hosts import HOST_NAMES, get_host
 from hookfw.hosts.settings_file import SettingsFile
 from hookfw.plan import entries

@@ -8,8 +8,9 @@ from hookfw.base.errors import HookfwError, Place
 from hookfw.config.entries import check_entry
 from hookfw.config.load import load_config
 from hookfw.config.model import Config, Example, Manifest, Source, Use
+from hookfw.config.repos import source_name
 from hookfw.plan.compile import compile_origins
-from hookfw.plan.origins import Origin, Permissions, source_name
+from hookfw.plan.origins import Origin, Permissions
 from hookfw.plan.scopes import Scope
 from hookfw.runtime.hook import Hook
 

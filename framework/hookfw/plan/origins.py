@@ -1,14 +1,14 @@
 """From the `repos` of each scope to the hooks that they offer."""
 
 import os
-import re
 from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, field
 
 from hookfw.base.errors import HookfwError
-from hookfw.config.lock import public_url
 from hookfw.config.manifest import builtin_manifest, load_manifest
 from hookfw.config.model import Manifest, Source
+from hookfw.config.repos import identity, source_name
+from hookfw.config.urls import public_url
 from hookfw.plan.scopes import Scope
 from hookfw.runtime.project import Project
 from hookfw.store.sources import Fetched, Wanted, fetch_all, source_folder
@@ -50,14 +50,9 @@ class Unreachable(HookfwError):
     """A fetch or a build failed, and may work later."""
 
 
-def source_name(repo: str) -> str:
-    """What stands before the slash in a hook's name."""
-    return re.split(r"[/:]", _canonical(repo))[-1] or "source"
-
-
 def load_origins(project: Project, scopes: Sequence[Scope], allowed: Permissions) -> list[Origin]:
     origins = [
-        Origin(scope, source, (_identity(source, _base(project, scope)), source.subdir))
+        Origin(scope, source, identity(source, project.sources_base(scope.config.path)))
         for scope in scopes
         for source in scope.config.sources
     ]
@@ -85,15 +80,10 @@ def _may_fetch(origin: Origin, allowed: Permissions) -> bool:
     return public_url(origin.source.repo) in allowed.sources
 
 
-def _base(project: Project, scope: Scope) -> str:
-    """A path beside the clone is not beside its linked worktrees."""
-    return scope.folder if scope.name == "user" else project.in_main_worktree(scope.folder)
-
-
 def _wanted(project: Project, origin: Origin) -> Wanted:
     source = origin.source
     pin = origin.scope.pins.get((public_url(source.repo), source.rev))
-    return Wanted(source.repo, source.rev, _base(project, origin.scope), pin)
+    return Wanted(source.repo, source.rev, project.sources_base(origin.scope.config.path), pin)
 
 
 def _load(origin: Origin, fetched: Fetched | HookfwError | None) -> None:
@@ -125,21 +115,6 @@ def _in_users_terms(error: HookfwError, origin: Origin, folder: str) -> HookfwEr
         place.file = f"{label}: {os.path.relpath(place.file, folder)}"
         return error
     return HookfwError(f"{label}: {error.message}", source.place, error.hint)
-
-
-def _canonical(repo: str) -> str:
-    return public_url(repo).rstrip("/").removesuffix(".git").rstrip("/")
-
-
-def _identity(source: Source, base: str) -> str:
-    """One spelling for a repository's https, ssh and file addresses."""
-    repo = _canonical(source.repo).removeprefix("file://")
-    if not source.is_git:
-        return repo
-    remote = re.fullmatch(r"(?:[\w+]+://)?(?:[^/@]*@)?([^/:]+)(?::\d+/|:|/)(.*)", repo)
-    if remote and ":" in repo.partition("/")[0]:
-        return f"{remote[1].lower()}/{remote[2].lstrip('/')}"
-    return os.path.realpath(os.path.join(base, os.path.expanduser(repo)))
 
 
 def _name(origins: list[Origin]) -> None:

@@ -4,10 +4,10 @@ from dataclasses import fields, replace
 from typing import Any
 
 from hookfw.base.errors import HookfwError, did_you_mean
-from hookfw.config.lock import public_url
 from hookfw.config.manifest import builtin_manifest
 from hookfw.config.model import Definition, Parameter, Settings
 from hookfw.config.params import resolve_params
+from hookfw.config.urls import public_url
 from hookfw.plan.merge import Choice
 from hookfw.plan.origins import Origin, Unreachable
 from hookfw.runtime.hook import Hook

@@ -9,11 +9,12 @@ from hookfw.base.errors import HookfwError, Place, did_you_mean
 from hookfw.base.files import write_text
 from hookfw.config import document, edit
 from hookfw.config.load import load_config, parse_config
-from hookfw.config.lock import Pins, load_lock, public_url, save_lock
+from hookfw.config.lock import Pins, load_lock, save_lock
 from hookfw.config.model import Config, Source, Use
+from hookfw.config.repos import address, identity, source_name
+from hookfw.config.urls import public_url
 from hookfw.plan.comparison import Changes, Release, breakages, compare, hooks_in_use
 from hookfw.runtime.project import SCOPES, Project
-from hookfw.store import addresses
 from hookfw.store.fetching import moved_tag_note
 from hookfw.store.git import Access
 from hookfw.store.parallel import for_each
@@ -88,7 +89,7 @@ def propose(
         raise HookfwError(f"There is no {scope} config.", Place(path), hint)
     text, pins = document.read_file(path), load_lock(project.lock_path(scope))
     config = parse_config(text, path)
-    updates = _selected(config, pins, repos)
+    updates = _selected(config, project.sources_base(path), pins, repos)
 
     def find_release(index: int, access: Access) -> Choice:
         frozen = edit.frozen_tag(text, path, index) if "frozen:" in text else None
@@ -101,9 +102,9 @@ def propose(
     moving = [update for update in updates.values() if update.status == "updated"]
     wanted = [source for update in moving for source in update.both_ends()]
     fetched = fetch_all(wanted, interactive=interactive, jobs=jobs, progress=progress)
-    others = _other_configs(project, scope)
+    elsewhere = _uses_in_other_scopes(project, scope)
     for update in moving:
-        _inspect(update, fetched, _uses_elsewhere(update, others))
+        _inspect(update, fetched, elsewhere.get(identity(update.source, update.wanted.base), []))
     _hold_shared_pins(moving)
     new_text = _edited(text, path, moving)
     new_pins = _repinned(pins, parse_config(new_text, path), moving)
@@ -123,8 +124,7 @@ def write(proposal: Proposal) -> None:
     save_lock(proposal.lock_path, proposal.new_pins)
 
 
-def _selected(config: Config, pins: Pins, repos: Sequence[str]) -> dict[int, Update]:
-    base = os.path.dirname(config.path)
+def _selected(config: Config, base: str, pins: Pins, repos: Sequence[str]) -> dict[int, Update]:
     updates = {
         index: Update(index, source, Wanted(source.repo, source.rev, base, pins.get(_key(source))))
         for index, source in enumerate(config.sources)
@@ -145,15 +145,9 @@ def _selected(config: Config, pins: Pins, repos: Sequence[str]) -> dict[int, Upd
 
 def _is_named(update: Update, typed: str) -> bool:
     """By its URL, by a path from the config or from here, or by its last part."""
-    own = _identity(update.source.repo, update.wanted.base)
-    meant = {_identity(typed, base) for base in (update.wanted.base, os.curdir)}
-    return own in meant or typed == os.path.basename(own)
-
-
-def _identity(repo: str, base: str) -> str:
-    with suppress(HookfwError):  # a bad URL is reported when it is fetched
-        repo = addresses.locate(repo, base)
-    return public_url(repo).rstrip("/").removesuffix(".git")
+    own = address(update.source.repo, update.wanted.base)
+    meant = {address(typed, base) for base in (update.wanted.base, os.curdir)}
+    return own in meant or typed == source_name(update.source.repo)
 
 
 def _key(source: Source, rev: str | None = None) -> tuple[str, str]:
@@ -199,23 +193,15 @@ def _inspect(
     update.problems += breakages(hooks_in_use(update.source, old, elsewhere), old, new, name)
 
 
-def _other_configs(project: Project, scope: str) -> list[Config]:
-    configs = []
-    for other in SCOPES:
+def _uses_in_other_scopes(project: Project, scope: str) -> dict[tuple[str, str], list[Use]]:
+    uses: dict[tuple[str, str], list[Use]] = {}
+    for other in (name for name in SCOPES if name != scope):
         with suppress(HookfwError):  # `install` reports it
-            configs += [] if other == scope else [load_config(project.config_path(other))]
-    return configs
-
-
-def _uses_elsewhere(update: Update, configs: list[Config]) -> list[Use]:
-    own = _identity(update.source.repo, update.wanted.base), update.source.subdir
-    return [
-        use
-        for config in configs
-        for source in config.sources
-        if (_identity(source.repo, os.path.dirname(config.path)), source.subdir) == own
-        for use in source.hooks or []
-    ]
+            config = load_config(project.config_path(other))
+            for source in config.sources:
+                key = identity(source, project.sources_base(config.path))
+                uses.setdefault(key, []).extend(source.hooks or [])
+    return uses
 
 
 def _hold_shared_pins(moving: list[Update]) -> None:
@@ -228,12 +214,15 @@ def _hold_shared_pins(moving: list[Update]) -> None:
 
 
 def _edited(text: str, path: str, moving: list[Update]) -> str:
-    for update in moving:
-        if update.new and update.new.rev != update.source.rev and not update.problems:
-            try:
-                text = edit.set_rev(text, path, update.index, update.new.rev, update.new.frozen)
-            except HookfwError as problem:
-                update.add_problem(problem)
+    edits = [(one, one.new) for one in moving if one.new and not one.problems]
+    edits = [(update, new) for update, new in edits if new.rev != update.source.rev]
+    with suppress(HookfwError):  # all at once is quick; one by one finds the rev at fault
+        text = edit.set_revs(text, path, {update.index: new.rev for update, new in edits})
+    for update, new in edits:
+        try:
+            text = edit.set_rev(text, path, update.index, new.rev, new.frozen)
+        except HookfwError as problem:
+            update.add_problem(problem)
     return text
 
 

@@ -64,6 +64,11 @@ class Project:
         candidates = self.config_candidates(scope)
         return next((path for path in candidates if os.path.lexists(path)), candidates[0])
 
+    def sources_base(self, config_path: str) -> str:
+        """Where a relative `repo` starts. A path beside the clone is not beside its worktrees."""
+        folder = os.path.dirname(config_path)
+        return self.in_main_worktree(folder) if folder == self.root else folder
+
     def lock_path(self, scope: str) -> str:
         return self.config_path(scope).removesuffix(".yaml") + ".lock"
 
