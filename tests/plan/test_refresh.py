@@ -103,6 +103,32 @@ def test_a_deleted_config_is_announced(project):
     assert "now off: builtin/block-sudo" in project.bash("sudo id").notice
 
 
+@pytest.mark.parametrize("other", [None, "", SUDO.replace("block-sudo", "sanitize-api-keys")])
+def test_the_personal_entries_outlast_a_branch_without_the_guards(project, other):
+    """They are all that an agent in a subfolder has, and only they can notice the switch back."""
+    project.commit({} if other is None else {".hookfw.yaml": other})
+    project.git("branch", "old")
+    project.install(SUDO + "      - id: sanitize-api-keys\n")
+    project.commit()
+    command, personal = project.entry_command(), project / ".claude/settings.local.json"
+    before = personal.read_text()
+    project.git("switch", "-q", "old")
+    assert "now off: builtin/block-sudo" in project.bash("sudo id", command=command).notice
+    assert personal.read_text() == before
+
+
+def test_the_personal_entries_come_back_after_git_clean(project):
+    project.install(SUDO)
+    project.commit()
+    personal = project / ".claude/settings.local.json"
+    before = personal.read_text()
+    for _ in range(2):  # under the plan that install made, then under a recompiled one
+        project.git("clean", "-fdxq")
+        assert not personal.exists()
+        assert project.bash("ls").silent
+        assert personal.read_text() == before
+
+
 def test_a_lost_lock_does_not_move_the_pin(project, make_source):
     source = make_source(release("one"))
     project.install(config(source))

@@ -55,6 +55,7 @@ def install(project: Project, scope: str, allowed: Permissions, *, locked: bool)
         written += [file.path for file in entries.save(staged, receipt)]
         if scope != "user":  # a project's plan follows the user's config by itself
             plan.watch(receipt.watched)
+            plan.needed = receipt.personal_files
             save_plan(project.plan_path, plan)
     return Installed(compiled, plan, staged, launcher, written)
 

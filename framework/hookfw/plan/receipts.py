@@ -28,6 +28,12 @@ class Receipt:
     def watched(self) -> list[str]:
         return [path for path in (self.path, self.marker) if path]
 
+    @property
+    def personal_files(self) -> list[str]:
+        """The settings files that we wrote and git ignores, as far as they are there."""
+        paths = [path for path, record in self.settings.items() if record["scope"] == "local"]
+        return [path for path in paths if os.path.exists(path)]
+
     def save(self) -> None:
         record = {"version": FORMAT, "sources": self.sources, "settings": self.settings}
         if self.marker and not os.path.exists(self.marker):

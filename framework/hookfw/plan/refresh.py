@@ -7,6 +7,8 @@ from dataclasses import replace
 from hookfw.base import files
 from hookfw.base.errors import HookfwError, Place
 from hookfw.config.model import Config, Source
+from hookfw.hosts.host import Need
+from hookfw.hosts.settings_file import SettingsFile
 from hookfw.plan import entries
 from hookfw.plan.assemble import describe, fill_plan, save_pins, start_plan
 from hookfw.plan.compile import Compiled, compile_hooks
@@ -54,6 +56,7 @@ def _refresh_project(plan: Plan, project: Project, last: Plan | None) -> None:
     else:
         plan.news += _changes(last.hooks, plan.hooks) if last else []
         _write_back(plan, project, compiled, receipt)
+    plan.needed = receipt.personal_files
     if not receipt.exists:
         _wait_for_install(plan, project)
 
@@ -130,14 +133,23 @@ def _write_back(plan: Plan, project: Project, compiled: Compiled, receipt: Recei
     """Keep the locks and the personal entries in step. The committed entries are left alone."""
     try:
         save_pins(project, compiled, plan)
-        _refresh_entries(
-            entries.targets_for(project, "local", compiled.scopes, plan.hooks), receipt
-        )
+        personal = entries.targets_for(project, "local", compiled.scopes, plan.hooks)
+        _refresh_entries([one for one in personal if not _must_stay_wide(one, plan)], receipt)
         plan.watch(receipt.watched)
         if user_receipt().exists:
             _refresh_user_entries(project, compiled)
     except (HookfwError, OSError) as problem:
         plan.problems.append(f"{describe(problem)} Some hooks may not fire; run `hookfw install`.")
+
+
+def _must_stay_wide(target: entries.Target, plan: Plan) -> bool:
+    """On a branch with few hooks or none, the entries must still hear of the switch back."""
+    shell = entries.needs_of(plan.hooks).get("PreToolUse", Need(0)).tools & {"*", "Bash"}
+    if shell and any(hook.scope == "project" for hook in plan.hooks):
+        return False
+    return entries.mentions_us(target.path) and (
+        SettingsFile(target.host, target.path).covers(target.entries)
+    )
 
 
 def _refresh_user_entries(project: Project, compiled: Compiled) -> None:

@@ -26,7 +26,8 @@ RETRY_SECONDS = 60
 
 
 class Plan:
-    """`watched` has the signature of each file that the plan was made from.
+    """`watched` has the signature of each file that the plan was made from. `needed` has the
+    files that a compile would put back, should `git clean` take them.
 
     `problems` are told once in each session and `news` once. After a failure that may pass by
     itself, such as a source that is down, `retry_at` says when to compile again.
@@ -38,6 +39,7 @@ class Plan:
         self.built_by = BUILT_BY
         self.made_at = time.time()
         self.watched: dict[str, str] = {}
+        self.needed: list[str] = []
         self.problems: list[str] = []
         self.news: list[str] = []
         self.retry_at = 0.0
@@ -47,6 +49,7 @@ class Plan:
             self.built_by == BUILT_BY
             and not 0 < self.retry_at < time.time()
             and all(signature(path) == seen for path, seen in self.watched.items())
+            and all(map(os.path.exists, self.needed))
         )
 
     def watch(self, paths: Iterable[str]) -> None:
