@@ -56,6 +56,13 @@ EVENT = Choice(
         "A hook on that event replaces git's own work, so a silent one would break worktrees.",
     ),
 )
+# Each of these would match no tool, and so turn its hook off without a word.
+TOOL = Text(
+    {
+        r"[|,()^$\s]|\.\*": "must be one name or glob, not a regex: write [Edit, Write, mcp__*].",
+        r"^(bash|edit|grep|read|write)$": "must start with a capital, as Bash does.",
+    }
+)
 ON_ERROR = Choice(("allow", "deny"))
 TIMEOUT = Seconds(most=86_400)
 _PARAMS = OrNothing(MapOf(Anything(keep_spelling=True)))
@@ -70,7 +77,7 @@ SETTINGS = {
     "on_error": Key(ON_ERROR, "What holds when the hook fails or times out."),
     "timeout": Key(TIMEOUT, "Seconds that the hook may take. Default: 10."),
     "events": Key(ListOf(EVENT, may_be_empty=False), "Events to run on. Default: PreToolUse."),
-    "tools": Key(ListOf(Text()), "Tool names or globs, such as mcp__*. Default: all."),
+    "tools": Key(ListOf(TOOL), "Tool names or globs, such as mcp__*. Default: all."),
     "paths": Key(ListOf(Text()), "Globs on the paths that a call reads or writes."),
 }
 _ID = {"id": Key(ID, "The hook's name within its source.", required=True)}

@@ -124,6 +124,9 @@ def _check(declared: list[dict[str, Any]], lines: list[int], path: str) -> None:
             raise HookfwError(f"The timeout of `{name}` must be a number of seconds.", place)
         if not all(isinstance(tool, str) for tool in settings["tools"]):
             raise HookfwError(f"The tools of `{name}` must be names.", place)
+        for tool in settings["tools"]:
+            if problem := keys.TOOL.problem(tool):
+                raise HookfwError(f"The tool {quoted(tool)} of `{name}` {problem}", place)
         for event in settings["events"]:
             if event not in EVENTS:
                 hint = did_you_mean(str(event), list(EVENTS))
