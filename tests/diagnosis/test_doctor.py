@@ -54,6 +54,18 @@ def test_a_healthy_project(project, make_source, home):
     assert (report["ok"], report["live"]) == (True, {"claude": ["policies/no-deploy"]})
 
 
+def test_a_local_hook_that_no_entry_fires_for(project, home):
+    rule = "{id: no-keys, language: rule, when: {prompt: key}, then: deny, message: No keys.}"
+    project.install(GUARD, {".hookfw.local.yaml": f"repos: [{{repo: local, hooks: [{rule}]}}]"})
+    project.hookfw("uninstall", "--scope", "local")
+    assert PERSONAL in only(diagnose(project, home), "no-entry")
+
+
+def test_a_local_config_that_is_not_read(project, home):
+    project.install(GUARD, {"api/.hookfw.local.yaml": GUARD})
+    assert "api/.hookfw.local.yaml" in only(diagnose(Repo(project / "api"), home), "bad-config")
+
+
 def test_the_local_and_user_scopes_need_no_committed_entries(project, home):
     Repo(home).write({USER_CONFIG: GUARD})
     assert "install --scope user" in only(diagnose(project, home), "no-entry")

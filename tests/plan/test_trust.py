@@ -104,6 +104,16 @@ def test_the_search_for_a_config_ends_at_the_git_root(installed):
     assert inner.bash("sudo id", command=installed.entry_command()).silent
 
 
+def test_a_local_config_in_a_subfolder_cannot_turn_off_the_project(project):
+    project.install("repos: [{repo: builtin, hooks: [{id: block-sudo}]}]")
+    project.write({"api/.hookfw.local.yaml": "repos: []"})
+    api, command = Repo(project / "api"), project.entry_command()
+    assert api.bash("sudo id", command=command).decision == "deny"
+    told = f"{api}/.hookfw.local.yaml is not read. Move it to {project}"
+    assert told in api.send("SessionStart", command=command).notice
+    assert told in api.hookfw("list").err
+
+
 def test_a_folder_outside_git_works(tmp_path):
     folder = Repo(tmp_path / "plain")
     folder.install("repos: [{repo: builtin, hooks: [{id: block-sudo}]}]", {"src/file": ""})

@@ -43,6 +43,8 @@ def command(available: bool, as_json: bool) -> None:
         _print(rows, offers)
     for warning in compiled.warnings:
         output.warn(warning)
+    if project.stray_config:
+        output.warn(project.stray_notice)
     for error in compiled.errors:
         output.error(error)
     if not receipt.exists and any(has_config(project, name) for name in ("project", "local")):

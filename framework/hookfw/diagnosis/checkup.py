@@ -35,6 +35,10 @@ def examine(project: Project) -> Report:
         place = Place(project.config_path("project"))
         report.add("no-hooks", [HookfwError("There is no config.", place, hint)])
         return report
+    if project.stray_config:
+        hint = f"Move it to {project.root}, beside .hookfw.yaml."
+        stray = HookfwError("This file is not read.", Place(project.stray_config), hint)
+        report.add("bad-config", [stray])
     plan = load_plan(project.plan_path)
     scopes = [
         check_sources(project, scope, plan.hooks if plan else (), report)

@@ -1,6 +1,7 @@
 """Whether a host reads our entries, and whether they cover the hooks."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from hookfw.base.errors import HookfwError, Place
 from hookfw.diagnosis.report import Report, install_hint
@@ -25,6 +26,9 @@ def check_settings(
     if not expected and (wanting := [one for one in targets if one.hooks]):
         _no_entry(max(wanting, key=_has_own_hooks), report)
     loaded = [file for file in files.values() if file and not file.reasons_ignored()]
+    for target in targets:
+        if target.scope == "local" and expected and target not in expected:
+            _check_served_by_others(target, expected, loaded, report)
     switches = off_switches(host, project)
     report.add("hooks-disabled", switches)
     starting = [] if switches else [file for file in loaded if _starts_us(host, file)]
@@ -40,6 +44,18 @@ def _was_written(project: Project, target: Target) -> bool:
     records = receipt_for(project, target.scope).settings.values()
     is_installed = any(record["scope"] == target.scope for record in records)
     return (is_installed and bool(target.hooks)) or mentions_us(target.path)
+
+
+def _check_served_by_others(
+    merged: Target, written: Sequence[Target], loaded: Sequence[SettingsFile], report: Report
+) -> None:
+    """With no merged entries, a scope that has none of its own depends on the other files."""
+    served = {target.scope for target in written}
+    left = [
+        replace(merged, hooks=[hook]) for hook in merged.hooks or () if hook.scope not in served
+    ]
+    if not all(any(file.covers(one.entries) for file in loaded) for one in left):
+        _no_entry(merged, report)
 
 
 def _has_own_hooks(target: Target) -> bool:

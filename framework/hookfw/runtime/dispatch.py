@@ -71,6 +71,8 @@ def _judged(host: Host, payload: dict[str, Any], only_hook: str | None) -> Reply
         answer.notices[:0] = notices.due(plan, event, project.plan_path)
     if skipped and event.name == "SessionStart":
         answer.notices.append(f"hookfw: HOOKFW_SKIP turns off {', '.join(skipped)}.")
+    if project.stray_config and event.name == "SessionStart":
+        answer.notices.append(f"hookfw: {one_line(project.stray_notice, 1000)}")
     for judgement in judgements:
         if any(result.verdicts or result.failure for result in judgement.results):
             _log(judgement.original, host, judgement)

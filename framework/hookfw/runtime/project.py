@@ -20,28 +20,38 @@ class Project:
 
     With no config it is the git root, and only the user scope applies. Outside git, the search
     goes on for as long as the folders are the user's own, and falls back to `start`.
+    A local config alone counts only with no project config above, which it must not turn off.
     """
 
     def __init__(self, start: str) -> None:
         start = os.path.realpath(start)
         self.worktree = find_worktree(start)
-        self.root = self._nearest_with_config(start)
+        self.root, passed = self._nearest_with_config(start)
+        self.stray_config = passed and os.path.join(passed, CONFIG_NAMES["local"])
 
-    def _nearest_with_config(self, start: str) -> str:
-        folder = start
-        while not (self.worktree and folder == self.worktree.root) and not self._has_config(folder):
+    def _nearest_with_config(self, start: str) -> tuple[str, str]:
+        """The project's root, and a folder below it whose local config does not count."""
+        folder, local = start, ""
+        while not self._has_config(folder, "project"):
+            if not local and self._has_config(folder, "local"):
+                local = folder
             parent = os.path.dirname(folder)
+            if self.worktree and folder == self.worktree.root:
+                return local or folder, ""
             if not self.worktree and (parent == folder or not _is_private(parent)):
-                return start
+                return local or start, ""
             folder = parent
-        return folder
+        return folder, local
 
-    def _has_config(self, folder: str) -> bool:
+    def _has_config(self, folder: str, scope: str) -> bool:
         return any(
-            os.path.lexists(os.path.join(place, name))
+            os.path.lexists(os.path.join(place, CONFIG_NAMES[scope]))
             for place in {folder, self.in_main_worktree(folder)}
-            for name in CONFIG_NAMES.values()
         )
+
+    @property
+    def stray_notice(self) -> str:
+        return f"{self.stray_config} is not read. Move it to {self.root}, beside .hookfw.yaml."
 
     def in_main_worktree(self, path: str) -> str:
         if self.worktree is None:
