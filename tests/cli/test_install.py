@@ -108,3 +108,27 @@ def test_failing_closed_keeps_the_command_and_adds_an_entry(project):
 @pytest.mark.parametrize("scope", ["project", "user"])
 def test_with_no_config_it_says_how_to_start_one(project, scope):
     assert "Start one with" in project.hookfw("install", "--scope", scope, code=1).err
+
+
+def test_a_file_that_goes_with_its_host_is_said_to_be_removed(project):
+    hooks = "repos: [{repo: builtin, hooks: [{id: block-sudo}]}]\n"
+    project.install(hooks + "hosts: [claude, gemini]\n")
+    assert "Removed .gemini/settings.json" in project.install(hooks).out
+
+
+def test_uninstall_says_that_a_personal_scope_runs_through_the_projects_entries(project):
+    project.hookfw("enable", "block-sudo", "--scope", "local")
+    project.install("repos: [{repo: builtin, hooks: [{id: block-rm-rf}]}]\n")
+    assert "disable ID --scope local" in project.hookfw("uninstall", "--scope", "local").err
+    assert project.bash("sudo id").decision == "deny"
+    assert project.hookfw("uninstall").err == ""
+
+
+@pytest.mark.parametrize("tool", ["bash", "Edit|Write", "Bash(git *)", "mcp__.*"])
+def test_a_tool_that_nothing_would_match_is_refused(project, tool):
+    use = f"repos:\n- repo: builtin\n  hooks:\n  - id: block-sudo\n    tools: ['{tool}']\n"
+    project.write({".hookfw.yaml": use})
+    assert ".hookfw.yaml:5:" in project.hookfw("install", code=1).err
+    code = f"from hookfw import hook\n@hook('mine', tools=['{tool}'])\ndef mine(ctx): pass\n"
+    project.write({".hookfw.yaml": "custom_hooks: mine.py", "mine.py": code})
+    assert f"mine.py:2: The tool `{tool}` of `mine` must" in project.hookfw("install", code=1).err

@@ -130,3 +130,14 @@ def test_a_hook_of_an_unreachable_source_can_be_disabled(project, source):
     shutil.rmtree(source.path)
     project.hookfw("disable", "one")
     assert not load_config(str(project / ".hookfw.yaml")).sources[0].hooks[0].enabled
+
+
+def test_a_local_config_stays_out_of_git_before_any_install(project):
+    project.hookfw("enable", "block-sudo", "--scope", "local")
+    assert (project / ".hookfw.local.yaml").exists() and project.git("status", "--short") == ""
+
+
+def test_a_custom_hook_is_known_by_its_bare_id(project):
+    code = "from hookfw import hook\n@hook('mine')\ndef mine(ctx): pass\n"
+    project.install("custom_hooks: mine.py", {"mine.py": code})
+    assert "Edit the `custom_hooks` file" in project.hookfw("disable", "mine", code=1).err

@@ -12,6 +12,7 @@ from hookfw.cli import options, output
 from hookfw.cli.progress import fetch_progress
 from hookfw.config.urls import public_url
 from hookfw.plan import installation
+from hookfw.plan.excludes import keep_out_of_git
 from hookfw.plan.installation import Installed
 from hookfw.plan.origins import NotInstalled, Permissions
 from hookfw.plan.probe import off_switches, probe
@@ -44,7 +45,7 @@ def command(scope: str, locked: bool, custom_hooks: str | None, remove_custom_ho
 def install(project: Project, scope: str, *, locked: bool = False) -> None:
     installed = _install(project, scope, None, locked)
     for path in installed.written:
-        output.say(f"Wrote {output.short_path(path)}")
+        output.say(f"{'Wrote' if os.path.exists(path) else 'Removed'} {output.short_path(path)}")
     for gap in installed.compiled.gaps:
         output.error(gap)
     _prove(installed, Project(places.home()) if scope == "user" else project)
@@ -59,6 +60,8 @@ def apply_edit(project: Project, scope: str, trusting: Collection[str] = ()) -> 
     """Put an edited config in force where it is installed. `trusting` is URLs just added."""
     receipt = receipt_for(project, scope)
     if not receipt.exists:
+        if scope == "local":
+            keep_out_of_git(project, [])
         flag = "" if scope == "project" else f" --scope {scope}"
         click.echo(f"Next, run `hookfw install{flag}`.", err=True)
         return

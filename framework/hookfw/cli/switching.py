@@ -15,6 +15,7 @@ from hookfw.config.repos import rebased
 from hookfw.config.urls import public_url
 from hookfw.plan.origins import Origin, Permissions, load_origins
 from hookfw.plan.scopes import Scope, load_scope
+from hookfw.runtime.plans import load_plan
 from hookfw.runtime.project import SCOPES, Project
 
 # The built-ins are on offer even where no config lists them.
@@ -40,11 +41,11 @@ class Mention:
 
 def find_hook(project: Project, name: str) -> list[Mention]:
     """Every mention of the hook that `name` means. A hook in use wins over one on offer."""
-    if name.startswith("custom/"):
-        hint = "Edit the `custom_hooks` file, or set HOOKFW_SKIP for one session."
-        raise HookfwError("A custom hook is on for as long as it is in its file.", hint=hint)
     mentions = _mentions(project)
     named = [mention for mention in mentions if name in (mention.id, mention.name)]
+    if not named and _is_custom(project, name):
+        hint = "Edit the `custom_hooks` file, or set HOOKFW_SKIP for one session."
+        raise HookfwError("A custom hook is on for as long as it is in its file.", hint=hint)
     if not named:
         known = [mention.name if "/" in name else mention.id for mention in mentions]
         hint = did_you_mean(name, known) or "See `hookfw list --available`."
@@ -83,6 +84,12 @@ def fetch_origins(project: Project, scopes: list[Scope]) -> list[Origin]:
     with fetch_progress() as progress:
         allowed = Permissions(interactive=sys.stdin.isatty(), progress=progress)
         return load_origins(project, scopes, allowed)
+
+
+def _is_custom(project: Project, name: str) -> bool:
+    plan = load_plan(project.plan_path)
+    in_force = [hook.name for hook in plan.hooks] if plan else []
+    return name.startswith("custom/") or f"custom/{name}" in in_force
 
 
 def _mentions(project: Project) -> list[Mention]:

@@ -6,6 +6,8 @@ import click
 
 from hookfw.cli import options, output
 from hookfw.plan.installation import uninstall
+from hookfw.plan.receipts import clone_receipt
+from hookfw.plan.scopes import has_config
 from hookfw.runtime.project import Project
 
 
@@ -13,8 +15,14 @@ from hookfw.runtime.project import Project
 @options.scope
 def command(scope: str) -> None:
     """Remove hookfw's entries from the agent's settings. The config and the lock stay."""
-    changed = uninstall(Project(os.getcwd()), scope)
+    project = Project(os.getcwd())
+    changed = uninstall(project, scope)
     for path in changed:
         output.say(f"Removed hookfw's entries from {output.short_path(path)}")
     if not changed:
         output.say("There were no entries to remove.")
+    if scope != "project" and has_config(project, scope) and clone_receipt(project).exists:
+        output.warn(
+            f"The {scope} config's hooks can still run through this project's entries. "
+            f"`hookfw disable ID --scope {scope}` turns one off."
+        )
