@@ -231,6 +231,14 @@ def test_freeze_writes_the_commit_of_an_annotated_tag_and_stays_frozen(project, 
     assert pins(project) == {commit: commit}
 
 
+def test_a_new_tag_on_the_frozen_commit_moves_the_comment(project, source):
+    commit = source.commit(tag="v2.0.0rc1")
+    source.git("tag", "v2.0.0")
+    autoupdate(project, config(source, f"{commit}  # frozen: v2.0.0rc1"))
+    assert text(project) == config(source, f"{commit}  # frozen: v2.0.0")
+    project.hookfw("autoupdate", "--check")
+
+
 def test_freeze_with_nothing_newer_freezes_what_is_there(project, source):
     autoupdate(project, config(source), "--freeze")
     assert text(project) == config(source, f"{source.git('rev-parse', 'HEAD')}  # frozen: v1.0.0")

@@ -215,7 +215,7 @@ def _hold_shared_pins(moving: list[Update]) -> None:
 
 def _edited(text: str, path: str, moving: list[Update]) -> str:
     edits = [(one, one.new) for one in moving if one.new and not one.problems]
-    edits = [(update, new) for update, new in edits if new.rev != update.source.rev]
+    edits = [(update, new) for update, new in edits if new.frozen or new.rev != update.source.rev]
     with suppress(HookfwError):  # all at once is quick; one by one finds the rev at fault
         text = edit.set_revs(text, path, {update.index: new.rev for update, new in edits})
     for update, new in edits:
