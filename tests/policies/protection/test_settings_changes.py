@@ -47,8 +47,15 @@ def test_what_turns_hooks_off_is_blocked(project, changed, name):
     ]:
         reply = changed(name, text)
         assert (reply.decision, cause in reply.reason) == ("block", True), reply
-    (project / name).unlink()
-    assert changed(name).decision == "block"
+
+
+def test_a_deleted_file_is_blocked_or_put_back(project, changed):
+    personal = json.loads((project / LOCAL).read_text())
+    (project / COMMITTED).unlink()
+    assert changed(COMMITTED).decision == "block"
+    (project / LOCAL).unlink()
+    assert changed(LOCAL).silent
+    assert json.loads((project / LOCAL).read_text()) == personal
 
 
 def test_other_changes_pass(project, changed):
