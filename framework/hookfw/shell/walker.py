@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 
 from hookfw.shell.branches import Branches
@@ -33,11 +34,16 @@ def commands_of(text: str, cwd: str, branch: str | None) -> list[Command]:
     cwd = cwd.replace("\0", "")
     walker = Walker(Scope(cwd, {}), Limits(text), Branches(cwd, branch))
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES))
+    was_collecting = gc.isenabled()
+    gc.disable()  # a long command's tree is large and has no garbage, so searching it is waste
     try:
         walker.script(parse(text.replace("\0", ""), walker.limits)[0], UNKNOWN)
         walker.leave()
     except RecursionError:
         raise TooComplex(TOO_DEEP) from None
+    finally:
+        if was_collecting:
+            gc.enable()
     return walker.commands
 
 
