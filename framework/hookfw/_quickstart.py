@@ -1,8 +1,8 @@
 """How the launcher starts `hookfw run`. It only saves time: `python -m hookfw run` does the same.
 
-Dispatch is some sixty small modules, and Python's import machinery costs more than they do. So
-hookfw's own modules are read straight from their bytecode. Anything out of the ordinary, such as
-missing or stale bytecode, is left to the real import.
+An ordinary call needs some seventy small modules, and finding and reading them one by one costs
+more than running them. So their bytecode is kept in one file, the bundle, which is made again when
+a source file changes. Each still runs only when it is imported.
 
 Launchers outlive upgrades, and import this file by name from outside the package.
 """
@@ -20,20 +20,62 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-_PACKAGES = os.path.dirname(os.path.dirname(__file__))
-_LARGEST = 1 << 16  # a larger file is cut short, fails to load, and gets the real import
+# The bundle has these and what they import. Any other module gets the real import.
+_ROOTS = (
+    "runtime.dispatch hosts.claude shell.walker shell.file_use policies.guards.system"
+    " policies.guards.removal policies.guards.git policies.guards.files policies.guards.infra"
+    " policies.guards.packages policies.guards.readonly policies.secrets.guards"
+    " policies.protection.guard runtime.records policies.secrets.arguments"
+    " policies.secrets.assignments"
+)
+_BUNDLED = ("hookfw", "__future__")
 _ModuleSpec: "Any" = type(__spec__)
 _real_import = builtins.__import__
-_loading = _thread.RLock()
+_importing = _thread.RLock()
+_waiting: "dict[str, Any]" = {}  # the code of each bundled module that has yet to run
 
 
 def main() -> None:
-    sys.path[-1] = _PACKAGES  # in place of the package's own folder, where this file was found
+    bundle_path = f"{sys.argv.pop(1)}-{bootstrap.MAGIC_NUMBER.hex()}"  # one for each Python
+    sys.path[-1] = os.path.dirname(sys.path[-1])  # it was the package's own folder, for this file
     gc.set_threshold(100_000)  # loading code leaves no garbage to find
-    builtins.__import__ = _import
+    if _read_bundle(bundle_path):
+        builtins.__import__ = _import
+    else:
+        _write_bundle(bundle_path)
     from hookfw.__main__ import main
 
     main()
+
+
+def _read_bundle(path: str) -> bool:
+    try:
+        with open(path, "rb", buffering=0) as file:
+            stamps, code = marshal.loads(file.read())
+        if stamps == _stamps([module.co_filename for module in code.values()]):
+            _waiting.update(code)
+    except (OSError, EOFError, ValueError, TypeError, AttributeError):
+        pass
+    return bool(_waiting)
+
+
+def _write_bundle(path: str) -> None:
+    from hookfw.base.files import write_bytes
+
+    for root in _ROOTS.split():
+        __import__(f"hookfw.{root}")
+    ours: Any = [module for name, module in sys.modules.items() if name.startswith(_BUNDLED)]
+    stamps = _stamps([module.__file__ for module in ours])  # first, so that no edit is missed
+    code = {module.__name__: module.__loader__.get_code(module.__name__) for module in ours}
+    try:
+        write_bytes(path, marshal.dumps((stamps, code)), 0o600)
+    except OSError:
+        pass  # then each call is a little slower
+
+
+def _stamps(sources: "list[str]") -> "list[object]":
+    statuses = map(os.stat, sources)
+    return [__file__, *((status.st_ctime_ns, status.st_size) for status in statuses)]
 
 
 def _import(
@@ -43,48 +85,31 @@ def _import(
     fromlist: "Sequence[str] | None" = (),
     level: int = 0,
 ) -> "Any":
-    if level or name.partition(".")[0] != "hookfw":
-        return _real_import(name, globals, locals, fromlist, level)
-    with _loading:
-        if name not in sys.modules:
-            _preload(name)
-        for member in fromlist or ():
-            if name in sys.modules and not hasattr(sys.modules[name], member):
-                _preload(f"{name}.{member}")
-        return _real_import(name, globals, locals, fromlist, level)
+    if not level and name.startswith(_BUNDLED):
+        with _importing:
+            module = sys.modules.get(name) or _run_bundled(name)
+            if module and fromlist and _has_members(module, fromlist):
+                return module
+    return _real_import(name, globals, locals, fromlist, level)
 
 
-def _preload(name: str) -> None:
+def _has_members(module: "Any", members: "Sequence[str]") -> bool:
+    for member in members:
+        if member not in module.__dict__ and not _run_bundled(f"{module.__name__}.{member}"):
+            return False
+    return True
+
+
+def _run_bundled(name: str) -> "Any":
+    """The module, or None if it is not in the bundle."""
     parent, _, last = name.rpartition(".")
     if parent and parent not in sys.modules:
-        _import(parent)
-    stem = f"{_PACKAGES}/{name.replace('.', '/')}"
-    for source in (f"{stem}.py", f"{stem}/__init__.py"):
-        if name not in sys.modules and (code := _bytecode(source)):
-            _execute(name, source, code)
-            if parent:
-                setattr(sys.modules[parent], last, sys.modules[name])
-
-
-def _bytecode(source: str) -> "Any":
-    """The cached code of a source file, if its header (PEP 552) says that it is current."""
-    folder, _, file = source.rpartition("/")
-    try:
-        status = os.stat(source)
-        path = f"{folder}/__pycache__/{file[:-3]}.{sys.implementation.cache_tag}.pyc"
-        descriptor = os.open(path, os.O_RDONLY)  # `open` makes four more system calls
-        data = os.read(descriptor, _LARGEST)
-        os.close(descriptor)
-        stamp = (int(status.st_mtime) & 0xFFFFFFFF) << 32 | status.st_size << 64
-        current = data.startswith(bootstrap.MAGIC_NUMBER + stamp.to_bytes(12, "little"))
-        return current and marshal.loads(memoryview(data)[16:])
-    except (OSError, EOFError, ValueError):
-        return None
-
-
-def _execute(name: str, source: str, code: "Any") -> None:
+        _run_bundled(parent)
+    code = _waiting.pop(name, None)
+    if code is None or name in sys.modules:
+        return sys.modules.get(name)
     module = sys.modules[name] = type(sys)(name)
-    module.__file__ = source
+    source = module.__file__ = code.co_filename
     module.__spec__ = _ModuleSpec(name, bootstrap.SourceFileLoader(name, source), origin=source)
     if source.endswith("/__init__.py"):
         module.__path__ = module.__spec__.submodule_search_locations = [os.path.dirname(source)]
@@ -93,3 +118,6 @@ def _execute(name: str, source: str, code: "Any") -> None:
     except BaseException:
         del sys.modules[name]
         raise
+    if parent:
+        setattr(sys.modules[parent], last, module)
+    return module

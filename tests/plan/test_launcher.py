@@ -74,3 +74,15 @@ def test_an_upgrade_in_place_runs_the_new_code(project, install_from_copy):
     judge.write_text(judge.read_text().replace("Blocked by hookfw:", "Upgraded:"))
     assert project.bash("sudo id").reason.startswith("Upgraded:")
     assert "99.10.0" in next(Path(places.state_dir()).glob("plans/*/*.json")).read_text()
+
+
+def test_a_damaged_bundle_is_made_again(project):
+    project.install(SUDO)
+    [bundle] = Path(places.state_dir()).glob("bundle-*")
+    whole = bundle.read_bytes()
+    for damaged in (b"", b"garbage", b"N", whole[: len(whole) // 2]):
+        bundle.write_bytes(damaged)
+        assert project.bash("sudo id").decision == "deny"
+        assert bundle.stat().st_size > len(damaged)
+    inode = bundle.stat().st_ino
+    assert project.bash("ls").silent and bundle.stat().st_ino == inode

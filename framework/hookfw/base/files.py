@@ -27,6 +27,10 @@ def read_text(path: StrPath, limit: int | None = None) -> str:
 
 
 def write_text(path: StrPath, text: str, mode: int = 0o666) -> None:
+    write_bytes(path, text.encode(errors="surrogateescape"), mode)
+
+
+def write_bytes(path: StrPath, data: bytes, mode: int) -> None:
     """Replace a file atomically, through a symlink. `mode` is for a new file: old modes stay."""
     target = os.path.realpath(path)
     folder, name = os.path.split(target)
@@ -36,7 +40,7 @@ def write_text(path: StrPath, text: str, mode: int = 0o666) -> None:
         with open(os.open(staged, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
             if os.path.exists(target):
                 os.fchmod(file.fileno(), os.stat(target).st_mode & 0o7777)
-            file.write(text.encode(errors="surrogateescape"))
+            file.write(data)
             file.flush()
             os.fsync(file.fileno())
         os.replace(staged, target)

@@ -20,9 +20,10 @@ _SCRIPT = """\
 #!/bin/sh
 # Written by `hookfw install`. Settings entries source this file; it also runs as a program.
 {record}
+bundle="${{XDG_STATE_HOME:-$HOME/.local/state}}/hookfw/bundle"
 if [ -x {python} ] && [ -f {main} ]; then
   case $1 in
-    run) exec {python} -I -S -c {boot} {package} "$@" ;;
+    run) exec {python} -I -S -c {boot} {package} "$bundle" "$@" ;;
     present) exit 0 ;;
     *) exec {python} -P -m hookfw "$@" ;;
   esac
