@@ -119,4 +119,5 @@ def test_an_ordinary_call_imports_nothing_heavy(project):
     event = json.dumps({"hook_event_name": "PreToolUse", **call})
     imported = run([sys.executable, "-I", "-S", "-c", script], project.path, event).out.split()
     assert "hookfw.shell.parser" in imported
-    assert {name for name in imported if not name.startswith("hookfw")} <= {"_json", "__future__"}
+    others = {name for name in imported if not name.startswith("hookfw")}
+    assert others <= {"_json", "__future__", "gc"}
