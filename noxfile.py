@@ -68,8 +68,8 @@ def minimums(session):
 
 @nox.session(default=False)
 def bench(session):
-    """Speed and memory beside the peers. Arguments choose among dispatch, sizes and commands."""
+    """Speed and memory beside the peers. Arguments name other scripts in benchmarks/."""
     session.install("--force-reinstall", ".")
     session.install(*nox.project.dependency_groups(PROJECT, "bench"))
-    for name in session.posargs or ("dispatch", "sizes", "commands"):
+    for name in session.posargs or ("dispatch", "commands", "sizes", "gate", "replay"):
         session.run("python", f"benchmarks/{name}.py")

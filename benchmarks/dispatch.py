@@ -63,8 +63,11 @@ def measure(bench: Workbench, modules: Path | None) -> None:
     ours = bench.event("hookfw, all guards", project, ORDINARY)
     rules = bench.event("  with 200 rules from 20 sources", with_rules(bench), ORDINARY)
     others = [
+        bench.event("  a call that is approved, and logged", project, bash("git status")),
         bench.event("  with a Python hook of your own", with_python_hook(bench), ORDINARY),
-        bench.event("  a deny, logged", project, bash("sudo ls"), exit_codes=(2,)),
+        bench.event(
+            "  a call that is denied, and logged", project, bash("sudo ls"), exit_codes=(2,)
+        ),
     ]
     peers = peer_cases(bench, project, modules) if modules else []
     interleave([floor, ours, rules, *others, *peers], 100)

@@ -19,6 +19,8 @@ def command(scope: str) -> None:
     changed = uninstall(project, scope)
     for path in changed:
         output.say(f"Removed hookfw's entries from {output.short_path(path)}")
+    if scope == "project" and changed:
+        output.say("If you commit that, the hooks are off for everyone. The config is still there.")
     if not changed:
         output.say("There were no entries to remove.")
     if scope != "project" and has_config(project, scope) and clone_receipt(project).exists:

@@ -13,6 +13,7 @@ from hookfw.plan.origins import Origin, Unreachable
 from hookfw.runtime.hook import Hook
 
 WRITING_TOOLS = ["Bash", "Edit", "MultiEdit", "NotebookEdit", "Write"]
+NEED_COMMANDS = ("workflow.gate:require_gate", "workflow.stop:check_before_stop")
 FILE_TOOLS = [*WRITING_TOOLS, "Glob", "Grep", "Read"]
 
 
@@ -35,6 +36,9 @@ def resolve(choice: Choice) -> tuple[Hook, list[HookfwError]]:
     params, warnings = resolve_params(
         definition.parameters, use.id, given.params or {}, given.place, given.param_places
     )
+    if use.enabled and definition.entry.endswith(NEED_COMMANDS) and params.get("commands") == []:
+        hint = "List the project's checks, as in `params: {commands: [npm test]}`."
+        warnings.append(HookfwError(f"{use.id} has no `commands` to run.", use.place, hint))
     hook = make_hook(
         **_provenance(choice),
         **_settings(use.settings, definition.settings, _implied(definition), _of_file(origin)),

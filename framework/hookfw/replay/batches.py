@@ -75,6 +75,9 @@ def _batches(events: Iterable[Event], known: dict[int, list[Finding]]) -> Iterat
 
 def _start(rehearsal: Rehearsal, batch: Batch) -> Child:
     def report() -> None:
+        for hook in rehearsal.by_name.values():
+            if hook.language == "builtin":
+                hook.timeout = 0  # the batch has a clock, and one for each call costs a sixth more
         rows = [
             [(one.hook.name, one.verdict, one.message) for one in rehearsal.judge(event)]
             for event in batch.new.values()

@@ -324,6 +324,7 @@ def test_a_gate_that_is_not_set_up_says_what_to_do(project, tmp_path):
     turn_on(project, "require-gate")
     assert "no `commands`" in project.hookfw("gate", code=1).err
     assert "no `commands`" in project.bash(COMMIT).reason
+    assert "require-gate has no `commands`" in project.hookfw("install").err
 
 
 def test_a_pass_cannot_be_declared(project, home):

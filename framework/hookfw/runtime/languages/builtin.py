@@ -8,6 +8,8 @@ from hookfw.runtime.failures import TimeLimit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from hookfw.api.context import Context
     from hookfw.api.verdicts import Verdict
     from hookfw.runtime.hook import Hook
@@ -17,6 +19,8 @@ def run(hook: Hook, context: Context) -> Verdict | None:
     module, _, function = hook.entry.partition(":")
     if module not in sys.modules:
         __import__(module)
+    judge: Callable[[Context], Verdict | None] = getattr(sys.modules[module], function)
+    if not hook.timeout:
+        return judge(context)
     with TimeLimit(hook.timeout):
-        verdict: Verdict | None = getattr(sys.modules[module], function)(context)
-    return verdict
+        return judge(context)
