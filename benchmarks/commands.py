@@ -46,11 +46,11 @@ def make_sources(bench: Workbench) -> list[Path]:
     return [bench.repo(f"source-{n}", {"NEWS": "More.\n"}, "v1.1.0") for n in range(10)]
 
 
-def compare(label: str, cases: list[Case]) -> None:
+def compare(cases: list[Case]) -> None:
     ours, pre_commit, prek = cases
     interleave(cases, 9)
-    target(f"{label} over pre-commit", ours.median / pre_commit.median, 1)
-    target(f"{label} over prek (an aim)", ours.median / prek.median, 1.5)
+    target(f"{ours.name} over pre-commit", ours.median / pre_commit.median, 1)
+    target(f"{ours.name} over prek (an aim)", ours.median / prek.median, 1.5)
 
 
 def main() -> None:
@@ -61,10 +61,9 @@ def main() -> None:
             for source in make_sources(bench)
         )
         tools = hookfw, pre_commit, _ = [Tool(bench, name, config) for name in INSTALL]
-        compare(
-            "install", [t.case("cold install", *INSTALL[t.name], before=t.reset) for t in tools]
-        )
-        compare("update", [t.case("autoupdate", "autoupdate", before=t.reinstall) for t in tools])
+        compare([one.case("cold install", *INSTALL[one.name], before=one.reset) for one in tools])
+        compare([one.case("cold autoupdate", "autoupdate", before=one.reset) for one in tools])
+        compare([one.case("autoupdate", "autoupdate", before=one.reinstall) for one in tools])
         theirs, ours = (tool.case("--help", "--help") for tool in (pre_commit, hookfw))
         again = hookfw.case("install, nothing to do", "install")
         interleave([theirs, ours, again], 30)

@@ -45,8 +45,8 @@ def moved_tag_note(source: Wanted, now: str) -> str:
 
 def _resolve(source: Wanted, repository: Repository) -> tuple[str, list[str]]:
     # Asking by name even when there is a pin is what shows a moved tag, at no extra cost.
-    named = repository.fetch(source.rev)
     pin = None if cache.is_commit(source.rev.lower()) else source.pin
+    named = repository.fetch(source.rev, likely=pin)
     if named and pin in (None, named):
         return named, []
     if pin is None:

@@ -36,9 +36,12 @@ class Repository:
         for name, text in SKELETON.items():
             (self._git_dir / name).write_text(text)
 
-    def fetch(self, name: str) -> str | None:
+    def fetch(self, name: str, likely: str | None = None) -> str | None:
         """The commit that a tag, a branch or a commit id means, or None if there is none."""
         if self._fetch_tips([f"+{name}:refs/wanted"]):
+            fetched = (self._git_dir / "FETCH_HEAD").read_bytes()
+            if likely and fetched.startswith(likely.encode()):
+                return likely  # which spares starting git again
             return self._commit_of("refs/wanted")
         self.fetch_history()
         return self._commit_of(name)
