@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 from hookfw.base import places
+from support.fake_secrets import GITHUB_TOKEN
 from support.real_claude import bash
 from support.scratch import Repo
 
@@ -95,3 +96,17 @@ def test_a_clone_that_was_never_installed_tells_the_user(project, claude):
     project.install(RULES)
     shutil.rmtree(os.path.join(places.state_dir(), "receipts"))
     assert "hookfw install" in json.dumps(claude(project, [])["events"])
+
+
+def test_a_redaction_holds_when_another_hook_blocks_the_same_output(project, claude):
+    config = """
+        repos:
+          - repo: builtin
+            hooks: [{id: sanitize-api-keys}]
+          - repo: local
+            hooks:
+              - {id: cross, language: system, entry: 'echo Bad. >&2; exit 2', events: [PostToolUse]}
+    """
+    project.install(config, {"key.txt": GITHUB_TOKEN})
+    seen = json.dumps(claude(project, [bash("cat key.txt")], allow=["Bash"])["requests"])
+    assert "REDACTED" in seen and "Bad." in seen and GITHUB_TOKEN not in seen
