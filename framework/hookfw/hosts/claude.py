@@ -6,7 +6,7 @@ import os
 
 from hookfw.api.event import Event
 from hookfw.base import places
-from hookfw.hosts.host import Host, Reply
+from hookfw.hosts.host import Host, Reply, common_fields
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -99,12 +99,7 @@ class Claude(Host):
             notices += answer.instructions
         elif answer.instructions:
             specific["additionalContext"] = "\n\n".join(answer.instructions)
-        if specific:
-            body["hookSpecificOutput"] = {"hookEventName": event.name, **specific}
-        if notices:
-            body["systemMessage"] = "\n".join(notices)
-        if answer.halt is not None:
-            body.update({"continue": False, "stopReason": answer.halt})
+        body |= common_fields(event.name, specific, notices, answer.halt)
         # With exit 2 and the reason on stderr, a deny holds even if the JSON is not read.
         return Reply(body, answer.reason, 2) if blocked else Reply(body)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hookfw.hosts import fallbacks
 from hookfw.hosts.events import GUARD_EVENTS
-from hookfw.hosts.host import Reply
+from hookfw.hosts.host import Reply, common_fields
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,19 +25,13 @@ def reply_to(event: Event, answer: Answer, title: str) -> Reply:
     if reason and not (answer.halt is not None and event.name in ("Stop", "SubagentStop")):
         # Exit 2 holds even if the user's shell prints something. Then only stderr is read.
         return Reply(_refusal(event, reason), "\n".join([reason, *notices]), 2)
-    body: dict[str, Any] = {}
     specific = _permission(event, answer)
     if event.name not in CONTEXT_EVENTS:
         notices += answer.instructions
     elif answer.instructions:
         specific["additionalContext"] = "\n\n".join(answer.instructions)
-    if specific:
-        body["hookSpecificOutput"] = {"hookEventName": event.name, **specific}
-    if notices:
-        body["systemMessage"] = "\n".join(notices)
-    if answer.halt is not None and event.name not in UNSTOPPABLE_EVENTS:
-        body.update({"continue": False, "stopReason": answer.halt})
-    return Reply(body)
+    halt = None if event.name in UNSTOPPABLE_EVENTS else answer.halt
+    return Reply(common_fields(event.name, specific, notices, halt))
 
 
 def _inexpressible(event: Event, answer: Answer) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hookfw.hosts import fallbacks, gemini_held, gemini_tools
-from hookfw.hosts.host import Reply
+from hookfw.hosts.host import Reply, common_fields
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,11 +32,6 @@ def reply_to(event: Event, native: Event, answer: Answer, title: str) -> Reply:
         specific["tool_input"] = gemini_tools.native_input(
             native.tool_name, native.tool_input, answer.tool_input
         )
-    if specific:
-        body["hookSpecificOutput"] = {"hookEventName": native.name, **specific}
-    if notices:
-        body["systemMessage"] = "\n".join(notices)
-    if answer.halt is not None:
-        body.update({"continue": False, "stopReason": answer.halt})
+    body |= common_fields(native.name, specific, notices, answer.halt)
     # Gemini's bash reads ~/.bashrc. If that prints a line, only exit 2 still refuses.
     return Reply(body, reason, 2) if reason else Reply(body)

@@ -51,6 +51,20 @@ class Reply:
         self.exit_code = exit_code
 
 
+def common_fields(
+    event_name: str, specific: dict[str, Any], notices: list[str], halt: str | None
+) -> dict[str, Any]:
+    """The part of a reply that all hosts spell alike. What is empty is left out."""
+    body: dict[str, Any] = {}
+    if specific:
+        body["hookSpecificOutput"] = {"hookEventName": event_name, **specific}
+    if notices:
+        body["systemMessage"] = "\n".join(notices)
+    if halt is not None:
+        body.update({"continue": False, "stopReason": halt})
+    return body
+
+
 class Need:
     """What one event's entry must cover. Tools are names or globs; `*` is every tool."""
 
