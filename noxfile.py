@@ -40,14 +40,14 @@ def tests(session):
 @nox.session
 def package(session):
     """Build a wheel, install it and a git URL outside the checkout, and use both."""
-    install(session, "tests", "package")
+    install(session, "tests")
     session.run("pytest", "-q", "-m", "package", *session.posargs)
 
 
 @nox.session(default=False)
 def client(session):
     """The real agents against scripted models, and the dashboard in Chromium."""
-    install(session, "tests", "package", "browser")
+    install(session, "tests", "browser")
     session.run("pytest", "-q", "-m", "client", *session.posargs)
 
 

@@ -45,7 +45,8 @@ def test_every_other_builtin_is_a_comment_that_works(project):
     path = project / ".hookfw.yaml"
     path.write_text(re.sub(r"(?m)^( +)# ", r"\1", path.read_text()))
     assert set(params_by_id(project)) == set(builtin_manifest().hooks)
-    assert project.hookfw("validate").err == ""
+    warnings = re.findall(r"warning: \S+ (.*)", project.hookfw("validate").err)
+    assert warnings == ["check-before-stop has no `commands` to run."]  # none was detected
 
 
 def test_defaults_are_read_from_the_repository(project):
