@@ -8,28 +8,30 @@ from unittest import mock
 
 import pytest
 
-_HOME = os.path.expanduser("~")
+# As they were before any test changed them.
+_HOME, _PATH = os.path.expanduser("~"), os.environ["PATH"]
+_UNSHARE = shutil.which("unshare")
 
 
 def callers_home():
     """For downloads: npm and pip keep their registry settings in the real HOME."""
-    return mock.patch.dict(os.environ, HOME=_HOME)
+    return mock.patch.dict(os.environ, HOME=_HOME, PATH=_PATH)
 
 
 def unshare_network():
     """The words before a command that give it a network of its own, with only loopback."""
     as_user = [] if os.geteuid() == 0 else ["--map-current-user", "--keep-caps"]
-    return ["unshare", "--net", *as_user]
+    return [_UNSHARE, "--net", *as_user]
 
 
 @functools.cache
 def _has_namespaces():
-    probe = [*unshare_network(), "true"]
-    return shutil.which("unshare") and subprocess.run(probe, capture_output=True).returncode == 0
+    probe = [*unshare_network(), "/bin/true"]
+    return _UNSHARE and subprocess.run(probe, capture_output=True).returncode == 0
 
 
 def require_sandbox():
-    if not shutil.which("npm"):
+    if not shutil.which("npm", path=_PATH):
         pytest.skip("needs npm to install the client")
     if not _has_namespaces():
         pytest.skip("needs network namespaces (unshare --net)")
