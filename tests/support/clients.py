@@ -9,7 +9,7 @@ from unittest import mock
 import pytest
 
 # As they were before any test changed them.
-_HOME, _PATH = os.path.expanduser("~"), os.environ["PATH"]
+_HOME, _PATH = os.path.expanduser("~"), os.environ.get("PATH", os.defpath)
 _UNSHARE = shutil.which("unshare")
 
 
