@@ -38,6 +38,7 @@ SHAPES = {
     "redirections": ("ls", " >a", ""),
     "globs": ("cat", " /*/*/*", ""),
     "arithmetic": ("", "echo $((ls) ); ", ""),
+    "bad-arithmetic": ("", "echo $((1+2)*3); ", ""),
     "nesting": ("", "$(", ""),
     "wrappers": ("env " * 90 + "ls", " a", ""),
     "conditions": ("", "if a; then x=b; else x=c; fi; rm -r $x ${y:-d}; ", ""),

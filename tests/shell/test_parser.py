@@ -87,6 +87,25 @@ def test_what_comes_before_a_syntax_error_is_kept(runs, error):
     assert runs(f"x 1\n{error}") == [["1"]]
 
 
+@pytest.mark.parametrize(
+    "slip",
+    [
+        *("a $((1 + 2) * 3)", 'a "$((1+2)*3)"', "b=$((1) fi)", "a $((1+2)<<3)", "a `if`"),
+        *("a $(( ${b + 1 ))", "(( ${b > 1 ))", "[[ a =~ (${) ]]"),
+    ],
+)
+def test_what_follows_a_slip_that_bash_outlives_is_judged(runs, slip):
+    assert runs(f"{slip}\nx 1") == [["1"]]
+
+
+def test_subshells_that_look_like_arithmetic_nest(runs):
+    assert runs("a $((" * 40 + "x 1" + ") )" * 40) == [["1"]]
+
+
+def test_a_command_is_found_in_a_parameter_in_arithmetic(runs):
+    assert runs("a $(( ${b:-$(x 1)} + 1 ))") == [["1"]]
+
+
 def test_any_quoted_text_comes_back_as_it_was(runs):
     rng = random.Random(1)
     spellings = [

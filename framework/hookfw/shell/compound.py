@@ -176,7 +176,7 @@ def _regex(parser: Parser) -> list[Word]:
         raise ShellSyntaxError
     while parser.peek() not in " \t\n;&<>)":
         if parser.take("("):
-            words.append(parser.enclosed("(", ")"))
+            words.append(parser.balanced())
         elif not parser.take("|"):
             words.append(parser.word())
     return words

@@ -48,17 +48,32 @@ class Parser(Scanner):
         return parse(text, self.limits)[0]
 
     def parenthesised_script(self) -> list[Node]:
+        # Bash parses a `$((` that is no arithmetic only as it runs, and outlives a slip in it.
+        start, is_deferred = self.position, self.peek() == "("
         outer = self._heredocs, self._in_substitution
         self._heredocs, self._in_substitution = [], True
         try:
             with self.limits:
                 script = self.script([])
+            self.expect(")")
+        except ShellSyntaxError:
+            if not is_deferred:
+                raise
+            script = self._damaged_script(start)
         finally:
-            outer[0].extend(self._heredocs)
+            if not is_deferred:
+                outer[0].extend(self._heredocs)
             self._heredocs, self._in_substitution = outer
-        if not self.take(")"):
-            raise ShellSyntaxError
         return script
+
+    def _damaged_script(self, start: int) -> list[Node]:
+        """What can run of the text from `start` to the matching `)`."""
+        failed_at, self.position = self.position, start
+        self.limits.spend(failed_at - start)
+        self.balanced()
+        self.limits.spend(self.position - start)
+        with self.limits:
+            return self.separate_script(self.text[start : self.position - 1])
 
     def keyword(self) -> str:
         """The next word, if it is short enough to be reserved, or else the next operator."""

@@ -110,8 +110,10 @@ class Scanner:
             parts.append(Part("text", self.text[start:], True))
         return parts
 
-    def enclosed(self, opener: str, closer: str, quoted: bool = False) -> list[Part]:
-        """The parts up to the `closer` that matches an opener just passed."""
+    def enclosed(
+        self, opener: str, closer: str, quoted: bool = False, plain: str = ""
+    ) -> list[Part]:
+        """The parts up to the `closer` that matches an opener just passed. `plain` is only text."""
         stops = _ACTIVE | {opener, closer}
         parts: list[Part] = []
         unclosed = 1
@@ -121,6 +123,9 @@ class Scanner:
                 character = self.peek()
                 if not character:
                     raise ShellSyntaxError
+                if plain and self.take(plain):
+                    parts.append(Part("text", plain, quoted))
+                    continue
                 if character in _ACTIVE:
                     self._active(parts, quoted=False)
                     continue
@@ -130,13 +135,17 @@ class Scanner:
                     return parts
                 parts.append(Part("text", character, quoted))
 
+    def balanced(self) -> list[Part]:
+        """The parts up to the matching `)`, where bash leaves an unclosed `${` for run time."""
+        return self.enclosed("(", ")", plain="${")
+
     def arithmetic(self, opener: str) -> Part | None:
         """Read `((...))`. None, without moving, where it turns out to be nested subshells."""
         start = self.position
         if start in self._not_arithmetic or not self.take(opener):
             return None
         try:
-            inner = self.enclosed("(", ")")
+            inner = self.balanced()
             if self.take(")"):
                 return self._opaque(start, inner)
         except ShellSyntaxError:
