@@ -10,7 +10,7 @@ from hookfw.base.errors import HookfwError, Place
 MAX_DEPTH = 100
 
 # An unclosed string or comment matches to its end, so no text is scanned twice.
-_STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
+_STRING = r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*"?'
 _COMMENT = r"//[^\r\n]*|/\*(?s:.*?)(?:\*/|\Z)"
 _STRING_OR_COMMENT = re.compile(f"{_STRING}|{_COMMENT}")
 _STRING_OR_TRAILING_COMMA = re.compile(rf"{_STRING}|[\[{{]\s*+,|,(?=\s*+[\]}}])")

@@ -21,7 +21,7 @@ _ASSIGNMENT = (
     r"|(?P<directive>[ \t])(?=[ \t]{0,40}+(?:\"|[\w+/-]{10,200}+(?!\S))))"
     r"[ \t]{0,40}+(?:\(?\n[ \t]{1,40}+(?=[\"']))?"
     r"(?:(?=[bru@]?(?P<quote>\\?[\"'`])(?:bearer |basic |token )?"  # may hold more assignments
-    r"(?P<quoted>(?:(?!(?P=quote))[^\n])++)(?P=quote))"
+    r"(?!(?P=quote))(?P<quoted>[^\n]+?)(?P=quote))"
     r"|(?![\w.]{0,20}env\.)(?:bearer |basic |token )?(?P<bare>[^\s\"'`,;&<\\]++))"
 )
 # These set a name with no sign between it and the value.

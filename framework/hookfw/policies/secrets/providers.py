@@ -16,7 +16,11 @@ _KEYS = (
     ("AWS Bedrock key", "ABSKQmVkcm9ja bedrock-api-key-", r"[A-Za-z0-9+/=]{60,}"),
     ("GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_", r"@{30,}"),
     ("GitHub token", "github_pat_", r"\w{36,}"),
-    ("GitLab token", "glpat- gldt- glrt- glptt- glcbt- gloas- glagent-", r"[\w-]{20,}(?:\.\w+)*+"),
+    (
+        "GitLab token",
+        "glpat- gldt- glrt- glptt- glcbt- gloas- glagent-",
+        r"[\w-]{20,}(?:\.\w+){0,4}",
+    ),
     ("Anthropic key", "sk-ant-", r"[\w-]{20,}"),
     ("OpenRouter key", "sk-or-v1-", r"@{32,}"),
     ("OpenAI key", "sk-proj- sk-svcacct- sk-admin- sk-None-", r"[\w-]{20,}"),
