@@ -46,7 +46,9 @@ def _find_pip(deadline: Deadline) -> list[str]:
 def _possible_pips() -> Iterator[list[str]]:
     """pipx and `uv tool` make environments without pip, but Python itself usually ships one."""
     yield [sys.executable, "-P", "-m", "pip"]
-    for wheel in Path(sysconfig.get_path("stdlib"), "ensurepip", "_bundled").glob("pip-*.whl"):
+    bundled = Path(sysconfig.get_path("stdlib"), "ensurepip", "_bundled")
+    # Debian and Fedora keep it elsewhere.
+    for wheel in Path(sysconfig.get_config_var("WHEEL_PKG_DIR") or bundled).glob("pip-*.whl"):
         yield [sys.executable, "-P", str(wheel / "pip")]
     for program in filter(None, map(shutil.which, ("pip3", "pip"))):
         yield [program, "--python", sys.executable]
