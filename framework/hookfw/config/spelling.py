@@ -7,8 +7,8 @@ from typing import Any
 _PLAIN = re.compile(r"[\w./~][\w./~@+=-]*((:| (?!-))[\w./~@+=-]+)*", re.ASCII)
 # What YAML 1.1 or 1.2 would take for something else. Editors and linters read these files too.
 _NOT_TEXT = re.compile(
-    r"[\d_:]*\.?[\d_]*(e[-+]?\d+)?|0[xob][\da-f_]+|\d{4}-\d\d?-\d\d?([t ].*)?|\.\.\..*"
-    r"|true|false|yes|no|on|off|y|n|null|~|\.inf|\.nan",
+    r"[\d_:]*\.?[\d_]*(e[-+]?\d+)?|0x[\da-f_]+|0[ob][\d_]+|\d{4}-\d\d?-\d\d?([t ].*)?"
+    r"|\.\.\..*|true|false|yes|no|on|off|y|n|null|~|\.inf|\.nan",
     re.IGNORECASE,
 )
 
