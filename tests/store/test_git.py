@@ -69,8 +69,9 @@ def test_unattended_there_is_no_prompt_even_with_a_terminal(url, home, monkeypat
 
 def test_in_ci_an_askpass_program_supplies_the_token(url, home, monkeypatch):
     monkeypatch.setenv("CI", "true")
-    monkeypatch.setenv("GIT_ASKPASS", script(home / "askpass", f"echo {PASSWORD}"))
-    assert isinstance(fetch(url.replace("//", f"//{USER}@")), Fetched)
+    answers = f'case "$1" in User*) echo {USER};; *) echo {PASSWORD};; esac'
+    monkeypatch.setenv("GIT_ASKPASS", script(home / "askpass", answers))
+    assert isinstance(fetch(url), Fetched)
 
 
 def test_unattended_ssh_has_no_terminal_to_ask_on(home, monkeypatch):

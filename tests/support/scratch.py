@@ -75,7 +75,8 @@ class Repo:
     def create(cls, path, files, tag=None):
         repo = cls(path)
         repo.path.mkdir(parents=True)
-        repo.git("init", "-q", "-b", "main")
+        repo.git("init", "-q")
+        repo.git("symbolic-ref", "HEAD", "refs/heads/main")  # `init -b` needs git 2.28
         repo.commit(files, tag)
         return repo
 
