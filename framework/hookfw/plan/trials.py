@@ -20,7 +20,8 @@ from hookfw.runtime.hook import Hook
 from hookfw.runtime.judge import Judgement
 from hookfw.runtime.runner import Runner
 
-_GIT = ["git", "-c", "user.name=hookfw", "-c", "user.email=hookfw@example.com"]
+_SETTINGS = ("user.name=hookfw", "user.email=hookfw@example.com", "maintenance.auto=false")
+_GIT = ["git", *(word for setting in _SETTINGS for word in ("-c", setting))]
 
 
 @dataclass(frozen=True)
@@ -81,8 +82,10 @@ def _set_up(folder: str, example: Example) -> None:
     """One empty commit, and the example's files as the agent's uncommitted work."""
     env = {**environment(), "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
     for words in (
-        ["init", "-q", "--template=", f"--initial-branch={example.branch or DEFAULT_BRANCH}"],
-        ["-c", "maintenance.auto=false", "commit", "-q", "--allow-empty", "-m", "Start"],
+        ["init", "-q", "--template="],
+        # Older git has no `init -b`, and reads the user's config in spite of that variable.
+        ["symbolic-ref", "HEAD", f"refs/heads/{example.branch or DEFAULT_BRANCH}"],
+        ["commit", "-q", "--no-verify", "--no-gpg-sign", "--allow-empty", "-m", "Start"],
     ):
         subprocess.run([*_GIT, *words], cwd=folder, env=env, check=True, capture_output=True)
     for name, text in example.files.items():
