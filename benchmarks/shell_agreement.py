@@ -15,8 +15,8 @@ from typing import Any
 from shell_corpus import damage, generate, read_corpus
 
 from hookfw.shell.limits import Limits
-from hookfw.shell.parser import parse
-from hookfw.shell.syntax import Node, Part
+from hookfw.shell.syntax.parser import parse
+from hookfw.shell.syntax.tree import Node, Part
 
 Shape = tuple[str, int]  # a command's name if it is a bare word, and its number of words
 

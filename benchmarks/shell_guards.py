@@ -14,7 +14,7 @@ from shell_corpus import read_corpus
 
 from hookfw import Context, Verdict
 from hookfw.api.event import Event
-from hookfw.cli.scaffold.project import RECOMMENDED
+from hookfw.authoring.scaffold.project import RECOMMENDED
 from hookfw.config.manifest import builtin_manifest
 
 PROJECT = "/srv/work/project"  # need not exist

@@ -4,7 +4,7 @@ import json
 import textwrap
 from pathlib import Path
 
-from hookfw.cli.scaffold.project import RECOMMENDED
+from hookfw.authoring.scaffold.project import RECOMMENDED
 from hookfw.config.manifest import builtin_manifest
 from hookfw.config.model import Definition
 

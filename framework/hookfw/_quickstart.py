@@ -22,10 +22,11 @@ if TYPE_CHECKING:
 
 # The bundle has these and what they import. Any other module gets the real import.
 _ROOTS = (
-    "runtime.dispatch hosts.claude shell.walker shell.file_use policies.guards.system"
+    "runtime.dispatch hosts.claude.host shell.evaluate.walker shell.programs.file_use"
+    " policies.guards.system"
     " policies.guards.removal policies.guards.git policies.guards.files policies.guards.infra"
     " policies.guards.packages policies.guards.readonly policies.secrets.guards"
-    " policies.protection.guard runtime.records policies.secrets.arguments"
+    " policies.protection.guard decisions.records policies.secrets.arguments"
     " policies.secrets.assignments"
 )
 _BUNDLED = ("hookfw", "__future__")

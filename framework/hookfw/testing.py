@@ -7,9 +7,9 @@ from typing import Any
 
 from hookfw.api.context import Context
 from hookfw.base.errors import did_you_mean
-from hookfw.hosts.claude import HOST
-from hookfw.hosts.events import EVENTS
+from hookfw.hosts.claude.host import HOST
 from hookfw.hosts.samples import DEFAULT_BRANCH, sample_payload
+from hookfw.model.events import EVENTS
 
 __all__ = ["make_context"]
 

@@ -7,8 +7,8 @@ import pytest
 import yaml
 
 from hookfw.base.errors import HookfwError
-from hookfw.config import document
 from hookfw.config.schemas import FOLDER, SHAPES, schema_text
+from hookfw.config.yaml import document
 
 MANIFEST = """
 - id: a

@@ -6,12 +6,13 @@ import subprocess
 
 import pytest
 
-from hookfw.replay import batches, rehearsal
+from hookfw.base.children import Child
+from hookfw.model.project import Project
+from hookfw.replay import batches
+from hookfw.replay import dry_run as rehearsal
 from hookfw.replay.history import History
-from hookfw.replay.lineup import current_lineup
+from hookfw.replay.replayable import current_lineup
 from hookfw.replay.tally import tally
-from hookfw.runtime.children import Child
-from hookfw.runtime.project import Project
 from support import transcripts
 from support.fake_secrets import GITHUB_TOKEN
 from support.scratch import HOOKFW, Repo

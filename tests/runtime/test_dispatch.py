@@ -118,6 +118,6 @@ def test_an_ordinary_call_imports_nothing_heavy(project):
     call = {"tool_name": "Bash", "tool_input": {"command": "npm test 2>&1 | tail -20 > out.txt"}}
     event = json.dumps({"hook_event_name": "PreToolUse", **call})
     imported = run([sys.executable, "-I", "-S", "-c", script], project.path, event).out.split()
-    assert "hookfw.shell.parser" in imported
+    assert "hookfw.shell.syntax.parser" in imported
     others = {name for name in imported if not name.startswith("hookfw")}
     assert others <= {"_json", "__future__", "gc"}

@@ -8,7 +8,7 @@ import subprocess
 import time
 from datetime import UTC, datetime
 
-from hookfw.runtime import decision_log
+from hookfw.decisions import log as decision_log
 from support.scratch import HOOKFW
 
 

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from hookfw.runtime import decision_log
+from hookfw.decisions import log as decision_log
 from hookfw.web.events import EVENTS_KEPT
 from support.fake_secrets import GITHUB_TOKEN
 from support.scratch import run

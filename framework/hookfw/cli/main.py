@@ -8,7 +8,7 @@ import click
 
 from hookfw.base.errors import HookfwError, Place
 from hookfw.base.version import VERSION
-from hookfw.cli import output
+from hookfw.cli.render import output
 
 # Listed here so that `--help` imports no command. Each is `command` in a file of its name.
 SECTIONS = {
@@ -52,7 +52,9 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
-        command: click.Command = import_module(f"hookfw.cli.{cmd_name.replace('-', '_')}").command
+        command: click.Command = import_module(
+            f"hookfw.cli.commands.{cmd_name.replace('-', '_')}"
+        ).command
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -4,7 +4,7 @@ import os
 
 import click
 
-from hookfw.runtime.project import SCOPES, Project
+from hookfw.model.project import SCOPES, Project
 
 scope = click.option(
     "--scope",
@@ -19,7 +19,7 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 def _complete_hook(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
     """The built-ins and the last plan's hooks. Pressing Tab fetches and runs nothing."""
     from hookfw.config.manifest import builtin_manifest
-    from hookfw.runtime.plans import load_plan
+    from hookfw.model.plan import load_plan
 
     plan = load_plan(Project(os.getcwd()).plan_path)
     known = {*builtin_manifest().hooks, *(hook.id for hook in (plan.hooks if plan else ()))}

@@ -11,7 +11,7 @@ from hookfw.base.errors import HookfwError
 from hookfw.config.load import parse_config
 from hookfw.config.model import Config, Source
 from hookfw.config.repos import identity
-from hookfw.config.splice import Document, dig
+from hookfw.config.yaml.splice import Document, dig
 
 _FROZEN = re.compile(r"[ \t]+# frozen: (\S+)")
 _ONLY_A_COMMENT = re.compile(r"(,?)([ \t]+#.*|[ \t]*)")

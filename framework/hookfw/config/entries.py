@@ -7,7 +7,7 @@ import warnings
 from hookfw.base.errors import HookfwError, Place, did_you_mean
 from hookfw.config.definition import entry_file
 from hookfw.config.model import Definition
-from hookfw.config.nodes import quoted
+from hookfw.config.yaml.nodes import quoted
 
 
 def check_entry(definition: Definition, folder: str) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 from hookfw.config.model import Example
 from hookfw.config.rules import PROMPT_EVENTS
 from hookfw.config.shapes import Fields
-from hookfw.hosts.events import TOOL_EVENTS
+from hookfw.model.events import TOOL_EVENTS
 
 _NEVER_TOGETHER = (("bash", "tool"), ("bash", "input"), ("bash", "prompt"), ("tool", "prompt"))
 _PAYLOAD_KEYS = {"prompt": "prompt", "response": "tool_response"}

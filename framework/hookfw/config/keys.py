@@ -17,7 +17,7 @@ from hookfw.config.shapes import (
     Text,
 )
 from hookfw.hosts import HOST_NAMES
-from hookfw.hosts.events import EVENTS, REPLACING_EVENTS
+from hookfw.model.events import EVENTS, REPLACING_EVENTS
 
 VERDICTS = ("allow", "deny", "ask", "instruct", "notify", "approve", "rewrite", "redact")
 

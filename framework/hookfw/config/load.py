@@ -4,13 +4,14 @@ import posixpath
 
 from hookfw.base.errors import HookfwError, Place, did_you_mean
 from hookfw.base.version import VERSION
-from hookfw.config import document, keys
+from hookfw.config import keys
 from hookfw.config.definition import read_definition, read_settings
 from hookfw.config.manifest import builtin_manifest
 from hookfw.config.model import Config, Source, Use
-from hookfw.config.nodes import Mapping, Node, Scalar, Sequence, quoted
 from hookfw.config.shapes import Fields
 from hookfw.config.urls import public_url
+from hookfw.config.yaml import document
+from hookfw.config.yaml.nodes import Mapping, Node, Scalar, Sequence, quoted
 
 
 def load_config(path: str) -> Config:

@@ -4,11 +4,11 @@ import os
 
 from hookfw.base.errors import HookfwError, Place
 from hookfw.base.files import write_text
-from hookfw.config import document
-from hookfw.config.nodes import Mapping
 from hookfw.config.shapes import Anything, Key, ListOf, OrNothing, Record, Text
-from hookfw.config.spelling import spell
 from hookfw.config.urls import public_url
+from hookfw.config.yaml import document
+from hookfw.config.yaml.nodes import Mapping
+from hookfw.config.yaml.spelling import spell
 
 __all__ = ["Pins", "load_lock", "public_url", "save_lock"]
 

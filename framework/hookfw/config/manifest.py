@@ -6,12 +6,13 @@ from functools import cache
 from pathlib import Path
 
 from hookfw.base.errors import HookfwError, Place
-from hookfw.config import document, keys
+from hookfw.config import keys
 from hookfw.config.definition import entry_file, read_definition
 from hookfw.config.model import Definition, Manifest
-from hookfw.config.nodes import quoted
-from hookfw.config.plugin import plugin_manifest
-from hookfw.config.plugin_files import PLUGIN_FILE, PLUGIN_HOOKS, read_plugin
+from hookfw.config.plugin.files import PLUGIN_FILE, PLUGIN_HOOKS, read_plugin
+from hookfw.config.plugin.manifest import plugin_manifest
+from hookfw.config.yaml import document
+from hookfw.config.yaml.nodes import quoted
 
 MANIFEST_NAME = ".hookfw-hooks.yaml"
 MANIFEST_FILES = (MANIFEST_NAME, PLUGIN_HOOKS, PLUGIN_FILE)  # the first that a source has counts

@@ -10,8 +10,8 @@ from typing import Any
 
 from hookfw.base.errors import HookfwError, Place
 from hookfw.config.model import Parameter, Settings
-from hookfw.config.nodes import TypedNumber, quoted
 from hookfw.config.shapes import suggest
+from hookfw.config.yaml.nodes import TypedNumber, quoted
 
 
 class _Mismatch(Exception):

@@ -5,7 +5,7 @@ from typing import Any
 from hookfw.base import globs
 from hookfw.config.params import check_regex
 from hookfw.config.shapes import Fields
-from hookfw.hosts.events import TOOL_EVENTS
+from hookfw.model.events import TOOL_EVENTS
 
 PROMPT_EVENTS = ("UserPromptSubmit", "UserPromptExpansion")
 _ABOUT_A_CALL = ("command", "path", "content")

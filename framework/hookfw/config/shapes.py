@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from hookfw.base.errors import HookfwError, Place, did_you_mean
-from hookfw.config.nodes import Mapping, Node, Scalar, Sequence, odd_space_hint, quoted
+from hookfw.config.yaml.nodes import Mapping, Node, Scalar, Sequence, odd_space_hint, quoted
 
 Schema = dict[str, Any]
 

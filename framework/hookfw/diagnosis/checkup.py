@@ -5,24 +5,24 @@ from dataclasses import replace
 
 from hookfw.base.errors import HookfwError, Place
 from hookfw.base.version import VERSION
+from hookfw.compile.hooks import compile_hooks
+from hookfw.compile.origins import NotInstalled, Permissions
+from hookfw.compile.scopes import Scope, has_config, load_scope
 from hookfw.diagnosis.loading import load_problem
 from hookfw.diagnosis.machine import check_version, launcher_problem
 from hookfw.diagnosis.report import INSTALL, Report
 from hookfw.diagnosis.settings import check_settings
 from hookfw.diagnosis.sources import check_sources
 from hookfw.hosts.host import Host
-from hookfw.plan.compile import compile_hooks
-from hookfw.plan.entries import Target, targets_for
-from hookfw.plan.origins import NotInstalled, Permissions
-from hookfw.plan.probe import probe
-from hookfw.plan.receipts import clone_receipt
-from hookfw.plan.refresh import FETCH_SECONDS
-from hookfw.plan.scopes import Scope, has_config, load_scope
-from hookfw.plan.shortfalls import can_run, hosts_left_out, shortfalls
+from hookfw.install.entries import Target, targets_for
+from hookfw.install.host_limits import can_run, hosts_left_out, shortfalls
+from hookfw.install.probe import probe
+from hookfw.install.receipts import clone_receipt
+from hookfw.install.refresh import FETCH_SECONDS
+from hookfw.model.hook import Hook
+from hookfw.model.plan import load_plan
+from hookfw.model.project import SCOPES, Project
 from hookfw.runtime.dispatch import without_skipped
-from hookfw.runtime.hook import Hook
-from hookfw.runtime.plans import load_plan
-from hookfw.runtime.project import SCOPES, Project
 
 # A probe that found the plan out of date would compile, and so put these right unasked.
 REPAIRED_BY_COMPILE = ("stale-lock", "edited-cache", "entries-behind", "no-entry")

@@ -6,12 +6,12 @@ import shlex
 import shutil
 import subprocess
 
+from hookfw.base.children import Child
 from hookfw.base.errors import HookfwError, Place
 from hookfw.base.text import one_line
-from hookfw.runtime.children import Child
-from hookfw.runtime.hook import Hook
-from hookfw.runtime.languages import scripts
-from hookfw.runtime.languages.python_files import load_function
+from hookfw.languages import script as scripts
+from hookfw.languages.python_files import load_function
+from hookfw.model.hook import Hook
 
 # What the shell would start, where a command line begins with a plain word or one of our folders.
 _FOLDER = re.compile(r"^\$\{?(HOOKFW_SOURCE|CLAUDE_PLUGIN_ROOT|CLAUDE_PROJECT_DIR)\}?(?=/)")

@@ -10,9 +10,9 @@ from hookfw.base import places
 from hookfw.base.errors import HookfwError, Place
 from hookfw.diagnosis.report import INSTALL, Report
 from hookfw.hosts.host import Host
-from hookfw.hosts.settings_file import SettingsFile
+from hookfw.hosts.settings.file import SettingsFile
 from hookfw.hosts.versions import Version, features_in
-from hookfw.plan.launcher import launched_installation
+from hookfw.install.launcher import launched_installation
 
 VERSION_SECONDS = 10
 

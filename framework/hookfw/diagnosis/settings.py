@@ -6,11 +6,11 @@ from dataclasses import replace
 from hookfw.base.errors import HookfwError, Place
 from hookfw.diagnosis.report import Report, install_hint
 from hookfw.hosts.host import Host
-from hookfw.hosts.settings_file import SettingsFile
-from hookfw.plan.entries import Target, mentions_us
-from hookfw.plan.probe import off_switches
-from hookfw.plan.receipts import receipt_for
-from hookfw.runtime.project import Project
+from hookfw.hosts.settings.file import SettingsFile
+from hookfw.install.entries import Target, mentions_us
+from hookfw.install.probe import off_switches
+from hookfw.install.receipts import receipt_for
+from hookfw.model.project import Project
 
 
 def check_settings(

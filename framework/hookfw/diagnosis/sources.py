@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from hookfw.base.errors import HookfwError, Place
+from hookfw.compile.scopes import Scope
 from hookfw.config.model import Source
 from hookfw.config.urls import public_url
 from hookfw.diagnosis.report import Report, install_hint
-from hookfw.plan.scopes import Scope
-from hookfw.runtime.hook import Hook
-from hookfw.runtime.project import Project
+from hookfw.model.hook import Hook
+from hookfw.model.project import Project
 from hookfw.store import cache, digests
 from hookfw.store.environments import NODE_PACKAGES
 

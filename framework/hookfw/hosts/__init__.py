@@ -11,5 +11,5 @@ DEFAULT_HOST = "claude"
 
 
 def get_host(name: str) -> Host:
-    host: Host = __import__(f"hookfw.hosts.{name}", fromlist=["HOST"]).HOST
+    host: Host = __import__(f"hookfw.hosts.{name}.host", fromlist=["HOST"]).HOST
     return host

@@ -5,7 +5,7 @@ from __future__ import annotations
 from hookfw.base import fastjson
 from hookfw.base.text import shorten
 from hookfw.hosts import responses
-from hookfw.hosts.events import GUARD_EVENTS, STOP_EVENTS
+from hookfw.model.events import GUARD_EVENTS, STOP_EVENTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

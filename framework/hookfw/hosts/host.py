@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from hookfw.hosts.events import EVENTS
+from hookfw.model.events import EVENTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 import os
 from typing import Any
 
-from hookfw.hosts.events import TOOL_EVENTS
+from hookfw.model.events import TOOL_EVENTS
 
 DEFAULT_BRANCH = "main"
 _OWN_FIELDS: dict[str, dict[str, Any]] = {

@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 
 from hookfw.api.event import Event
 from hookfw.base import fastjson
-from hookfw.replay.rehearsal import FAILING_SECONDS, Finding, Rehearsal
-from hookfw.runtime.children import Child
+from hookfw.base.children import Child
+from hookfw.replay.dry_run import FAILING_SECONDS, Finding, Rehearsal
 
 PROCESSES = min(os.cpu_count() or 1, 4)  # with more, they would wait for the reader
 BATCH_CALLS = 2_000

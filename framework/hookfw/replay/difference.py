@@ -6,18 +6,18 @@ from itertools import tee
 
 from hookfw.api.event import Event
 from hookfw.base.errors import HookfwError
+from hookfw.compile.hooks import compile_hooks
+from hookfw.compile.origins import Permissions
+from hookfw.compile.scopes import Scope, load_scope
 from hookfw.config.load import parse_config
 from hookfw.config.lock import Pins
-from hookfw.plan.compile import compile_hooks
-from hookfw.plan.origins import Permissions
-from hookfw.plan.receipts import clone_receipt
-from hookfw.plan.scopes import Scope, load_scope
-from hookfw.plan.update import Proposal
+from hookfw.install.receipts import clone_receipt
+from hookfw.model.project import SCOPES, Project
 from hookfw.replay.batches import judge_all
+from hookfw.replay.dry_run import Finding, Rehearsal, deciding, scratch_runner
 from hookfw.replay.examples import Examples
-from hookfw.replay.lineup import Lineup, check_names
-from hookfw.replay.rehearsal import Finding, Rehearsal, deciding, scratch_runner
-from hookfw.runtime.project import SCOPES, Project
+from hookfw.replay.replayable import Lineup, check_names
+from hookfw.update.proposal import Proposal
 
 # What a decision becomes, and what a call gains or loses beside it.
 _BECAME = {"deny": "newly denied", "ask": "newly asked", "approve": "newly approved"}

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from hookfw.api.event import Event
-from hookfw.replay.rehearsal import Finding
-from hookfw.runtime.records import masked, subject_of
+from hookfw.decisions.records import masked, subject_of
+from hookfw.replay.dry_run import Finding
 
 
 @dataclass(slots=True)

@@ -4,9 +4,9 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from hookfw.api.event import Event
-from hookfw.hosts.events import GUARD_EVENTS
-from hookfw.replay.lineup import Lineup
-from hookfw.replay.rehearsal import deciding, findings_of, scratch_runner
+from hookfw.model.events import GUARD_EVENTS
+from hookfw.replay.dry_run import deciding, findings_of, scratch_runner
+from hookfw.replay.replayable import Lineup
 from hookfw.runtime.judge import Judgement
 from hookfw.runtime.parts import judge_parts
 from hookfw.runtime.runner import Result

@@ -8,11 +8,11 @@ from functools import cache
 
 from hookfw.api.event import Event
 from hookfw.base.errors import HookfwError, Place
-from hookfw.hosts import claude_transcripts
-from hookfw.hosts.claude import HOST
-from hookfw.hosts.claude_transcripts import Call, Transcript
+from hookfw.hosts.claude import transcripts
+from hookfw.hosts.claude.host import HOST
+from hookfw.hosts.claude.transcripts import Call, Transcript
+from hookfw.model.project import Project
 from hookfw.runtime.intake import wrong_field
-from hookfw.runtime.project import Project
 
 # Told the calls and the bytes that have been read so far.
 Progress = Callable[[int, int], None]
@@ -39,7 +39,7 @@ class History:
         known: set[int | None] = set()
         for transcript in self.transcripts:
             root = self._root(self._start(transcript))
-            for call in claude_transcripts.calls_in(transcript, self.seen):
+            for call in transcripts.calls_in(transcript, self.seen):
                 if wrong_field(call.payload):
                     self.seen["damaged"] += 1
                 elif call.key is not None and call.key in known:
@@ -71,18 +71,18 @@ class History:
 
 
 def _named(paths: Sequence[str]) -> Iterator[Transcript]:
-    files = [file for path in paths for file in claude_transcripts.files_in(path)]
+    files = [file for path in paths for file in transcripts.files_in(path)]
     for file in {os.path.realpath(file): file for file in files}.values():
         if os.path.exists(file) and not os.path.isfile(file):
             hint = "Save the transcript to a file first."
             raise HookfwError("This is not a file or a folder.", Place(file), hint)
-        yield claude_transcripts.describe(file)
+        yield transcripts.describe(file)
 
 
 def _all() -> Iterator[Transcript]:
-    for file in claude_transcripts.files_in(claude_transcripts.transcripts_dir()):
+    for file in transcripts.files_in(transcripts.transcripts_dir()):
         with suppress(FileNotFoundError):  # the host deletes old ones
-            yield claude_transcripts.describe(file)
+            yield transcripts.describe(file)
 
 
 def _event(call: Call, root: str) -> Event:

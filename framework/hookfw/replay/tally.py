@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from hookfw.api.event import Event
+from hookfw.model.hook import Hook
 from hookfw.replay.batches import judge_all
+from hookfw.replay.dry_run import Rehearsal, deciding, scratch_runner
 from hookfw.replay.examples import Examples
-from hookfw.replay.lineup import Lineup
-from hookfw.replay.rehearsal import Rehearsal, deciding, scratch_runner
-from hookfw.runtime.hook import Hook
+from hookfw.replay.replayable import Lineup
 
 
 @dataclass

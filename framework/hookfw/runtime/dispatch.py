@@ -8,13 +8,13 @@ from hookfw.base import fastjson
 from hookfw.base.text import one_line
 from hookfw.base.version import VERSION
 from hookfw.hosts import get_host
-from hookfw.hosts.events import GUARD_EVENTS
 from hookfw.hosts.host import Answer, Reply
-from hookfw.runtime.failures import OutOfTime, TimeLimit
+from hookfw.model.events import GUARD_EVENTS
+from hookfw.model.failures import OutOfTime, TimeLimit
+from hookfw.model.project import Project
 from hookfw.runtime.intake import BadEvent, read_payload
 from hookfw.runtime.judge import Judgement
 from hookfw.runtime.plans import builtin_plan, current_plan
-from hookfw.runtime.project import Project
 from hookfw.runtime.runner import Runner
 
 TYPE_CHECKING = False
@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 
     from hookfw.api.event import Event
     from hookfw.hosts.host import Host
-    from hookfw.runtime.hook import Hook
-    from hookfw.runtime.plans import Plan
+    from hookfw.model.hook import Hook
+    from hookfw.model.plan import Plan
 
 # A payload with this key is `install` or `doctor` asking what is live. No hook runs.
 PROBE_KEY = "hookfw_probe"
@@ -126,7 +126,7 @@ def _probe_reply(hooks: list[Hook], plan: Plan) -> Reply:
 def _log(event: Event, host: Host, outcome: Judgement | Answer) -> None:
     try:
         with TimeLimit(2):
-            from hookfw.runtime import records
+            from hookfw.decisions import records
 
             if isinstance(outcome, Answer):
                 records.log_unjudged(event, host.name, outcome)

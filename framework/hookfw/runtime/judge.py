@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from hookfw.api.verdicts import Verdict
 from hookfw.base.text import one_line, shorten
-from hookfw.hosts.events import STOP_EVENTS
 from hookfw.hosts.host import Answer
+from hookfw.model.events import STOP_EVENTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from hookfw.api.event import Event
-    from hookfw.runtime.hook import Hook
+    from hookfw.model.hook import Hook
     from hookfw.runtime.runner import Result, Runner
 
 STRENGTH = {"": 0, "approve": 1, "ask": 2, "defer": 3, "deny": 4}

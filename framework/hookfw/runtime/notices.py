@@ -9,7 +9,7 @@ from hookfw.base.text import one_line
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hookfw.api.event import Event
-    from hookfw.runtime.plans import Plan
+    from hookfw.model.plan import Plan
 
 # Where a host shows the user a message.
 SEEN_EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop")

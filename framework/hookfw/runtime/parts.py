@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from hookfw.hosts.events import GUARD_EVENTS
 from hookfw.hosts.fallbacks import unapplied
 from hookfw.hosts.host import Answer
+from hookfw.model.events import GUARD_EVENTS
 from hookfw.runtime.judge import STRENGTH, Judgement
 
 TYPE_CHECKING = False
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from hookfw.api.event import Event
-    from hookfw.runtime.hook import Hook
+    from hookfw.model.hook import Hook
     from hookfw.runtime.runner import Runner
 
 

@@ -6,11 +6,11 @@ import sys
 import time
 from contextlib import ExitStack, suppress
 
+from hookfw.base.children import Child
 from hookfw.base.files import Lock
 from hookfw.base.text import one_line
-from hookfw.runtime.children import Child
-from hookfw.runtime.plans import COMPILE_SECONDS, RETRY_SECONDS, Plan, load_plan, save_plan
-from hookfw.runtime.project import Project
+from hookfw.model.plan import COMPILE_SECONDS, RETRY_SECONDS, Plan, load_plan, save_plan
+from hookfw.model.project import Project
 
 
 def recompile(path: str, project: Project | None, last: Plan | None) -> Plan:
@@ -35,7 +35,7 @@ def _compile(path: str, project: Project | None) -> None:
                 import site
 
                 site.main()
-            from hookfw.plan.refresh import refresh
+            from hookfw.install.refresh import refresh
 
             plan = refresh(path, project, plan)
     sys.stdout.buffer.write(plan.to_json().encode())

@@ -6,18 +6,18 @@ import time
 
 from hookfw.api.context import Context
 from hookfw.api.verdicts import Verdict
-from hookfw.hosts.events import GUARD_EVENTS
-from hookfw.runtime.failures import HookFailure, OutOfTime
-from hookfw.runtime.languages import builtin, rule
+from hookfw.languages import builtin, rule
+from hookfw.model.events import GUARD_EVENTS
+from hookfw.model.failures import HookFailure, OutOfTime
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from hookfw.api.event import Event
-    from hookfw.runtime.hook import Hook
-    from hookfw.runtime.languages.programs import Job
-    from hookfw.runtime.languages.python import Worker
+    from hookfw.languages.programs import Job
+    from hookfw.languages.python import Worker
+    from hookfw.model.hook import Hook
 
 
 class Result:
@@ -80,7 +80,7 @@ class Runner:
         if hook.language == "rule":
             return rule.run(hook, event)
         if hook not in self._workers:
-            from hookfw.runtime.languages.python import Worker
+            from hookfw.languages.python import Worker
 
             self._workers[hook] = Worker(hook, self._state_root)
         verdict = self._workers[hook].run(event, [job.child for job in self._jobs.values()])
@@ -106,7 +106,7 @@ class Runner:
             result.seconds = max(job.seconds, 0)
 
     def _start(self, hook: Hook, event: Event) -> None:
-        from hookfw.runtime.languages import plugin, programs
+        from hookfw.languages import plugin, programs
 
         if (
             hook not in self._jobs

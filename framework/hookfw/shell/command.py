@@ -9,9 +9,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from hookfw.shell.branches import Branches
-    from hookfw.shell.options import Arguments
     from hookfw.shell.paths import Disk
+    from hookfw.shell.programs.branches import Branches
+    from hookfw.shell.programs.options import Arguments
 
 
 class Write:
@@ -87,7 +87,7 @@ class Command:
     def removed_trees(self) -> Sequence[str]:
         """The words that name what it deletes recursively, or finds and then deletes."""
         if self.program == "find":
-            from hookfw.shell.find import Search
+            from hookfw.shell.programs.find import Search
 
             return Search(self._words).deleted
         if self.program not in ("rm", "rimraf"):
@@ -136,7 +136,7 @@ class Command:
     @property
     def _arguments(self) -> Arguments:
         if self._parsed is None:
-            from hookfw.shell.options import Arguments
+            from hookfw.shell.programs.options import Arguments
 
             self._parsed = Arguments(self.program, self._words[1:])
         return self._parsed
@@ -144,7 +144,7 @@ class Command:
     @property
     def _files(self) -> tuple[list[str], list[Write]]:
         if self._used is None:
-            from hookfw.shell.file_use import files_used
+            from hookfw.shell.programs.file_use import files_used
 
             self._used = files_used(self)
         return self._used

@@ -55,7 +55,7 @@ class Effects:
 def effects_of(tool_name: str, tool_input: dict[str, Any], cwd: str, branch: str | None) -> Effects:
     """Raises `TooComplex` for a command past the limits."""
     if tool_name == "Bash":
-        from hookfw.shell.walker import commands_of
+        from hookfw.shell.evaluate.walker import commands_of
 
         return Effects(commands_of(_text(tool_input, "command") or "", cwd, branch))
     if tool_name in _WRITING_TOOLS:

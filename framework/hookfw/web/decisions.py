@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from hookfw.base.text import printable, shorten
+from hookfw.decisions.log import Reader, time_of
 from hookfw.policies.secrets.detector import mask
-from hookfw.runtime.decision_log import Reader, time_of
 
 DECISIONS_KEPT = 50_000
 MOST_ROWS = 1_000

@@ -8,8 +8,9 @@ from hookfw import Context, Verdict, deny
 from hookfw.base.errors import HookfwError
 from hookfw.base.text import one_line
 from hookfw.base.worktree import find_worktree
-from hookfw.hosts import get_host, known_entries
-from hookfw.hosts.settings_file import SettingsFile
+from hookfw.hosts import get_host
+from hookfw.hosts.settings import known_entries
+from hookfw.hosts.settings.file import SettingsFile
 
 HOST = get_host("claude")  # no other host has the event
 # These say where the launcher, the receipts and the user's config are.

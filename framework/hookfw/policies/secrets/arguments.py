@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hookfw.policies.secrets import looks
+from hookfw.policies.secrets import placeholders
 from hookfw.policies.secrets.finding import Finding, scan
 
 TYPE_CHECKING = False
@@ -36,5 +36,5 @@ def find(text: str, folded: str) -> Iterator[Finding]:
         if all(marker in folded for marker in markers):
             for match in scan(pattern, text):
                 start, end = match.span(match.lastindex or 0)
-                if not looks.is_fill_in(text[start:end]):
+                if not placeholders.is_fill_in(text[start:end]):
                     yield Finding(start, end, "secret")

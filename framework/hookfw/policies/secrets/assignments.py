@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hookfw.policies.secrets import looks
+from hookfw.policies.secrets import placeholders
 from hookfw.policies.secrets.finding import Finding, occurs, scan
 
 TYPE_CHECKING = False
@@ -81,11 +81,11 @@ def _is_phrase(text: str, end: int) -> bool:
 
 
 def is_sensitive(name: str, value: str) -> bool:
-    if name in ("PWD", "OLDPWD") or looks.is_fill_in(value):
+    if name in ("PWD", "OLDPWD") or placeholders.is_fill_in(value):
         return False
     kind = kind_of(name) if any(keyword in name.lower() for keyword in _KEYWORDS) else None
     if kind == "key":
-        return len(value) >= 16 and looks.is_random(value)
+        return len(value) >= 16 and placeholders.is_random(value)
     return kind is not None and value.lower() not in ("true", "false", "none", "null")
 
 
@@ -155,4 +155,4 @@ def _digits(value: str) -> int:
 
 def _is_credential(value: str) -> bool:
     harmless = next(scan(rf"(?i)\A(?:{_NOT_A_SECRET_VALUE})", value), None)
-    return not harmless and looks.is_random(value)
+    return not harmless and placeholders.is_random(value)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hookfw.policies.secrets import looks
+from hookfw.policies.secrets import placeholders
 from hookfw.policies.secrets.finding import Finding, occurs, scan
 
 TYPE_CHECKING = False
@@ -77,16 +77,16 @@ def _after_keywords(text: str, folded: str) -> Iterator[Finding]:
 def _password(text: str, start: int, end: int, remote: bool) -> Iterator[Finding]:
     password = text[start:end]
     lowered = password.lower()
-    if lowered in _NAMES_FOR_A_PASSWORD or looks.is_fill_in(password):
+    if lowered in _NAMES_FOR_A_PASSWORD or placeholders.is_fill_in(password):
         return
     weak = len(password) < 6 or any(word in lowered for word in _WEAK_WORDS)
     plain = password.replace("_", "").replace("-", "").isalpha() or password.isdigit()
-    chosen = remote and not (weak or plain or looks.is_sample(password))
-    yield Finding(start, end, _LABEL, doubtful=not (chosen or looks.is_random(password)))
+    chosen = remote and not (weak or plain or placeholders.is_sample(password))
+    yield Finding(start, end, _LABEL, doubtful=not (chosen or placeholders.is_random(password)))
 
 
 def _named(text: str, folded: str, label: str, pattern: str) -> Iterator[Finding]:
     for match in scan(pattern, folded):
         key = text[match.start(1) : match.end(1)]
-        if not looks.is_fill_in(key) and not looks.is_wordy(key):
-            yield Finding(*match.span(1), label, looks.is_sample(key))
+        if not placeholders.is_fill_in(key) and not placeholders.is_wordy(key):
+            yield Finding(*match.span(1), label, placeholders.is_sample(key))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hookfw.policies.secrets import looks
+from hookfw.policies.secrets import placeholders
 from hookfw.policies.secrets.finding import Finding, scan
 
 TYPE_CHECKING = False
@@ -53,7 +53,9 @@ def _blocks(text: str) -> list[tuple[int, int]]:
     """Where lines of base64 follow one another."""
     blocks: list[tuple[int, int]] = []
     for line in scan(_BASE64_LINE, text):
-        if len(line[0]) < _FULL_LINE and (looks.is_wordy(line[0]) or looks.is_fill_in(line[0])):
+        if len(line[0]) < _FULL_LINE and (
+            placeholders.is_wordy(line[0]) or placeholders.is_fill_in(line[0])
+        ):
             continue
         gap = text[blocks[-1][1] : line.start()] if blocks else None
         if gap is not None and len(gap) <= _LONGEST_GAP and gap.count("\n") <= 2:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hookfw.policies.secrets import looks
+from hookfw.policies.secrets import placeholders
 from hookfw.policies.secrets.finding import Finding, occurs, scan
 
 TYPE_CHECKING = False
@@ -92,8 +92,8 @@ def find(text: str) -> Iterator[Finding]:
     for label, marker, pattern in _UNPREFIXED_KEYS:
         if marker in text:
             for match in scan(pattern, text):
-                if not looks.is_fill_in(match[0]):
-                    yield Finding(*match.span(), label, looks.is_sample(match[0]))
+                if not placeholders.is_fill_in(match[0]):
+                    yield Finding(*match.span(), label, placeholders.is_sample(match[0]))
 
 
 def _with_prefix(text: str, label: str, prefix: str, rest: str) -> Iterator[Finding]:
@@ -110,13 +110,15 @@ def _with_prefix(text: str, label: str, prefix: str, rest: str) -> Iterator[Find
         body = match[0][len(prefix) :]
         if match.lastgroup == "miss" or not promising(match.start()) or _is_no_key(body):
             continue
-        yield Finding(*match.span(), label, looks.is_sample(body) or looks.is_wordy(body, 0.8))
+        yield Finding(
+            *match.span(), label, placeholders.is_sample(body) or placeholders.is_wordy(body, 0.8)
+        )
 
 
 def _is_no_key(body: str) -> bool:
     """A gap to fill in, or a name that happens to begin like a key."""
-    is_name = not any(map(str.isdigit, body)) and looks.is_wordy(body, 0.75)
-    return is_name or looks.is_fill_in(body)
+    is_name = not any(map(str.isdigit, body)) and placeholders.is_wordy(body, 0.75)
+    return is_name or placeholders.is_fill_in(body)
 
 
 def _starts_a_word(text: str, start: int) -> bool:

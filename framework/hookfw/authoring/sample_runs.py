@@ -1,0 +1,115 @@
+"""Putting a made-up event to a hook, by the same judge and runners as dispatch."""
+
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from hookfw.api.verdicts import Verdict
+from hookfw.base.errors import HookfwError
+from hookfw.config.model import Example
+from hookfw.hosts.claude.host import HOST
+from hookfw.hosts.samples import DEFAULT_BRANCH, sample_payload
+from hookfw.model.failures import HookFailure
+from hookfw.model.hook import Hook
+from hookfw.policies.workflow.processes import environment
+from hookfw.runtime.judge import Judgement
+from hookfw.runtime.runner import Runner
+
+_SETTINGS = ("user.name=hookfw", "user.email=hookfw@example.com", "maintenance.auto=false")
+_GIT = ["git", *(word for setting in _SETTINGS for word in ("-c", setting))]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a hook said of an event. `listened` is false if its `events` or `tools` kept it out."""
+
+    hook: Hook
+    verdicts: Sequence[Verdict] = ()
+    failure: HookFailure | None = None
+    printed: str = ""
+    listened: bool = True
+
+    @property
+    def kinds(self) -> list[str]:
+        if self.failure:
+            return ["error"]
+        return [verdict.kind for verdict in self.verdicts] or ["allow"]
+
+    def meets(self, expected: str) -> bool:
+        """A program may say several things, but a call that is held up is not let through."""
+        holds_up = {"deny", "ask"} & set(self.kinds)
+        return expected in (holds_up or self.kinds)
+
+
+def try_event(
+    hook: Hook, given: dict[str, Any], project_dir: str, branch: str | None = None
+) -> Outcome:
+    """Nothing is logged, and the hook's state is thrown away."""
+    event = HOST.read(sample_payload(given, project_dir), project_dir)
+    event.known_branch = branch
+    with (
+        _environment(HOST.variables(project_dir)),
+        _scratch_folder() as state,
+        closing(Runner(state)) as runner,
+    ):
+        judgement = Judgement([hook], event, runner)
+    if not judgement.results:
+        return Outcome(hook, listened=False)
+    (result,) = judgement.results
+    return Outcome(hook, judgement.recorded(result), result.failure, result.printed)
+
+
+def try_example(hook: Hook, example: Example, project_dir: str = "") -> Outcome:
+    """In a new repository, or in `project_dir` if the example does not describe one of its own."""
+    hook = Hook({**vars(hook), "params": {**hook.params, **(example.params or {})}})
+    if project_dir and not (example.files or example.branch):
+        return try_event(hook, example.payload, project_dir, DEFAULT_BRANCH)
+    with _scratch_folder() as folder:
+        try:
+            _set_up(folder, example)
+        except (OSError, subprocess.CalledProcessError) as error:
+            message = f"The example's `branch` and `files` cannot be set up: {error}"
+            raise HookfwError(message, example.place) from None
+        return try_event(hook, example.payload, folder)
+
+
+def _set_up(folder: str, example: Example) -> None:
+    """One empty commit, and the example's files as the agent's uncommitted work."""
+    env = {**environment(), "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+    for words in (
+        ["init", "-q", "--template="],
+        # Older git has no `init -b`, and reads the user's config in spite of that variable.
+        ["symbolic-ref", "HEAD", f"refs/heads/{example.branch or DEFAULT_BRANCH}"],
+        ["commit", "-q", "--no-verify", "--no-gpg-sign", "--allow-empty", "-m", "Start"],
+    ):
+        subprocess.run([*_GIT, *words], cwd=folder, env=env, check=True, capture_output=True)
+    for name, text in example.files.items():
+        path = Path(folder, name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, "utf-8")
+        if text.startswith("#!"):
+            path.chmod(0o755)
+
+
+@contextmanager
+def _scratch_folder() -> Iterator[str]:
+    with tempfile.TemporaryDirectory(prefix="hookfw-", ignore_cleanup_errors=True) as folder:
+        yield os.path.realpath(folder)
+
+
+@contextmanager
+def _environment(variables: dict[str, str]) -> Iterator[None]:
+    """Hooks inherit it. Run from a git hook, ours would point their git at the caller's repo."""
+    before, during = dict(os.environ), {**environment(), **variables}
+    try:
+        os.environ.clear()
+        os.environ.update(during)
+        yield
+    finally:
+        os.environ.clear()
+        os.environ.update(before)

@@ -1,0 +1,174 @@
+"""The `project` template's questions, with defaults read from the repository."""
+
+import json
+import os
+import re
+import subprocess
+import textwrap
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from hookfw.authoring.scaffold.checks import detect_checks
+from hookfw.authoring.scaffold.questions import Answers, Interview
+from hookfw.base.errors import HookfwError
+from hookfw.config.load import load_config
+from hookfw.config.manifest import builtin_manifest
+from hookfw.config.model import Definition
+from hookfw.config.shapes import suggest
+from hookfw.config.yaml.spelling import spell
+from hookfw.hosts import DEFAULT_HOST, HOST_NAMES
+from hookfw.model.project import CONFIG_NAMES
+
+RECOMMENDED = (
+    "block-sudo",
+    "block-rm-rf",
+    "block-push-master",
+    "block-force-push",
+    "block-destructive-git",
+    "block-no-verify",
+    "block-curl-pipe-sh",
+    "block-dangerous-commands",
+    "block-env-files",
+    "block-secrets-write",
+    "block-hardcoded-secrets",
+    "sanitize-api-keys",
+    "protect-hooks",
+)
+GATE = "require-gate"
+WORKFLOW = (GATE, "check-before-stop", "lint-on-save", "forward-events")
+_COMMANDS_OF = {GATE: "gate_commands", "check-before-stop": "stop_commands"}
+_USUAL_TRUNKS = ("main", "master")
+
+
+def interview(root: Path) -> Interview:
+    checks = detect_checks(root)
+    builtins = builtin_manifest().hooks
+    guards = [name for name in builtins if name not in WORKFLOW]
+    recommended = [name for name in guards if name in RECOMMENDED]
+    others = [name for name in guards if name not in RECOMMENDED]
+    hosts = [host for host in HOST_NAMES if (root / f".{host}").is_dir()]
+    config = root / CONFIG_NAMES["project"]
+    has_config = os.path.lexists(config)
+    wants_gate = _has_gate(config) if has_config else bool(checks.gate)
+    return Interview(
+        defaults={
+            "protected_branches": ", ".join(_protected_branches(root)),
+            "workflow_hooks": GATE if wants_gate else "none",
+            "gate_commands": json.dumps(checks.gate),
+            "stop_commands": json.dumps(checks.stop),
+            "hosts": ", ".join(hosts) or DEFAULT_HOST,
+        },
+        notes={
+            "guards": f"{_listing('recommended', recommended)}\n{_listing('others', others)}",
+            "workflow_hooks": "\n".join(
+                f"  {name}: {_summary(builtins[name])}" for name in WORKFLOW if name in builtins
+            ),
+        },
+        readers={
+            "guards": _names_from("a guard", guards, recommended=recommended, none=[]),
+            "protected_branches": _words,
+            "workflow_hooks": _names_from("a workflow hook", list(WORKFLOW), none=[]),
+            "gate_commands": _commands,
+            "stop_commands": _commands,
+            "hosts": _names_from("a host", list(HOST_NAMES)),
+        },
+        is_relevant=_is_relevant,
+        conclude=lambda answers: _with_hook_lines(answers if has_config else _checked(answers)),
+    )
+
+
+def _has_gate(config: Path) -> bool:
+    try:
+        sources = load_config(str(config)).sources
+    except HookfwError:
+        return False
+    return any(use.id == GATE and use.enabled for source in sources for use in source.hooks or [])
+
+
+def _protected_branches(root: Path) -> list[str]:
+    """main and master, and the repository's own trunk if it has another name."""
+    listing = ["git", "for-each-ref", "--format=%(refname) %(symref)", "refs/heads", "refs/remotes"]
+    try:
+        refs = os.fsdecode(subprocess.run(listing, cwd=root, capture_output=True).stdout)
+    except OSError:
+        refs = ""
+    trunks = re.findall(r"(?m)^refs/remotes/(?:origin|upstream)/HEAD refs/remotes/\w+/(\S+)", refs)
+    local = re.findall(r"(?m)^refs/heads/(\S+)", refs)
+    if not trunks and not set(local) & set(_USUAL_TRUNKS):
+        trunks = local if len(local) == 1 else [b for b in ("trunk", "develop") if b in local]
+    return list(dict.fromkeys([*trunks, *_USUAL_TRUNKS]))
+
+
+def _words(text: str) -> list[str]:
+    return list(dict.fromkeys(re.findall(r"[^,\s]+", text)))
+
+
+def _names_from(noun: str, known: list[str], **groups: list[str]) -> Callable[[str], list[str]]:
+    meanings = groups | {name: [name] for name in known}
+
+    def read(text: str) -> list[str]:
+        for word in _words(text):
+            if word not in meanings:
+                raise HookfwError(f"`{word}` is not {noun}.", hint=suggest(word, meanings))
+        return [name for word in _words(text) for name in meanings[word]]
+
+    return read
+
+
+def _commands(text: str) -> list[str]:
+    """A JSON list, or else one command, as any separator could be part of a command."""
+    if not re.match(r'\s*\[\s*["\]]', text):
+        return [text.strip()] if text.strip() else []
+    try:
+        return [str(command) for command in json.loads(text)]
+    except ValueError:
+        hint = 'Give one command, or a JSON list such as ["make lint", "make test"].'
+        raise HookfwError(f"`{text}` is not a list of commands.", hint=hint) from None
+
+
+def _is_relevant(question: str, answers: Answers) -> bool:
+    needed_by = [hook for hook, name in _COMMANDS_OF.items() if name == question]
+    return all(hook in answers["workflow_hooks"] for hook in needed_by)
+
+
+def _checked(answers: Answers) -> Answers:
+    for hook, name in _COMMANDS_OF.items():
+        if hook in answers["workflow_hooks"] and not answers[name]:
+            hint = f"Give it one, as in --set {name}='make check'."
+            raise HookfwError(f"{hook} needs a command to run, and none was found.", hint=hint)
+    return answers
+
+
+def _with_hook_lines(answers: Answers) -> Answers:
+    chosen = [*answers["guards"], *answers["workflow_hooks"]]
+    hooks = [
+        {
+            "id": name,
+            "on": name in chosen,
+            "summary": _summary(definition),
+            "params": {key: spell(value) for key, value in _params(definition, answers).items()},
+        }
+        for name, definition in builtin_manifest().hooks.items()
+    ]
+    hosts = answers["hosts"] or [DEFAULT_HOST]
+    has_gate_command = GATE in chosen and "claude" in hosts
+    return answers | {"hosts": hosts, "_hooks": hooks, "_has_gate_command": has_gate_command}
+
+
+def _params(definition: Definition, answers: Answers) -> dict[str, Any]:
+    if definition.id in _COMMANDS_OF:
+        return {"commands": answers[_COMMANDS_OF[definition.id]]}
+    if "protected_branches" in definition.parameters:
+        return {"protected_branches": answers["protected_branches"]}
+    return {}
+
+
+def _summary(definition: Definition) -> str:
+    first_sentence = re.split(r"(?<=\.)\s", definition.description)[0]
+    return textwrap.shorten(first_sentence, 90, placeholder="...")
+
+
+def _listing(label: str, names: list[str]) -> str:
+    text = f"  {label}: {', '.join(names)}"
+    return textwrap.fill(text, 96, subsequent_indent="    ", break_on_hyphens=False)

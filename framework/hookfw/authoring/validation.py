@@ -1,0 +1,122 @@
+"""What `hookfw validate` checks in one file. It goes on after a problem wherever it can."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from hookfw.base.errors import HookfwError, Place
+from hookfw.compile.hooks import compile_origins
+from hookfw.compile.origins import Origin, Permissions
+from hookfw.compile.scopes import Scope
+from hookfw.config.entries import check_entry, existing_file, python_names
+from hookfw.config.load import parse_config
+from hookfw.config.lock import load_lock
+from hookfw.config.manifest import (
+    MANIFEST_FILES,
+    builtin_manifest,
+    load_manifest,
+    load_manifest_file,
+)
+from hookfw.config.model import Config, Manifest, Source
+from hookfw.config.repos import identity, source_name
+from hookfw.config.urls import public_url
+from hookfw.config.yaml import document
+from hookfw.config.yaml.nodes import Sequence
+from hookfw.model.project import CONFIG_NAMES
+from hookfw.store.cache import cached_folder
+from hookfw.store.sources import Wanted, source_folder
+
+
+@dataclass
+class Report:
+    path: str
+    kind: str = "config"
+    errors: list[HookfwError] = field(default_factory=list)
+    warnings: list[HookfwError] = field(default_factory=list)
+
+    @contextmanager
+    def collecting(self, place: Place | None = None) -> Iterator[None]:
+        try:
+            yield
+        except HookfwError as error:
+            self.errors.append(HookfwError(error.message, error.place or place, error.hint))
+        except OSError as error:
+            self.errors.append(
+                HookfwError(f"{error.strerror}.", Place(error.filename or self.path))
+            )
+
+
+def manifest_in(folder: str) -> str | None:
+    paths = (os.path.join(folder, name) for name in MANIFEST_FILES)
+    return next(filter(os.path.lexists, paths), None)
+
+
+def check_file(path: str) -> Report:
+    report = Report(path)
+    with report.collecting():
+        if os.path.isdir(path):
+            raise HookfwError("There is no config or manifest in this folder.", Place(path))
+        if is_manifest(path):
+            report.kind = "manifest"
+            _check_manifest(report)
+        else:
+            _check_config(parse_config(document.read_file(path), path), report)
+    return report
+
+
+def is_manifest(path: str) -> bool:
+    """Under a name of the user's own, a list is a manifest."""
+    name = os.path.basename(path)
+    if name in (*map(os.path.basename, MANIFEST_FILES), *CONFIG_NAMES.values()):
+        return name not in CONFIG_NAMES.values()
+    return isinstance(document.parse(document.read_file(path), path), Sequence)
+
+
+def _check_manifest(report: Report) -> None:
+    manifest = load_manifest_file(report.path)
+    report.warnings += [HookfwError(text, Place(report.path)) for text in manifest.skipped]
+    if not manifest.hooks:
+        report.warnings.append(HookfwError("It has no hooks.", Place(report.path)))
+    _check_entries(manifest, os.path.dirname(report.path), report)
+
+
+def _check_config(config: Config, report: Report) -> None:
+    scope = Scope("", config, {})
+    with report.collecting():
+        scope.pins.update(load_lock(config.path.removesuffix(".yaml") + ".lock"))
+    if config.custom_hooks:
+        with report.collecting():
+            place = config.custom_hooks_place or Place(config.path)
+            python_names(existing_file(scope.folder, config.custom_hooks, place))
+    origins = []
+    for source in config.sources:
+        with report.collecting(source.place):
+            if manifest := _offered(source, scope, report):
+                key = identity(source, scope.folder)
+                origins.append(Origin(scope, source, key, source_name(source.repo), manifest))
+    compiled = compile_origins([scope], origins, Permissions(run_code=False))
+    report.errors += compiled.errors
+    report.warnings += compiled.warnings
+    report.errors.sort(key=lambda error: error.place.line if error.place else 0)
+
+
+def _offered(source: Source, scope: Scope, report: Report) -> Manifest | None:
+    if source.repo == "builtin":
+        return builtin_manifest()
+    if source.repo == "local":
+        local = Manifest({use.id: use.definition for use in source.hooks or [] if use.definition})
+        _check_entries(local, scope.folder, report)
+        return local
+    locked = scope.pins.get((public_url(source.repo), source.rev))
+    if tree := cached_folder(Wanted(source.repo, source.rev, scope.folder, locked).pin or ""):
+        return load_manifest(source_folder(tree, source.subdir))
+    message = "This source has not been fetched, so its ids and params were not checked."
+    report.warnings.append(HookfwError(message, source.place, "Run `hookfw install`."))
+    return None
+
+
+def _check_entries(manifest: Manifest, folder: str, report: Report) -> None:
+    for definition in manifest.hooks.values():
+        with report.collecting():
+            check_entry(definition, folder)

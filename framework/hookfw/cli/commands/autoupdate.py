@@ -1,0 +1,118 @@
+"""`hookfw autoupdate`"""
+
+import os
+import sys
+
+import click
+
+from hookfw.cli import options
+from hookfw.cli.render import calls as replaying
+from hookfw.cli.render import output, update_report
+from hookfw.cli.render.progress import fetch_progress
+from hookfw.model.project import Project
+from hookfw.replay.difference import difference, require_trust
+from hookfw.replay.history import History
+from hookfw.update import proposal as updating
+from hookfw.update.proposal import Proposal
+from hookfw.update.releases import Rules
+
+CALLS_KEPT = 1_000
+
+
+@click.command()
+@click.option("--repo", "repos", metavar="URL", multiple=True, help="Only this source. Repeatable.")
+@click.option("--dry-run", is_flag=True, help="Show the updates, and write nothing.")
+@click.option("--check", is_flag=True, help="Like --dry-run, but exit 1 if there is an update.")
+@click.option("--freeze", is_flag=True, help="Write commit ids, with the tag in a comment.")
+@click.option("--bleeding-edge", is_flag=True, help="Take the default branch's newest commit.")
+@click.option("--pre", is_flag=True, help="Take pre-releases too.")
+@click.option(
+    "--cooldown-days",
+    type=click.IntRange(min=0),
+    default=0,
+    metavar="N",
+    help="Pass over releases that are less than N days old.",
+)
+@click.option(
+    "--replay",
+    is_flag=True,
+    help="Show the effect on past sessions. This runs the new releases' code, even in a dry run.",
+)
+@click.option(
+    "--transcripts",
+    type=click.Path(exists=True),
+    metavar="PATH",
+    multiple=True,
+    help="Replay these, not this project's sessions. Repeatable.",
+)
+@replaying.include
+@click.option(
+    "--format",
+    "style",
+    type=click.Choice(["text", "markdown"]),
+    help="markdown is a pull request's body.",
+)
+@click.option("-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="Fetch N at a time.")
+@options.scope
+@options.as_json
+def command(
+    repos: tuple[str, ...],
+    dry_run: bool,
+    check: bool,
+    freeze: bool,
+    bleeding_edge: bool,
+    pre: bool,
+    cooldown_days: int,
+    replay: bool,
+    transcripts: tuple[str, ...],
+    included: tuple[str, ...],
+    style: str | None,
+    jobs: int | None,
+    scope: str,
+    as_json: bool,
+) -> None:
+    """Move each source to its newest release.
+
+    An update that removes a hook in use, or breaks its params, is refused. The other sources are
+    still updated, and the exit code is 1.
+    """
+    if as_json and style:
+        raise click.UsageError("Give --json or --format, not both.")
+    if (transcripts or included) and not replay:
+        raise click.UsageError("--transcripts and --include go with --replay.")
+    project = Project(os.getcwd())
+    if replay:
+        require_trust(project, scope)
+    rules = Rules(freeze, bleeding_edge, pre, cooldown_days)
+    with fetch_progress() as progress:
+        proposal = updating.propose(
+            project, scope, rules, repos, interactive=os.isatty(0), jobs=jobs, progress=progress
+        )
+    replays = replay and proposal.has_updates
+    replayed = _replay(project, proposal, transcripts, included) if replays else None
+    writes = proposal.has_updates and not (dry_run or check)
+    if writes:
+        with project.lock():
+            updating.write(proposal)
+    if as_json:
+        output.print_json(update_report.as_data(proposal, replayed, writes))
+    elif style == "markdown":
+        update_report.show_markdown(proposal, replayed)
+    else:
+        update_report.show_text(proposal, replayed, writes)
+    if writes:
+        from hookfw.cli.commands.install import apply_edit
+
+        apply_edit(project, scope)
+    if any(update.problems for update in proposal.updates) or (check and proposal.has_updates):
+        sys.exit(1)
+
+
+def _replay(
+    project: Project, proposal: Proposal, paths: tuple[str, ...], included: tuple[str, ...]
+) -> update_report.Replayed:
+    history = History(project, paths)
+    click.echo("Replaying runs the new releases' code on this machine.", err=True)
+    with replaying.progress(history) as progress:
+        found = difference(project, proposal, history.events(progress), included, CALLS_KEPT)
+    return update_report.Replayed(history, found)

@@ -1,0 +1,14 @@
+"""`hookfw clean`"""
+
+import click
+
+from hookfw.cli import options
+from hookfw.cli.commands.gc import report
+from hookfw.store import cache
+
+
+@click.command()
+@options.as_json
+def command(as_json: bool) -> None:
+    """Delete the whole cache. Pinned sources are fetched again when they are next needed."""
+    report(cache.clean(), as_json)

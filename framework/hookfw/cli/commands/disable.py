@@ -1,0 +1,34 @@
+"""`hookfw disable`: turn a hook off in one scope's config."""
+
+import os
+
+import click
+
+from hookfw.cli import options
+from hookfw.cli.commands.install import apply_edit
+from hookfw.cli.render import output
+from hookfw.install.switching import find_hook, switch
+from hookfw.model.project import Project
+
+
+@click.command("disable")
+@options.hook_name
+@options.scope
+def command(name: str, scope: str) -> None:
+    """Turn a hook off, and keep its settings. It stays on if another scope enables it.
+
+    ID is SOURCE/ID, or the bare id if only one source has it.
+    """
+    project = Project(os.getcwd())
+    mentions = find_hook(project, name)
+    on_in = {mention.scope: mention for mention in mentions if mention.enabled}
+    if scope in on_in:
+        switch(project, scope, on_in.pop(scope), enabled=False)
+        apply_edit(project, scope)
+    else:
+        output.say(f"{mentions[0].name} is already off in the {scope} scope.")
+    for other, hook in on_in.items():
+        output.warn(
+            f"{hook.name} is still on, because the {other} scope enables it. "
+            f"`hookfw disable {name} --scope {other}` turns it off there."
+        )

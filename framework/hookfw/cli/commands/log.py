@@ -1,0 +1,93 @@
+"""`hookfw log`."""
+
+import json
+import os
+import time
+from collections import deque
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+import click
+
+from hookfw.base.text import one_line
+from hookfw.cli.render import output
+from hookfw.cli.render.calls import COLOURS, spell_call
+from hookfw.decisions.log import Reader, time_of
+from hookfw.decisions.query import VERDICTS, Query, parse_time
+from hookfw.model.project import Project
+
+POLL_SECONDS = 0.25
+Record = dict[str, Any]
+
+
+def _moment(_context: object, _option: object, text: str | None) -> float | None:
+    try:
+        return None if text is None else parse_time(text)
+    except ValueError:
+        message = "give an age such as 30m, 2h or 7d, or a time such as 2026-03-01T09:00."
+        raise click.BadParameter(message) from None
+
+
+def _project(_context: object, _option: object, path: str | None) -> str:
+    """A folder inside a project stands for the project. One that is gone stands for itself."""
+    if path is None:
+        return ""
+    return Project(path).root if os.path.isdir(path) else os.path.realpath(path)
+
+
+@click.command("log")
+@click.option("--hook", "hooks", metavar="ID", multiple=True, help="An id or a glob. Repeatable.")
+@click.option(
+    "--verdict",
+    "verdicts",
+    type=click.Choice(VERDICTS),
+    metavar="VERDICT",
+    multiple=True,
+    help=f"One of {', '.join(VERDICTS)}. Repeatable.",
+)
+@click.option("--project", metavar="DIR", callback=_project, help="Only this project; . for here.")
+@click.option("--session", metavar="ID", default="", help="A session's id, or the start of it.")
+@click.option("--since", metavar="TIME", callback=_moment, help="30m, 2h, 7d, or a date or time.")
+@click.option("--until", metavar="TIME", callback=_moment, help="Only what came before this.")
+@click.option("-n", "--limit", type=click.IntRange(min=0), metavar="N", help="Only the last N.")
+@click.option("-f", "--follow", is_flag=True, help="Go on printing decisions as they are made.")
+@click.option("--json", "as_json", is_flag=True, help="Print each record as one line of JSON.")
+def command(limit: int | None, follow: bool, as_json: bool, **filters: Any) -> None:
+    """Show past decisions in every project, oldest first."""
+    query, reader = Query(**filters), Reader()
+    records: Iterable[Record] = filter(query.matches, reader.new_records())
+    shown = _show(records if limit is None else deque(records, limit), as_json)
+    if not (shown or follow or as_json):
+        ending = "has been logged yet" if query == Query() and limit != 0 else "matches"
+        click.echo(f"No decision {ending}.", err=True)
+    with suppress(KeyboardInterrupt):
+        while follow:
+            time.sleep(POLL_SECONDS)
+            _show(filter(query.matches, reader.new_records()), as_json)
+
+
+def _show(records: Iterable[Record], as_json: bool) -> bool:
+    shown = False
+    for record in records:
+        shown = True
+        if as_json:
+            click.echo(json.dumps(record))
+        else:
+            _show_record(record)
+    return shown
+
+
+def _show_record(record: Record) -> None:
+    def field(name: str) -> str:
+        return one_line(str(record.get(name) or ""))
+
+    when = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(time_of(record)))
+    is_audit = field("mode") == "audit"
+    verdict = field("verdict") + (" (audit)" if is_audit else "")
+    place = f"{os.path.basename(field('project'))}  {field('session')[:8]}"
+    colour = None if is_audit else COLOURS.get(verdict)
+    output.say(f"{when}  {verdict}  {field('hook')}  {place}".rstrip(), colour)
+    subject = spell_call(field("tool") or field("event"), field("subject"))
+    for line in filter(None, (subject, field("message"))):
+        output.say(f"  {line}")

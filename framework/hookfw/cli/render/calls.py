@@ -1,0 +1,86 @@
+"""What `explain`, `log`, `replay` and `autoupdate --replay` show alike."""
+
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+
+from hookfw.base.text import one_line
+from hookfw.cli.render import output
+from hookfw.replay.examples import Example
+from hookfw.replay.history import History, Progress
+
+COLOURS = {"deny": "red", "error": "red", "ask": "yellow", "approve": "green"}
+SUBJECT_WIDTH = 160
+
+include = click.option(
+    "--include",
+    "included",
+    metavar="ID",
+    multiple=True,
+    help="Run this hook though it has effects or calls a model; `all` for each. Repeatable.",
+)
+
+
+@contextmanager
+def progress(history: History) -> Iterator[Progress]:
+    """One line that is redrawn on a terminal; elsewhere, a line every few seconds."""
+    redraws, shown_at = sys.stderr.isatty(), time.monotonic()
+
+    def show(calls: int, size: int) -> None:
+        nonlocal shown_at
+        if time.monotonic() - shown_at >= (0.1 if redraws else 3):
+            shown_at = time.monotonic()
+            text = f"Replaying: {min(size / (history.size or 1), 1):.0%}, {calls:,} calls"
+            click.echo(f"\r{text}" if redraws else text, err=True, nl=not redraws)
+
+    try:
+        yield show
+    finally:
+        if redraws:
+            click.echo("\r\x1b[K", err=True, nl=False)
+
+
+def extent(history: History) -> str:
+    calls, files = history.seen["calls"], len(history.transcripts)
+    return f"{output.count(calls, 'call')} in {output.count(files, 'transcript')}"
+
+
+def passed_over(history: History) -> list[str]:
+    nouns = {"damaged": "damaged line", "unknown": "unknown line", "repeated": "repeated call"}
+    parts = [output.count(history.seen[key], nouns[key]) for key in nouns if history.seen[key]]
+    return [f"Passed over {', '.join(parts)}."] if parts else []
+
+
+def history_as_data(history: History) -> dict[str, int]:
+    return {
+        "transcripts": len(history.transcripts),
+        "calls": history.seen["calls"],
+        "repeated_calls": history.seen["repeated"],
+        "damaged_lines": history.seen["damaged"],
+        "unknown_lines": history.seen["unknown"],
+    }
+
+
+def spell_call(tool: str, subject: str) -> str:
+    return one_line(subject if tool == "Bash" else f"{tool} {subject}", SUBJECT_WIDTH)
+
+
+def spell_example(example: Example) -> str:
+    times = f"  ({example.count:,} times)" if example.count > 1 else ""
+    return spell_call(example.tool, example.subject) + times
+
+
+def skipped_lines(skipped: dict[str, str]) -> list[str]:
+    names = defaultdict(list)
+    for name, why in skipped.items():
+        names[why].append(name)
+    return [f"Skipped ({why}): {', '.join(names[why])}" for why in names]
+
+
+def show_skipped(skipped: dict[str, str]) -> None:
+    for line in skipped_lines(skipped):
+        output.say(line)

@@ -1,0 +1,117 @@
+"""Running hooks' examples and reporting on them, for `test` and `try-repo`."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from hookfw.authoring.sample_runs import Outcome, try_example
+from hookfw.base.errors import HookfwError
+from hookfw.base.text import one_line
+from hookfw.cli.render import output
+from hookfw.compile.defined_hooks import Offer
+from hookfw.config.model import Example
+from hookfw.decisions.records import SUBJECT_KEYS
+from hookfw.model.hook import Hook
+
+Trial = tuple[Example, Outcome]
+DETAIL_LINES = 20
+
+
+def run_examples(offers: Sequence[Offer], as_json: bool) -> bool:
+    """Whether all passed, and every hook could be run."""
+    trials: list[Trial] = []
+    for hook, own in _each_hook(offers):
+        trials += own
+        if not as_json:
+            _show_hook(hook, own)
+    failed = sum(not outcome.meets(example.expect) for example, outcome in trials)
+    errors = [error for offer in offers for error in offer.errors]
+    totals = {"passed": len(trials) - failed, "failed": failed}
+    if as_json:
+        untested = [h.name for offer in offers for h in offer.hooks if not offer.examples[h.id]]
+        examples = [_as_json(*trial) for trial in trials]
+        problems = [str(error) for error in errors]
+        output.print_json(totals | {"examples": examples, "untested": untested, "errors": problems})
+    else:
+        _show_totals(totals, errors)
+    return not (failed or errors)
+
+
+def report_problems(offers: Sequence[Offer]) -> None:
+    for offer in offers:
+        for warning in offer.warnings:
+            output.warn(warning)
+        for error in offer.errors:
+            output.error(error)
+
+
+def message_of(outcome: Outcome) -> str:
+    if outcome.failure:
+        return outcome.failure.summary
+    if not outcome.listened:
+        return "Its `events` or `tools` leave this out."
+    return " ".join(
+        verdict.message if verdict.value is None else repr(verdict.value)
+        for verdict in outcome.verdicts
+    )
+
+
+def detail_of(outcome: Outcome) -> list[str]:
+    """The end of its traceback, or of what it printed."""
+    detail = outcome.failure.detail if outcome.failure else outcome.printed
+    return detail.splitlines()[-DETAIL_LINES:]
+
+
+def _each_hook(offers: Sequence[Offer]) -> Iterator[tuple[Hook, list[Trial]]]:
+    for offer in offers:
+        for hook in offer.hooks:
+            examples = offer.examples[hook.id]
+            yield hook, [(one, try_example(hook, one, offer.project_dir)) for one in examples]
+
+
+def _show_hook(hook: Hook, trials: list[Trial]) -> None:
+    output.say(f"{hook.name} ({hook.language})" + ("" if trials else ": no examples"))
+    for example, outcome in trials:
+        if outcome.meets(example.expect):
+            output.say(f"  ok    {example.expect:<8}  {_subject(example)}")
+            continue
+        output.say(f"  FAIL  {example.expect:<8}  {_subject(example)}", "red")
+        place = f"{output.short_path(example.place.file)}:{example.place.line}"
+        summary = f"{place}: expected {example.expect}, got {' and '.join(outcome.kinds)}"
+        for line in filter(None, (summary, one_line(message_of(outcome)), *detail_of(outcome))):
+            output.say(f"        {line}")
+
+
+def _show_totals(totals: dict[str, int], errors: list[HookfwError]) -> None:
+    line = ", ".join(f"{number} {word}" for word, number in totals.items())
+    if errors:
+        line += f", {output.count(len(errors), 'error')}"
+    output.say(f"\n{line}", "red" if totals["failed"] or errors else "green")
+    if not any(totals.values()) and not errors:
+        output.warn("Nothing was tested. Give the hooks `examples`.")
+
+
+def _subject(example: Example) -> str:
+    payload = example.payload
+    tool, tool_input = payload.get("tool_name", ""), payload.get("tool_input", {})
+    about = next((tool_input[key] for key in SUBJECT_KEYS if key in tool_input), "")
+    words = [
+        "" if payload["hook_event_name"] == "PreToolUse" else payload["hook_event_name"],
+        "" if tool == "Bash" else tool,
+        str(about or payload.get("prompt", "")),
+        f"(on {example.branch})" if example.branch else "",
+        f"(with {', '.join(example.files)})" if example.files else "",
+    ]
+    return one_line(" ".join(words), 120)
+
+
+def _as_json(example: Example, outcome: Outcome) -> dict[str, Any]:
+    return {
+        "hook": outcome.hook.name,
+        "file": example.place.file,
+        "line": example.place.line,
+        "subject": _subject(example),
+        "expected": example.expect,
+        "actual": outcome.kinds,
+        "message": message_of(outcome),
+        "passed": outcome.meets(example.expect),
+    }

@@ -1,0 +1,182 @@
+"""What `autoupdate` found: as text, as a pull request's body, or as data."""
+
+import re
+from dataclasses import asdict, dataclass
+
+from hookfw.base.text import one_line, printable
+from hookfw.cli.render import calls as replaying
+from hookfw.cli.render import output
+from hookfw.config.urls import public_url
+from hookfw.policies.secrets.detector import mask
+from hookfw.replay.difference import ALWAYS_STATED, Difference
+from hookfw.replay.examples import Examples
+from hookfw.replay.history import History
+from hookfw.update.proposal import Proposal, Update
+from hookfw.update.releases import Position
+
+FILES_SHOWN = 8
+# With every kind of change at once, this still fits the 65,536 characters of a pull request.
+CALLS_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class Replayed:
+    history: History
+    difference: Difference
+
+
+def show_text(proposal: Proposal, replayed: Replayed | None, written: bool) -> None:
+    for update in proposal.updates:
+        output.say(f"{_name(update)}: {_headline(update)}")
+        for line in _details(update):
+            output.say(f"  {line}")
+        _show_problems(update)
+    if replayed:
+        output.say(f"\n{_summary(replayed)}")
+        for heading, lines in _sections(replayed):
+            output.say("\n  ".join([f"\n{heading}:", *lines]))
+        output.say("\n".join(["", *_footnotes(replayed)]))
+    if not proposal.updates:
+        output.say(f"{output.short_path(proposal.config_path)} has no git sources.")
+    elif proposal.has_updates and not written:
+        output.say("Nothing was written.")
+
+
+def show_markdown(proposal: Proposal, replayed: Replayed | None) -> None:
+    """Whatever a source or a transcript wrote stands in code, where it is only text."""
+    parts = ["## Hook updates", *([] if proposal.updates else ["There are no git sources."])]
+    for update in proposal.updates:
+        _show_problems(update)
+        parts.append(f"{_code(_name(update))}: {_code(_headline(update))}")
+        lines = [*_details(update), *update.notes, *map(str, update.problems)]
+        parts += [_block([one_line(line, 1000) for line in lines])] if lines else []
+    if replayed:
+        parts += ["## Effect on past sessions", _summary(replayed)]
+        for heading, lines in _sections(replayed):
+            parts += [f"### {heading}", _block(lines)]
+        parts += [_block(notes)] if (notes := _footnotes(replayed)) else []
+    output.say("\n\n".join(parts))
+
+
+def as_data(proposal: Proposal, replayed: Replayed | None, written: bool) -> dict[str, object]:
+    data: dict[str, object] = {
+        "written": written,
+        "sources": list(map(_update_as_data, proposal.updates)),
+    }
+    if replayed:
+        changes = {
+            change.replace(" ", "_"): {"count": one.count, "examples": list(map(asdict, one.kept))}
+            for change, one in replayed.difference.changes.items()
+        }
+        data["replay"] = {
+            **replaying.history_as_data(replayed.history),
+            "changes": changes,
+            "skipped": replayed.difference.skipped,
+            "problems": replayed.difference.problems,
+        }
+    return data
+
+
+def _show_problems(update: Update) -> None:
+    for note in update.notes:
+        output.warn(note)
+    for problem in update.problems:
+        output.error(problem)
+
+
+def _summary(replayed: Replayed) -> str:
+    if not replayed.history.seen["calls"]:
+        return "No past calls were found, so the effect is not known. See `--transcripts`."
+    counts = [
+        f"{examples.count:,} {change}"
+        for change, examples in replayed.difference.changes.items()
+        if examples.count or change in ALWAYS_STATED
+    ]
+    return f"Replayed {replaying.extent(replayed.history)}: {', '.join(counts)}."
+
+
+def _sections(replayed: Replayed) -> list[tuple[str, list[str]]]:
+    changes = replayed.difference.changes.items()
+    return [(change.capitalize(), _calls(one)) for change, one in changes if one.count]
+
+
+def _calls(examples: Examples) -> list[str]:
+    shown = examples.kept[:CALLS_SHOWN]
+    more = examples.count - sum(example.count for example in shown)
+    lines = [f"{replaying.spell_example(one)}  [{one.hook}]" for one in shown]
+    return [*lines, f"and {more:,} more"] if more else lines
+
+
+def _footnotes(replayed: Replayed) -> list[str]:
+    return [
+        *(one_line(mask(problem), 1000) for problem in replayed.difference.problems),
+        *replaying.skipped_lines(replayed.difference.skipped),
+        *replaying.passed_over(replayed.history),
+    ]
+
+
+def _code(text: str) -> str:
+    text = one_line(text)
+    fence = _fence(text, 1)
+    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
+
+
+def _block(lines: list[str]) -> str:
+    text = printable("\n".join(lines))
+    return f"{_fence(text, 3)}text\n{text}\n{_fence(text, 3)}"
+
+
+def _fence(text: str, shortest: int) -> str:
+    return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def _name(update: Update) -> str:
+    subdir = update.source.subdir
+    return public_url(update.source.repo) + (f" ({subdir})" if subdir else "")
+
+
+def _headline(update: Update) -> str:
+    old, new = update.old, update.new
+    if old is None or new is None:
+        return f"left at {update.source.rev}"
+    if old == new:
+        return f"up to date at {_spell(old)}"
+    same_name = old.rev == new.rev
+    move = f"{_spell(old, same_name)} -> {_spell(new, same_name)}"
+    return f"{move} refused" if update.problems else move
+
+
+def _spell(position: Position, with_commit: bool = False) -> str:
+    if position.frozen:
+        return f"{position.frozen} (frozen at {position.commit[:12]})"
+    if position.rev == position.commit:
+        return position.commit[:12]
+    return f"{position.rev} ({position.commit[:12]})" if with_commit else position.rev
+
+
+def _details(update: Update) -> list[str]:
+    changes = update.changes
+    files, more = changes.other_files[:FILES_SHOWN], len(changes.other_files) - FILES_SHOWN
+    added = (
+        "added, on through `hooks: all`" if update.source.hooks is None else "added, not enabled"
+    )
+    rows = {
+        added: changes.added,
+        "removed": changes.removed,
+        "changed": changes.changed,
+        "other files changed": [*files, f"and {more} more"] if more > 0 else files,
+    }
+    return [f"{label}: {', '.join(names)}" for label, names in rows.items() if names]
+
+
+def _update_as_data(update: Update) -> dict[str, object]:
+    return {
+        "repo": public_url(update.source.repo),
+        "subdir": update.source.subdir,
+        "status": update.status,
+        "old": asdict(update.old) if update.old else None,
+        "new": asdict(update.new) if update.new else None,
+        **asdict(update.changes),
+        "errors": [str(problem) for problem in update.problems],
+        "notes": update.notes,
+    }

@@ -1,0 +1,1 @@
+"""From scopes and sources to a plan."""

@@ -1,0 +1,53 @@
+"""Making a plan of compiled hooks, and recording what it was made from."""
+
+import os
+import time
+from pathlib import Path
+
+from hookfw.base.errors import HookfwError
+from hookfw.compile.hooks import Compiled, with_last_good
+from hookfw.compile.origins import Unreachable
+from hookfw.config.lock import save_lock
+from hookfw.config.manifest import BUILTIN_GROUPS, MANIFEST_NAME
+from hookfw.model.plan import RETRY_SECONDS, Plan
+from hookfw.model.project import Project
+
+
+def start_plan(project: Project | None) -> Plan:
+    """An empty plan. Its files are signed before they are read, so that no edit is missed."""
+    plan = Plan(project.root if project else "", [])
+    policies = Path(__file__).parents[1] / "policies"
+    # A reinstall from a later commit may keep the version.
+    plan.watch(str(policies / group / MANIFEST_NAME) for group in BUILTIN_GROUPS)
+    if project:
+        plan.watch(project.inputs())
+    return plan
+
+
+def fill_plan(plan: Plan, compiled: Compiled, last: Plan | None) -> None:
+    plan.hooks = with_last_good(compiled.hooks, last.hooks if last else [])
+    plan.watched = {**compiled.watched, **plan.watched}
+    off = [hook.name for hook in plan.hooks if hook.language == "unavailable"]
+    outcome = f"Not running: {', '.join(off)}." if off else "The last good hooks still hold."
+    if compiled.gaps:
+        plan.problems.append(" ".join([*map(str, compiled.gaps), outcome]))
+    if any(isinstance(gap, Unreachable) for gap in compiled.gaps):
+        plan.retry_at = time.time() + RETRY_SECONDS
+
+
+def save_pins(project: Project, compiled: Compiled, plan: Plan) -> list[str]:
+    """Write the locks that changed, and return their paths."""
+    written = []
+    for scope in compiled.scopes:
+        path, pins = project.lock_path(scope.name), compiled.pins(scope)
+        if pins != scope.pins or (pins and not os.path.exists(path)):
+            save_lock(path, pins)
+            written.append(path)
+    plan.watch(written)
+    return written
+
+
+def describe(problem: HookfwError | OSError) -> str:
+    if isinstance(problem, OSError):
+        return f"{problem.filename}: {problem.strerror}."
+    return str(problem)

@@ -1,0 +1,133 @@
+"""Finding the `@hook` functions of a `custom_hooks` file. Only loading it can tell."""
+
+import json
+import os
+import re
+import sys
+from typing import Any
+
+from hookfw.api import decorator
+from hookfw.base.children import Child
+from hookfw.base.errors import HookfwError, Place, did_you_mean
+from hookfw.compile.origins import Unreachable
+from hookfw.compile.resolve import make_hook
+from hookfw.compile.scopes import Scope
+from hookfw.config import keys
+from hookfw.config.yaml.nodes import quoted
+from hookfw.languages.python import keep_streams_from_hook, without_own_frames
+from hookfw.languages.python_files import PACKAGE, load_file
+from hookfw.model.events import EVENTS
+from hookfw.model.failures import HookFailure
+from hookfw.model.hook import Hook
+
+LOAD_SECONDS = 8
+
+
+def custom_path(scope: Scope) -> str:
+    named = os.path.expanduser(scope.config.custom_hooks or "")
+    return os.path.normpath(os.path.join(scope.folder, named))
+
+
+def custom_stand_in(scope: Scope, problem: HookfwError) -> Hook:
+    name = os.path.basename(custom_path(scope))
+    return _hook(scope, id=name, language="unavailable", problem=str(problem))
+
+
+def discover(scope: Scope, project_root: str, read: list[str]) -> list[Hook]:
+    """The file's hooks. The files that it imported from beside it are added to `read`."""
+    path = custom_path(scope)
+    if not os.path.isfile(path):
+        hint = "Restore it, or run `hookfw install --remove-custom-hooks`."
+        raise HookfwError("The custom hooks file is missing.", Place(path), hint)
+    child = Child(lambda: _report(path, scope.folder, project_root))
+    child.send(b"", LOAD_SECONDS)
+    child.wait()
+    ending = child.failure or f"it {child.ending}"
+    report: dict[str, Any] = json.loads(child.stdout) if child.stdout else {"error": ending}
+    read += report.get("files", [])
+    if "error" in report:
+        place = Place(*report.get("place", [path]))
+        raise Unreachable(f"The custom hooks file does not load: {report['error']}.", place)
+    _check(report["hooks"], report["lines"], path)
+    return [_hook(scope, language="custom", **settings) for settings in report["hooks"]]
+
+
+def _hook(scope: Scope, **values: Any) -> Hook:
+    return make_hook(
+        source="custom",
+        scope=scope.name,
+        entry=custom_path(scope),
+        root=scope.folder,
+        on_error=scope.config.on_error,
+        **values,
+    )
+
+
+def _report(path: str, root: str, project_root: str) -> None:
+    """Runs in the child."""
+    with os.fdopen(os.dup(1), "w") as channel:
+        keep_streams_from_hook()
+        before = dict(sys.modules)
+        folder = os.path.dirname(path) + os.sep
+        try:
+            load_file(path, root, project_root)
+            report: dict[str, Any] = {
+                "hooks": [settings for settings, _ in decorator.declared],
+                "lines": [_line(function, path) for _, function in decorator.declared],
+            }
+        except BaseException as error:
+            report = _failure(error, path)
+        new = [
+            module for name, module in list(sys.modules.items()) if before.get(name) is not module
+        ]
+        files = [*report.get("files", []), *(getattr(module, "__file__", "") for module in new)]
+        report["files"] = [file for file in files if _is_beside(file or "", folder)]
+        json.dump(report, channel, default=str)
+
+
+def _failure(error: BaseException, path: str) -> dict[str, Any]:
+    """Why it does not load, where, and the files in which that may be put right."""
+    failure, folder = HookFailure.of(without_own_frames(error)), os.path.dirname(path) + os.sep
+    frames = re.findall(r'File "(.+?)", line (\d+)', failure.detail)
+    own = [(file, int(line)) for file, line in frames if _is_beside(file, folder)]
+    files = [file for file, _ in own]
+    if isinstance(error, ImportError):
+        name = (error.name or "").removeprefix(f"{PACKAGE}.").replace(".", os.sep)
+        files.append(f"{folder}{name}.py")
+    cause = re.sub(r" \(\S+, line \d+\)$", "", failure.summary)  # the place says that
+    return {"error": cause, "place": own[-1] if own else [path], "files": files}
+
+
+def _line(function: object, path: str) -> int:
+    code = getattr(function, "__code__", None)
+    return code.co_firstlineno if code and code.co_filename == path else 0
+
+
+def _is_beside(file: str, folder: str) -> bool:
+    return file.startswith(folder) and "site-packages" not in file
+
+
+def _check(declared: list[dict[str, Any]], lines: list[int], path: str) -> None:
+    if not declared:
+        hint = 'Mark a function with @hook("name").'
+        raise HookfwError("The custom hooks file has no hooks.", Place(path), hint)
+    names = [settings["id"] for settings in declared]
+    for index, settings in enumerate(declared):
+        name, timeout, place = settings["id"], settings["timeout"], Place(path, lines[index])
+        if problem := keys.ID.problem(name):
+            raise HookfwError(f"The name {quoted(name)} {problem}", place)
+        if not settings["events"]:
+            raise HookfwError(f"`{name}` has no events, so it would never run.", place)
+        if name in names[:index]:
+            raise HookfwError(f"Two hooks are named `{name}`.", place, "Rename one.")
+        if timeout is not None and not (isinstance(timeout, int | float) and 0 < timeout < 1e5):
+            raise HookfwError(f"The timeout of `{name}` must be a number of seconds.", place)
+        if not all(isinstance(tool, str) for tool in settings["tools"]):
+            raise HookfwError(f"The tools of `{name}` must be names.", place)
+        for tool in settings["tools"]:
+            if problem := keys.TOOL.problem(tool):
+                raise HookfwError(f"The tool {quoted(tool)} of `{name}` {problem}", place)
+        for event in settings["events"]:
+            if event not in EVENTS:
+                hint = did_you_mean(str(event), list(EVENTS))
+                raise HookfwError(f"`{name}` names an unknown event, `{event}`.", place, hint)

@@ -1,0 +1,67 @@
+"""Hooks compiled straight from the files that define them, with nothing pinned or installed."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from hookfw.base.errors import HookfwError, Place
+from hookfw.compile.hooks import compile_origins
+from hookfw.compile.origins import Origin, Permissions
+from hookfw.compile.scopes import Scope
+from hookfw.config.entries import check_entry
+from hookfw.config.load import load_config
+from hookfw.config.model import Config, Example, Manifest, Source, Use
+from hookfw.config.repos import source_name
+from hookfw.model.hook import Hook
+
+
+@dataclass
+class Offer:
+    """The hooks of one manifest or config. `project_dir` is set for a project's local hooks."""
+
+    hooks: list[Hook] = field(default_factory=list)
+    examples: dict[str, list[Example]] = field(default_factory=dict)
+    errors: list[HookfwError] = field(default_factory=list)
+    warnings: list[HookfwError] = field(default_factory=list)
+    project_dir: str = ""
+
+
+def folder_offer(manifest: Manifest, folder: str, only: Sequence[str] = ()) -> Offer:
+    """A working tree's hooks, as they are on disk."""
+    source, scope = Source(folder, Place(folder), None), Scope("", Config(folder), {})
+    origin = Origin(scope, source, (folder, ""), source_name(folder), manifest, folder)
+    return origin_offer(origin, only)
+
+
+def origin_offer(origin: Origin, only: Sequence[str] = ()) -> Offer:
+    """A source's hooks with their defaults: all of them, or `only` those ids."""
+    uses = [Use(name, origin.source.place) for name in only] or None
+    return _compile(replace(origin, source=replace(origin.source, hooks=uses)))
+
+
+def local_offer(config_path: str) -> Offer:
+    """The hooks that a config defines in place, those that it has turned off included."""
+    scope = Scope("", load_config(config_path), {})
+    local = [source for source in scope.config.sources if source.repo == "local"]
+    uses = [replace(use, enabled=True) for source in local for use in source.hooks or ()]
+    manifest = Manifest({use.id: use.definition for use in uses if use.definition})
+    source = Source("local", Place(config_path), uses)
+    offer = _compile(Origin(scope, source, ("local", ""), "local", manifest, scope.folder))
+    return replace(offer, project_dir=os.path.realpath(scope.folder))
+
+
+def _compile(origin: Origin) -> Offer:
+    compiled = compile_origins([origin.scope], [origin], Permissions())
+    offer = Offer(errors=[*compiled.errors, *compiled.gaps], warnings=compiled.warnings)
+    definitions = origin.manifest.hooks if origin.manifest else {}
+    for hook in compiled.hooks:
+        if hook.language == "unavailable":
+            continue
+        try:
+            check_entry(definitions[hook.id], origin.root)
+        except HookfwError as error:
+            offer.errors.append(error)
+        else:
+            offer.hooks.append(hook)
+            offer.examples[hook.id] = definitions[hook.id].examples
+    return offer

@@ -1,0 +1,42 @@
+"""The files of a hook that lives outside the cache, where an agent could edit them."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+
+from hookfw.base.errors import HookfwError
+from hookfw.compile.origins import Origin
+from hookfw.config.entries import check_entry
+from hookfw.model.hook import Hook
+
+_SCRIPTS = (".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl")
+_ROOT = re.compile(r"\$\{?(HOOKFW_SOURCE|CLAUDE_PROJECT_DIR)\}?/")
+
+
+def local_code(hook: Hook) -> list[str]:
+    if hook.commit or not hook.root:
+        return []
+    if hook.language != "system":
+        return (
+            [os.path.normpath(os.path.join(hook.root, hook.entry_file))] if hook.entry_file else []
+        )
+    words = re.split(r"[\s;&|<>()]+", _ROOT.sub("", re.sub("[\"']", "", hook.entry)))
+    paths = (os.path.normpath(os.path.join(hook.root, os.path.expanduser(word))) for word in words)
+    return [path for path in paths if _is_script(path)]
+
+
+def missing_local_code(origins: Iterable[Origin]) -> Iterator[HookfwError]:
+    """Only warnings: such a hook runs as soon as its file is put right."""
+    for origin in origins:
+        for use in origin.source.hooks or ():
+            try:
+                if use.definition and use.enabled:
+                    check_entry(use.definition, origin.root)
+            except HookfwError as problem:
+                yield problem
+            except OSError as error:
+                yield HookfwError(f"{error.filename}: {error.strerror}.", use.place)
+
+
+def _is_script(path: str) -> bool:
+    return os.path.isfile(path) and (path.endswith(_SCRIPTS) or os.access(path, os.X_OK))

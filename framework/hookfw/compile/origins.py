@@ -1,0 +1,132 @@
+"""From the `repos` of each scope to the hooks that they offer."""
+
+import os
+from collections.abc import Callable, Container, Sequence
+from dataclasses import dataclass, field
+
+from hookfw.base.errors import HookfwError
+from hookfw.compile.scopes import Scope
+from hookfw.config.manifest import builtin_manifest, load_manifest
+from hookfw.config.model import Manifest, Source
+from hookfw.config.repos import identity, source_name
+from hookfw.config.urls import public_url
+from hookfw.model.project import Project
+from hookfw.store.sources import Fetched, Wanted, fetch_all, source_folder
+
+RESERVED_NAMES = ("builtin", "local", "custom")
+
+
+@dataclass(frozen=True)
+class Permissions:
+    """How far a compile may go. `sources` is the URLs that it may fetch; None is any."""
+
+    sources: Container[str] | None = None
+    run_code: bool = True  # load the custom hooks' file, and build environments
+    interactive: bool = False
+    deadline: float | None = None
+    progress: Callable[[Wanted], None] | None = None
+
+
+@dataclass
+class Origin:
+    """A source as one scope lists it. Without a manifest, `problem` says why."""
+
+    scope: Scope
+    source: Source
+    key: tuple[str, str]  # equal for the same source in any scope, at any rev
+    name: str = ""
+    manifest: Manifest | None = None
+    root: str = ""
+    commit: str = ""
+    problem: HookfwError | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+class NotInstalled(HookfwError):
+    """The source waits for `hookfw install`."""
+
+
+class Unreachable(HookfwError):
+    """A fetch or a build failed, and may work later."""
+
+
+def load_origins(project: Project, scopes: Sequence[Scope], allowed: Permissions) -> list[Origin]:
+    origins = [
+        Origin(scope, source, identity(source, project.sources_base(scope.config.path)))
+        for scope in scopes
+        for source in scope.config.sources
+    ]
+    _name(origins)
+    wanted = {
+        index: _wanted(project, origin)
+        for index, origin in enumerate(origins)
+        if origin.source.is_git and _may_fetch(origin, allowed)
+    }
+    fetched = fetch_all(
+        wanted.values(),
+        interactive=allowed.interactive,
+        deadline=allowed.deadline,
+        progress=allowed.progress,
+    )
+    for index, origin in enumerate(origins):
+        _load(origin, fetched[wanted[index]] if index in wanted else None)
+    return origins
+
+
+def _may_fetch(origin: Origin, allowed: Permissions) -> bool:
+    """The user's own config needs no approval: no `git pull` can change it."""
+    if allowed.sources is None or origin.scope.name == "user":
+        return True
+    return public_url(origin.source.repo) in allowed.sources
+
+
+def _wanted(project: Project, origin: Origin) -> Wanted:
+    source = origin.source
+    pin = origin.scope.pins.get((public_url(source.repo), source.rev))
+    return Wanted(source.repo, source.rev, project.sources_base(origin.scope.config.path), pin)
+
+
+def _load(origin: Origin, fetched: Fetched | HookfwError | None) -> None:
+    source = origin.source
+    if source.repo == "builtin":
+        origin.manifest = builtin_manifest()
+    elif source.repo == "local":
+        defined = {use.id: use.definition for use in source.hooks or () if use.definition}
+        origin.manifest, origin.root = Manifest(defined), origin.scope.folder
+    elif fetched is None:
+        message = f"The source {public_url(source.repo)} is not installed in this clone."
+        origin.problem = NotInstalled(message, source.place, "To trust it, run `hookfw install`.")
+    elif isinstance(fetched, HookfwError):
+        origin.problem = Unreachable(fetched.message, source.place, fetched.hint)
+    else:
+        origin.commit, origin.notes = fetched.commit, fetched.notes
+        try:
+            origin.root = source_folder(fetched.folder, source.subdir)
+            origin.manifest = load_manifest(origin.root)
+        except HookfwError as error:
+            origin.problem = _in_users_terms(error, origin, fetched.folder)
+
+
+def _in_users_terms(error: HookfwError, origin: Origin, folder: str) -> HookfwError:
+    """A path in the cache means nothing to the user: name the source instead."""
+    source, place = origin.source, error.place
+    label = f"{public_url(source.repo)} at {source.rev}"
+    if place and place.line:
+        place.file = f"{label}: {os.path.relpath(place.file, folder)}"
+        return error
+    return HookfwError(f"{label}: {error.message}", source.place, error.hint)
+
+
+def _name(origins: list[Origin]) -> None:
+    """Sources that would share a name are told apart by their subdir, or else by a number."""
+    names: dict[tuple[str, str], str] = {}
+    for origin in origins:
+        name = origin.source.repo
+        if origin.source.is_git:
+            repo = origin.source.repo
+            plain = source_name(origin.key[0] if repo.rstrip("/").endswith(".") else repo)
+            numbered = (f"{plain}-{number}" for number in range(2, len(origins) + 3))
+            subdir = os.path.basename(origin.source.subdir)
+            choices = [plain, *([f"{plain}-{subdir}"] if subdir else []), *numbered]
+            name = next(c for c in choices if c not in (*names.values(), *RESERVED_NAMES))
+        origin.name = names.setdefault(origin.key, name)

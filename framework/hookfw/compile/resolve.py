@@ -1,0 +1,153 @@
+"""One hook's definition, use and params, resolved into what the plan holds."""
+
+from dataclasses import fields, replace
+from typing import Any
+
+from hookfw.base.errors import HookfwError, did_you_mean
+from hookfw.compile.merge import Choice
+from hookfw.compile.origins import Origin, Unreachable
+from hookfw.config.manifest import builtin_manifest
+from hookfw.config.model import Definition, Parameter, Settings
+from hookfw.config.params import resolve_params
+from hookfw.config.urls import public_url
+from hookfw.model.hook import Hook
+
+WRITING_TOOLS = ["Bash", "Edit", "MultiEdit", "NotebookEdit", "Write"]
+NEED_COMMANDS = ("workflow.gate:require_gate", "workflow.stop:check_before_stop")
+FILE_TOOLS = [*WRITING_TOOLS, "Glob", "Grep", "Read"]
+
+
+def make_hook(**values: Any) -> Hook:
+    """A hook with only what differs from the defaults, which keeps the plan small."""
+    return Hook(
+        {
+            key: value
+            for key, value in values.items()
+            if value not in (None, [], {}) and value != getattr(Hook, key, None)
+        }
+    )
+
+
+def resolve(choice: Choice) -> tuple[Hook, list[HookfwError]]:
+    """The hook, and warnings. Raises for a hook that the source lacks, or a param's wrong type."""
+    origin, use = choice.origin, choice.use
+    definition = _definition(choice)
+    given = choice.params_use or replace(use, params={})
+    params, warnings = resolve_params(
+        definition.parameters, use.id, given.params or {}, given.place, given.param_places
+    )
+    if use.enabled and definition.entry.endswith(NEED_COMMANDS) and params.get("commands") == []:
+        hint = "List the project's checks, as in `params: {commands: [npm test]}`."
+        warnings.append(HookfwError(f"{use.id} has no `commands` to run.", use.place, hint))
+    hook = make_hook(
+        **_provenance(choice),
+        **_settings(use.settings, definition.settings, _implied(definition), _of_file(origin)),
+        language=definition.language,
+        description=definition.description,
+        entry=definition.entry,
+        root="" if definition.language in ("builtin", "rule") else origin.root,
+        params=params,
+        params_scope=choice.params_scope,
+        observer=definition.observer,
+        side_effects=definition.side_effects,
+        rule=definition.rule,
+        handler=definition.handler,
+    )
+    return hook, warnings
+
+
+def stand_in(choice: Choice, problem: HookfwError) -> Hook:
+    """Takes the place of a hook that cannot run, so that its `on_error` still applies."""
+    manifest = choice.origin.manifest
+    known = _definition(choice) if manifest and choice.use.id in manifest.hooks else None
+    suggested = (known.settings, _implied(known)) if known else ()
+    return make_hook(
+        **_provenance(choice),
+        **_settings(choice.use.settings, *suggested, _of_file(choice.origin)),
+        language="unavailable",
+        problem=str(problem),
+    )
+
+
+def build_environment(hook: Hook, choice: Choice, deadline: float | None) -> None:
+    dependencies = _definition(choice).additional_dependencies
+    # A project's own package.json is for the project, not for its local hooks.
+    has_packages = dependencies or (hook.language == "node" and choice.origin.source.is_git)
+    if not has_packages:
+        return
+    from hookfw.store import environments
+
+    try:
+        if hook.language == "python":
+            folder = environments.python_environment(dependencies, hook.root, deadline=deadline)
+        else:
+            folder = environments.node_environment(hook.root, dependencies, deadline=deadline)
+    except HookfwError as error:
+        raise Unreachable(f"{hook.name}: {error.message}", choice.use.place, error.hint) from None
+    if folder != hook.root:
+        hook.environment = folder
+
+
+def _definition(choice: Choice) -> Definition:
+    origin, use = choice.origin, choice.use
+    offered = origin.manifest.hooks if origin.manifest else {}
+    if use.id not in offered:
+        at = f" at {origin.source.rev}" if origin.source.rev else ""
+        hint = did_you_mean(use.id, list(offered)) or f"It has: {', '.join(offered)}."
+        raise HookfwError(f"{origin.name}{at} has no hook `{use.id}`.", use.place, hint)
+    definition = offered[use.id]
+    if origin.source.repo == "builtin":
+        return replace(definition, language="builtin")
+    return _preset(definition) if definition.language == "builtin" else definition
+
+
+def _preset(preset: Definition) -> Definition:
+    """A built-in under another name, with the preset's params as its defaults."""
+    builtin = builtin_manifest().hooks[preset.entry]
+    parameters = {
+        name: Parameter(old.type, preset.params.get(name, old.default), old.description)
+        for name, old in builtin.parameters.items()
+    }
+    return replace(
+        builtin,
+        language="builtin",
+        description=preset.description or builtin.description,
+        parameters=parameters,
+        settings=Settings(**_settings(preset.settings, builtin.settings)),
+    )
+
+
+def _provenance(choice: Choice) -> dict[str, str]:
+    origin, source = choice.origin, choice.origin.source
+    return {
+        "id": choice.use.id,
+        "source": origin.name,
+        "repo": public_url(source.repo) if source.is_git else "",
+        "subdir": source.subdir,
+        "rev": source.rev,
+        "commit": origin.commit,
+        "scope": origin.scope.name,
+    }
+
+
+def _settings(*layers: Settings) -> dict[str, Any]:
+    """Each setting from the first layer that has it."""
+    values = {item.name: [getattr(one, item.name) for one in layers] for item in fields(Settings)}
+    return {name: next((v for v in given if v is not None), None) for name, given in values.items()}
+
+
+def _of_file(origin: Origin) -> Settings:
+    return Settings(on_error=origin.scope.config.on_error)
+
+
+def _implied(definition: Definition) -> Settings:
+    """The tools that a rule can be about, which narrows the entry."""
+    when = definition.rule.get("when", {})
+    for condition, tools in (
+        ("command", ["Bash"]),
+        ("content", WRITING_TOOLS),
+        ("path", FILE_TOOLS),
+    ):
+        if condition in when:
+            return Settings(tools=tools)
+    return Settings()

@@ -1,0 +1,1 @@
+"""Reading a Claude Code plugin as a source of hooks."""

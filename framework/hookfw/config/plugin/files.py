@@ -1,0 +1,61 @@
+"""Where a Claude Code plugin keeps its hooks: `hooks/hooks.json`, and what `plugin.json` adds."""
+
+import json
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from hookfw.base.errors import HookfwError, Place
+from hookfw.config.yaml import document
+from hookfw.config.yaml.nodes import BOM, File, quoted
+
+PLUGIN_HOOKS = "hooks/hooks.json"
+PLUGIN_FILE = ".claude-plugin/plugin.json"
+
+Events = dict[str, Any]
+
+
+def events_in(text: str, path: str) -> Events:
+    events = _parse(text, path).get("hooks")
+    if not isinstance(events, dict):
+        raise HookfwError('A plugin\'s hooks go in {"hooks": {"EVENT": [...]}}.', Place(path))
+    return events
+
+
+def read_plugin(path: str) -> Iterator[tuple[Events, str]]:
+    """Each block of events, with its file. `path` is either of the two files."""
+    root = os.path.dirname(os.path.dirname(path))
+    described = os.path.join(root, PLUGIN_FILE)
+    if path != described:
+        yield events_in(document.read_file(path), path), path
+    if not os.path.lexists(described):
+        return
+    more = _parse(_read_inside(root, PLUGIN_FILE, described), described).get("hooks") or []
+    for item in more if isinstance(more, list) else [more]:
+        if isinstance(item, dict):
+            yield item["hooks"] if isinstance(item.get("hooks"), dict) else item, described
+        else:
+            file = os.path.normpath(os.path.join(root, str(item)))
+            yield events_in(_read_inside(root, str(item), described), file), file
+
+
+def _read_inside(root: str, name: str, named_in: str) -> str:
+    file = os.path.join(root, name)
+    if not (os.path.isfile(file) and _is_inside(file, root)):
+        raise HookfwError(f"The plugin has no file {quoted(name)}.", Place(named_in))
+    return document.read_file(file)
+
+
+def _is_inside(file: str, root: str) -> bool:
+    return os.path.realpath(file).startswith(os.path.join(os.path.realpath(root), ""))
+
+
+def _parse(text: str, path: str) -> dict[str, Any]:
+    try:
+        value = json.loads(text.removeprefix(BOM))
+    except json.JSONDecodeError as error:
+        place = File(path, text).place(error.lineno)
+        raise HookfwError(f"This is not valid JSON: {error.msg}.", place) from None
+    except (RecursionError, ValueError):
+        raise HookfwError("A value is too deep or too long to read.", Place(path)) from None
+    return value if isinstance(value, dict) else {}

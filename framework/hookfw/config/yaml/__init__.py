@@ -1,0 +1,1 @@
+"""Reading YAML with positions, and edits that keep all other bytes."""

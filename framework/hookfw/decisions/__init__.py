@@ -1,0 +1,1 @@
+"""The decision log: writing, masking and querying it."""

@@ -1,0 +1,95 @@
+"""What the decision log is told of a judgement."""
+
+from __future__ import annotations
+
+import time
+
+from hookfw.base import fastjson
+from hookfw.base.text import shorten
+from hookfw.decisions import log as decision_log
+from hookfw.policies.secrets.detector import mask
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from hookfw.api.event import Event
+    from hookfw.hosts.host import Answer
+    from hookfw.runtime.judge import Judgement
+    from hookfw.runtime.runner import Result
+
+TEXT_LIMIT = 4000
+SUBJECT_KEYS = ("command", "file_path", "notebook_path", "url", "path", "pattern", "query")
+
+
+def log(judgement: Judgement, host_name: str) -> None:
+    shared = _occasion(judgement.original, host_name)
+    decision_log.append(
+        [
+            {**shared, **_about(result), **finding}
+            for result in judgement.results
+            for finding in _findings(judgement, result)
+        ]
+    )
+
+
+def log_unjudged(event: Event, host_name: str, answer: Answer) -> None:
+    """An event that could not be read. No hook saw it, so the record is in hookfw's own name."""
+    message = masked(" ".join(answer.notices))
+    record = {"hook": "hookfw", "verdict": answer.decision or "error", "message": message}
+    decision_log.append([{**_occasion(event, host_name), **record}])
+
+
+def _occasion(event: Event, host_name: str) -> dict[str, str]:
+    now = time.time()
+    return {
+        "time": time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(now)) + f".{int(now % 1 * 1e3):03}Z",
+        "host": host_name,
+        "event": event.name,
+        "session": shorten(event.session_id, 200),
+        "project": event.project_dir,
+        "cwd": shorten(event.cwd, TEXT_LIMIT),
+        "tool": shorten(event.tool_name, 200),
+        "subject": masked(subject_of(event)),
+    }
+
+
+def subject_of(event: Event) -> str:
+    """The command, path or prompt that an event is about; failing those, the tool's input."""
+    values = [
+        *map(event.tool_input.get, SUBJECT_KEYS),
+        *map(event.payload.get, ("prompt", "file_path")),
+    ]
+    subject = next((value for value in values if isinstance(value, str)), "")
+    return subject or (fastjson.dumps(event.tool_input) if event.tool_input else "")
+
+
+def _about(result: Result) -> dict[str, Any]:
+    hook = result.hook
+    return {
+        "hook": hook.name,
+        "source": hook.repo or hook.source,
+        "rev": hook.rev,
+        "commit": hook.commit,
+        "scope": hook.scope,
+        "mode": hook.mode,
+        "ms": round(result.seconds * 1000, 2),
+    }
+
+
+def _findings(judgement: Judgement, result: Result) -> list[dict[str, str]]:
+    findings = [
+        {"verdict": verdict.kind, "message": masked(verdict.message)}
+        for verdict in judgement.recorded(result)
+    ]
+    if failure := result.failure:
+        detail = mask(failure.detail[-4 * TEXT_LIMIT :])[-2 * TEXT_LIMIT :]
+        findings.insert(
+            0, {"verdict": "error", "message": masked(failure.summary), "detail": detail}
+        )
+    return findings
+
+
+def masked(text: str) -> str:
+    # Masked with room to spare, so that the cut never leaves half a secret unrecognised.
+    return shorten(mask(text[: 4 * TEXT_LIMIT]), TEXT_LIMIT)

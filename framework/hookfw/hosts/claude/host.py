@@ -1,0 +1,150 @@
+"""Claude Code. Hooks see its events as they are."""
+
+from __future__ import annotations
+
+import os
+
+from hookfw.api.event import Event
+from hookfw.base import places
+from hookfw.hosts.host import Host, Reply, common_fields
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from hookfw.hosts.host import Answer, Entries, JsonPath, Need
+
+PERMISSION_EVENTS = ("PreToolUse", "PreSkillShellCommand", "PreModelSwitch")
+BLOCKING_EVENTS = (
+    "PostToolUse",
+    "PostToolUseFailure",
+    "PostToolBatch",
+    "UserPromptSubmit",
+    "UserPromptExpansion",
+    "Stop",
+    "SubagentStop",
+    "ConfigChange",
+    "PreCompact",
+    "TaskCreated",
+    "TaskCompleted",
+    "TeammateIdle",
+    "Elicitation",
+    "ElicitationResult",
+)
+CONTEXT_EVENTS = (
+    "PreToolUse",
+    "PostToolUse",
+    "PostToolUseFailure",
+    "PostToolBatch",
+    "UserPromptSubmit",
+    "UserPromptExpansion",
+    "Stop",
+    "SubagentStop",
+    "SubagentStart",
+    "SessionStart",
+    "Setup",
+)
+
+
+class Claude(Host):
+    name = "claude"
+    title = "Claude Code"
+    folder = ".claude"
+
+    @property
+    def command(self) -> str:
+        from hookfw.hosts.commands import dispatch_command
+
+        return dispatch_command(self.name)
+
+    @property
+    def own_commands(self) -> tuple[str, ...]:
+        from hookfw.hosts.commands import FAIL_CLOSED_COMMAND
+
+        return (self.command, FAIL_CLOSED_COMMAND)
+
+    def start_dir(self, payload: dict[str, Any]) -> str:
+        return os.environ.get("CLAUDE_PROJECT_DIR") or super().start_dir(payload)
+
+    def variables(self, project_root: str) -> dict[str, str]:
+        return {"CLAUDE_PROJECT_DIR": project_root}
+
+    def read(self, payload: dict[str, Any], project_dir: str) -> Event:
+        event = Event(payload, project_dir)
+        if event.tool_name == "Monitor" and "command" in event.tool_input:
+            event = event.changed(tool_name="Bash")
+            event.tool_names = ("Bash", "Monitor")
+        elif event.tool_name == "Agent":
+            event.tool_names = ("Agent", "Task")
+        return event
+
+    def reply(self, event: Event, answer: Answer) -> Reply:
+        body: dict[str, Any] = {}
+        specific = {key: value for key, value in answer.passed_on.items() if key != "decision"}
+        notices = list(answer.notices)
+        blocked = False
+        if event.name in PERMISSION_EVENTS:
+            specific.update(_permission(answer))
+            blocked = answer.decision == "deny"
+        elif event.name == "PermissionRequest":
+            specific.update(_dialog(answer))
+        elif answer.decision in ("deny", "ask") and event.name in BLOCKING_EVENTS:
+            body.update(decision="block", reason=answer.reason)  # no one can be asked here
+            blocked = True
+        elif answer.decision in ("deny", "ask"):
+            notices.append(f"{answer.reason} (A {event.name} event cannot be blocked.)")
+        if answer.tool_response is not None:
+            specific["updatedToolOutput"] = answer.tool_response
+        if event.name not in CONTEXT_EVENTS:
+            notices += answer.instructions
+        elif answer.instructions:
+            specific["additionalContext"] = "\n\n".join(answer.instructions)
+        body |= common_fields(event.name, specific, notices, answer.halt)
+        # With exit 2 and the reason on stderr, a deny holds even if the JSON is not read.
+        return Reply(body, answer.reason, 2) if blocked else Reply(body)
+
+    def settings_files(self, project_root: str, clone_root: str) -> dict[str, str]:
+        user_dir = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.join(places.home(), self.folder)
+        return {
+            "project": os.path.join(project_root, self.folder, "settings.json"),
+            # The host reads the clone's own copy from every subdirectory and linked worktree.
+            "local": os.path.join(clone_root, self.folder, "settings.local.json"),
+            "user": os.path.join(user_dir, "settings.json"),
+        }
+
+    def entries(self, needs: dict[str, Need]) -> Entries:
+        from hookfw.hosts.claude.settings import groups_for
+
+        return {event: groups_for(event, need, self.command) for event, need in needs.items()}
+
+    def flaws(self, settings: dict[str, Any]) -> list[tuple[JsonPath, str]]:
+        from hookfw.hosts.claude.settings import flaws_in
+
+        return list(flaws_in(settings))
+
+    def off_switch(self, settings: dict[str, Any]) -> JsonPath | None:
+        return ("disableAllHooks",) if settings.get("disableAllHooks") is True else None
+
+
+def _permission(answer: Answer) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    if answer.decision:
+        fields["permissionDecision"] = "allow" if answer.decision == "approve" else answer.decision
+        fields["permissionDecisionReason"] = answer.reason
+    if answer.tool_input is not None and answer.decision != "deny":
+        fields["updatedInput"] = answer.tool_input
+    return fields
+
+
+def _dialog(answer: Answer) -> dict[str, Any]:
+    """A question needs no reply here: silence opens the dialog."""
+    extras = answer.passed_on.get("decision", {})
+    if answer.decision == "deny":
+        return {"decision": {**extras, "behavior": "deny", "message": answer.reason}}
+    if answer.decision == "approve":
+        changed = {} if answer.tool_input is None else {"updatedInput": answer.tool_input}
+        return {"decision": {**extras, "behavior": "allow", **changed}}
+    return {}
+
+
+HOST = Claude()

@@ -1,0 +1,103 @@
+"""What Claude Code wants of a settings file's entries, and what makes it ignore the file."""
+
+import math
+import re
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+from hookfw.hosts.commands import FAIL_CLOSED_COMMAND
+from hookfw.hosts.host import Need
+from hookfw.model.events import GUARD_EVENTS, TOOL_EVENTS
+
+Flaw: TypeAlias = tuple[tuple[str | int, ...], str]
+
+# Coarse steps keep the committed file from changing with every hook that comes or goes.
+TIMEOUT_STEP = 600
+
+# A wrong type under one of these keys, or a malformed entry for one of these events, and the
+# host loads nothing from the file.
+SETTING_TYPES: dict[str, type] = {
+    "model": str,
+    "apiKeyHelper": str,
+    "outputStyle": str,
+    "env": dict,
+    "permissions": dict,
+    "statusLine": dict,
+    "disableAllHooks": bool,
+    "includeCoAuthoredBy": bool,
+    "enableAllProjectMcpServers": bool,
+}
+STRICT_EVENTS = ("PreToolUse", "PermissionRequest")
+TYPE_NAMES = {str: "a string", dict: "an object", bool: "true or false"}
+REQUIRED_KEYS = {"command": "command", "http": "url", "prompt": "prompt", "agent": "prompt"}
+
+
+def groups_for(event: str, need: Need, command: str) -> list[dict[str, Any]]:
+    timeout = math.ceil(need.seconds / TIMEOUT_STEP) * TIMEOUT_STEP
+    if event not in GUARD_EVENTS or not need.fail_closed_tools:
+        return [_group(event, need.tools, command=command, timeout=timeout)]
+    return [
+        _group(event, need.tools, command=command, timeout=timeout, onFailure="block"),
+        _group(
+            event,
+            need.fail_closed_tools,
+            command=FAIL_CLOSED_COMMAND,
+            timeout=timeout,
+            onFailure="block",
+        ),
+    ]
+
+
+def _group(event: str, tools: set[str], **handler: Any) -> dict[str, Any]:
+    narrowed = {"matcher": matcher_for(tools)} if event in TOOL_EVENTS else {}
+    return {**narrowed, "hooks": [{"type": "command", **handler}]}
+
+
+def matcher_for(tools: set[str]) -> str:
+    """Bare names are matched exactly; anything else is an unanchored regular expression."""
+    if "*" in tools:
+        return "*"
+    if all(re.fullmatch(r"\w+", tool, re.ASCII) for tool in tools):
+        return "|".join(sorted(tools))
+    return "^(" + "|".join(_glob_as_regex(tool) for tool in sorted(tools)) + ")$"
+
+
+def _glob_as_regex(glob: str) -> str:
+    # A set becomes "any character": dispatch does the exact matching.
+    pieces = re.findall(r"\[!?.[^\]]*\]|.", glob)
+    return "".join(
+        ".*" if piece == "*" else "." if piece == "?" or len(piece) > 1 else re.escape(piece)
+        for piece in pieces
+    )
+
+
+def flaws_in(settings: dict[str, Any]) -> Iterator[Flaw]:
+    for key, expected in SETTING_TYPES.items():
+        if key in settings and not isinstance(settings[key], expected):
+            yield (key,), f"`{key}` must be {TYPE_NAMES[expected]}"
+    for event in STRICT_EVENTS:
+        groups = settings.get("hooks", {}).get(event, [])
+        if not isinstance(groups, list):
+            yield ("hooks", event), f"`{event}` must be a list"
+            continue
+        for index, group in enumerate(groups):
+            for path, problem in _group_flaws(group):
+                yield ("hooks", event, index, *path), problem
+
+
+def _group_flaws(group: Any) -> Iterator[Flaw]:
+    if not isinstance(group, dict) or not isinstance(group.get("hooks"), list):
+        yield (), "this entry has no `hooks` list"
+        return
+    if not isinstance(group.get("matcher", ""), str):
+        yield ("matcher",), "`matcher` must be a string"
+    for index, handler in enumerate(group["hooks"]):
+        if not isinstance(handler, dict) or not isinstance(handler.get("type"), str):
+            yield ("hooks", index), "this hook has no `type`"
+            continue
+        required = REQUIRED_KEYS.get(handler["type"])
+        if required and not isinstance(handler.get(required), str):
+            yield ("hooks", index), f"this hook has no `{required}`"
+        timeout = handler.get("timeout", 1)
+        if type(timeout) not in (int, float) or timeout <= 0:
+            yield ("hooks", index, "timeout"), "`timeout` must be a number above 0"

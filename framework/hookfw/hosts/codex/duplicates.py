@@ -1,0 +1,83 @@
+"""Judging an event once. Codex starts the entries of every settings file, equal or not."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from hookfw.base import fastjson, places
+from hookfw.hosts.host import Reply
+from hookfw.model.events import GUARD_EVENTS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+TWIN_SECONDS = 2  # a twin begins at most this long after the first has ended
+KEPT_SECONDS = 86_400
+
+
+def reply_once(payload: dict[str, Any], judge: Callable[[], Reply]) -> Reply:
+    """The first process judges, and leaves a note for the second. Without one, both judge."""
+    began = time.time()
+    try:
+        path = _note_path(payload)
+        descriptor = _locked(path)
+    except OSError:
+        return judge()
+    with open(descriptor, "r+b", buffering=0) as file:
+        if (note := _read(file.read())) and 0 < note[0] - began + TWIN_SECONDS < KEPT_SECONDS:
+            file.truncate(0)
+            _remove(path)
+            return Reply(*note[1:])
+        reply = judge()
+        echo = _echo(payload, reply)
+        try:
+            file.truncate(0)
+            note = [time.time(), echo.body, echo.stderr, echo.exit_code]
+            os.pwrite(descriptor, fastjson.dump_line(note), 0)
+        except OSError:
+            pass
+        return reply
+
+
+def _echo(payload: dict[str, Any], reply: Reply) -> Reply:
+    """A decision about a call is repeated, lest a retry be taken for a twin. The rest is not."""
+    specific = dict(reply.body.get("hookSpecificOutput", {}))
+    specific.pop("additionalContext", None)
+    if payload["hook_event_name"] in GUARD_EVENTS and len(specific) > 1:
+        return Reply({"hookSpecificOutput": specific}, reply.stderr, reply.exit_code)
+    return Reply({})
+
+
+def _note_path(payload: dict[str, Any]) -> str:
+    import hashlib
+
+    folder = os.path.join(places.state_dir(), "twins")
+    os.makedirs(folder, 0o700, exist_ok=True)
+    if payload["hook_event_name"] == "SessionStart":  # an entry not yet approved collects nothing
+        for entry in os.scandir(folder):
+            if entry.stat().st_mtime < time.time() - KEPT_SECONDS:
+                _remove(entry.path)
+    return os.path.join(folder, hashlib.sha256(fastjson.dump_line(payload)).hexdigest())
+
+
+def _locked(path: str) -> int:
+    import fcntl
+
+    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+    fcntl.flock(descriptor, fcntl.LOCK_EX)
+    return descriptor
+
+
+def _read(note: bytes) -> Any:
+    try:
+        return note and fastjson.loads(note.decode())
+    except ValueError:
+        return None
+
+
+def _remove(path: str) -> None:
+    if os.path.exists(path):
+        os.unlink(path)

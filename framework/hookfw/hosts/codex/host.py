@@ -1,0 +1,137 @@
+"""Codex CLI. Its events are nearly Claude Code's, but one key too many voids a reply."""
+
+from __future__ import annotations
+
+import os
+
+from hookfw.api.event import Event
+from hookfw.base import places
+from hookfw.hosts import commands
+from hookfw.hosts.host import Host, Reply
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from hookfw.base.errors import HookfwError
+    from hookfw.hosts.host import Answer, Entries, JsonPath, Need
+
+
+class Codex(Host):
+    name = "codex"
+    title = "Codex CLI"
+    folder = ".codex"
+    events = (
+        "SessionStart",
+        "UserPromptSubmit",
+        "PreToolUse",
+        "PermissionRequest",
+        "PostToolUse",
+        "SubagentStart",
+        "SubagentStop",
+        "PreCompact",
+        "PostCompact",
+        "Stop",
+        "Interrupt",
+        "SessionEnd",
+    )
+    missing_tools = ("Grep", "Glob", "WebFetch", "WebSearch", "NotebookEdit", "Skill", "TodoWrite")
+    can_ask = reads_bom = False
+
+    @property
+    def command(self) -> str:
+        return commands.for_any_shell(commands.portable_dispatch_command(self.name))
+
+    @property
+    def own_commands(self) -> tuple[str, ...]:
+        return (self.command, commands.for_any_shell(commands.PORTABLE_FAIL_CLOSED_COMMAND))
+
+    def start_dir(self, payload: dict[str, Any]) -> str:
+        """Hooks start there. The payload's `cwd` is whichever folder the model chose for a call."""
+        return os.getcwd()
+
+    def read(self, payload: dict[str, Any], project_dir: str) -> Event:
+        event = Event(payload, project_dir)
+        if event.tool_name == "view_image":
+            path = os.path.join(event.cwd, str(event.tool_input.get("path", "")))
+            return event.as_call("Read", {"file_path": os.path.normpath(path)})
+        if event.tool_name == "spawn_agent":
+            prompt = event.tool_input.get("message", "")
+            return event.as_call("Agent", {"prompt": prompt, **event.tool_input})
+        if "tool_response" not in payload:
+            return event
+        from hookfw.hosts.responses import shaped
+
+        shown = payload["tool_response"]
+        if isinstance(shown, dict) and "structuredContent" not in shown:
+            shown = shown.get("content", shown)
+        return event.changed(tool_response=shaped(event.tool_name, event.tool_input, shown))
+
+    def parts(self, event: Event) -> list[Event]:
+        text = event.tool_input.get("command", "")
+        is_patch = event.tool_name == "apply_patch"
+        if not is_patch and (event.tool_name != "Bash" or "apply" not in text):
+            return [event]
+        from hookfw.hosts.codex import patch
+
+        calls = patch.calls_in(text, event.cwd) if is_patch else patch.calls_in_command(event)
+        files = [event.as_call(tool, tool_input, "apply_patch") for tool, tool_input in calls]
+        return files if is_patch and files else [event, *files]
+
+    def reply_once(self, payload: dict[str, Any], judge: Callable[[], Reply]) -> Reply:
+        if sum(map(_has_our_entries, self._loaded_files())) < 2:
+            return judge()
+        from hookfw.hosts.codex import duplicates
+
+        return duplicates.reply_once(payload, judge)
+
+    def reply(self, event: Event, answer: Answer) -> Reply:
+        if answer.is_silent:
+            return Reply({})
+        from hookfw.hosts.codex.replies import reply_to
+
+        return reply_to(event, answer, self.title)
+
+    def settings_files(self, project_root: str, clone_root: str) -> dict[str, str]:
+        user_dir = os.environ.get("CODEX_HOME") or os.path.join(places.home(), self.folder)
+        return {
+            "project": os.path.join(project_root, self.folder, "hooks.json"),
+            "user": os.path.join(user_dir, "hooks.json"),
+        }
+
+    def entries(self, needs: dict[str, Need]) -> Entries:
+        from hookfw.hosts.codex.settings import entries_for
+
+        return entries_for(self, needs)
+
+    def flaws(self, settings: dict[str, Any]) -> list[tuple[JsonPath, str]]:
+        from hookfw.hosts.codex.settings import flaws_in
+
+        return list(flaws_in(settings, self.events))
+
+    def pending_step(self, settings_path: str) -> HookfwError | None:
+        from hookfw.hosts.codex.approval import pending_step
+
+        return pending_step(self, settings_path)
+
+    def _loaded_files(self) -> set[str]:
+        """The user's, and that of each folder from here up to the git root."""
+        folder = os.getcwd()
+        paths: set[str] = set()
+        while True:
+            paths.update(self.settings_files(folder, folder).values())
+            if folder == "/" or os.path.lexists(f"{folder}/.git"):
+                return paths
+            folder = os.path.dirname(folder)
+
+
+def _has_our_entries(path: str) -> bool:
+    try:
+        with open(path, "rb") as file:
+            return b"hookfw/launcher" in file.read()
+    except OSError:
+        return False
+
+
+HOST = Codex()

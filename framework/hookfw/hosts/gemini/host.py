@@ -1,0 +1,129 @@
+"""Gemini CLI. It has its own names for events and tools, and its own reply."""
+
+from __future__ import annotations
+
+import os
+
+from hookfw.api.event import Event
+from hookfw.base import places
+from hookfw.hosts import commands
+from hookfw.hosts.gemini import tools as gemini_tools
+from hookfw.hosts.host import STANDING_SECONDS, Host, Reply
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from hookfw.hosts.host import Answer, Entries, JsonPath, Need
+
+# PreCompress is no PreCompact: it comes before every request, whether or not anything is compacted.
+EVENT_NAMES = {
+    "SessionStart": "SessionStart",
+    "BeforeAgent": "UserPromptSubmit",
+    "BeforeTool": "PreToolUse",
+    "AfterTool": "PostToolUse",
+    "Notification": "Notification",
+    "AfterAgent": "Stop",
+    "SessionEnd": "SessionEnd",
+}
+ENTRY_NAME = "hookfw"  # Gemini shows this in place of the command, and turns entries off by it
+
+
+class GeminiEvent(Event):
+    native: Event  # as Gemini sent it
+
+
+class Gemini(Host):
+    name = "gemini"
+    title = "Gemini CLI"
+    folder = ".gemini"
+    guard_event = "BeforeTool"
+    events = (*EVENT_NAMES.values(), "PostToolUseFailure")
+    missing_tools = ("NotebookEdit",)
+    strict_json = can_ask = False
+    project_caveat = (
+        "It reads a project's entries only when it is started in that very folder, once you have "
+        "trusted it. Entries of the user scope also cover subfolders."
+    )
+
+    @property
+    def command(self) -> str:
+        return commands.portable_dispatch_command(self.name)
+
+    @property
+    def own_commands(self) -> tuple[str, ...]:
+        return (self.command, commands.PORTABLE_FAIL_CLOSED_COMMAND)
+
+    def read(self, payload: dict[str, Any], project_dir: str) -> Event:
+        native = Event(payload, project_dir)
+        name = EVENT_NAMES.get(native.name, native.name)
+        event = gemini_tools.translated(native.changed(hook_event_name=name))
+        result = GeminiEvent(_with_claudes_fields(event), project_dir)
+        result.tool_names, result.native = event.tool_names, native
+        return result
+
+    def parts(self, event: Event) -> list[Event]:
+        assert isinstance(event, GeminiEvent)
+        return gemini_tools.parts(event, event.native)
+
+    def reply(self, event: Event, answer: Answer) -> Reply:
+        assert isinstance(event, GeminiEvent)
+        if event.name in ("PostToolUse", "Stop", "SessionEnd"):
+            from hookfw.hosts.gemini import held_instructions
+
+            held = held_instructions.take(event)  # by the end of a turn they are of no more use
+            answer.instructions[:0] = held if event.name == "PostToolUse" else []
+        if answer.is_silent:
+            return Reply({})
+        from hookfw.hosts.gemini.replies import reply_to
+
+        return reply_to(event, event.native, answer, self.title)
+
+    def settings_files(self, project_root: str, clone_root: str) -> dict[str, str]:
+        home = os.environ.get("GEMINI_CLI_HOME") or places.home()
+        return {
+            "project": os.path.join(project_root, self.folder, "settings.json"),
+            "user": os.path.join(home, self.folder, "settings.json"),
+        }
+
+    def entries(self, needs: dict[str, Need]) -> Entries:
+        """The same for any hooks: with no personal file, these serve the local scope too."""
+        dispatch, fail_closed = self.own_commands
+        entries = {event: [_group(dispatch)] for event in EVENT_NAMES}
+        if "PreToolUse" in needs and needs["PreToolUse"].fail_closed_tools:
+            entries[self.guard_event].append(_group(fail_closed))
+        return entries
+
+    def off_switch(self, settings: dict[str, Any]) -> JsonPath | None:
+        config = settings.get("hooksConfig")
+        if not isinstance(config, dict):
+            return None
+        if isinstance(config.get("disabled"), list) and ENTRY_NAME in config["disabled"]:
+            return ("hooksConfig", "disabled")
+        return ("hooksConfig", "enabled") if config.get("enabled") is False else None
+
+
+def _with_claudes_fields(event: Event) -> dict[str, Any]:
+    payload = dict(event.payload)
+    if "prompt_response" in payload:
+        payload["last_assistant_message"] = payload["prompt_response"]
+    if payload.get("notification_type") == "ToolPermission":
+        payload["notification_type"] = "permission_prompt"
+    if isinstance(result := payload.get("tool_response"), dict):
+        from hookfw.hosts.responses import shaped
+
+        if isinstance(error := result.get("error"), dict):
+            del payload["tool_response"]
+            payload.update(hook_event_name="PostToolUseFailure", error=error.get("message", ""))
+        else:
+            shown = result.get("llmContent")
+            payload["tool_response"] = shaped(event.tool_name, event.tool_input, shown)
+    return payload
+
+
+def _group(command: str) -> dict[str, Any]:
+    handler = {"name": ENTRY_NAME, "type": "command", "command": command}
+    return {"hooks": [{**handler, "timeout": STANDING_SECONDS * 1000}]}
+
+
+HOST = Gemini()

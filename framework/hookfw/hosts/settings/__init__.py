@@ -1,0 +1,1 @@
+"""Edits to a host's JSON settings that keep all other bytes."""

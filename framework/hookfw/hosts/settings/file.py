@@ -1,0 +1,231 @@
+"""Our entries in a host's settings file. Every other byte stays as it is."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, Any
+
+from hookfw.base import files
+from hookfw.base.errors import HookfwError
+from hookfw.hosts.settings import json_edits
+from hookfw.hosts.settings.json_spans import Document
+
+if TYPE_CHECKING:
+    from hookfw.hosts.host import Entries, Host, JsonPath
+
+SIZE_LIMIT = 4 << 20
+_NEW_FILE = "{}\n"
+
+
+class SettingsFile:
+    """`found` remembers what an edit cannot undo by itself; the receipt keeps it.
+
+    Its keys are `file` and `folder` (they did not exist), `blank` (the text of a blank file) and
+    the paths of containers that were there but empty, with what was between their brackets.
+    """
+
+    def __init__(self, host: Host, path: str, found: dict[str, str] | None = None) -> None:
+        self.host = host
+        self.path = path
+        self.found = dict(found or {})
+        self._saved = files.read_text(path, SIZE_LIMIT) if os.path.exists(path) else None
+        self._blank = not (self._saved or "").strip("\ufeff \t\r\n")
+        self._load((self._saved or "") + (_NEW_FILE if self._blank else ""))
+        if not isinstance(self.value, dict):
+            raise self._document.error("A settings file must hold a JSON object.", 0)
+        self._expect(dict, self.value.get("hooks", {}), "hooks")
+
+    @property
+    def value(self) -> Any:
+        return self._document.value
+
+    def entries(self) -> Entries:
+        """Our handlers, each in a group of its own."""
+        return {
+            event: [
+                {**groups[group], "hooks": [groups[group]["hooks"][handler]]}
+                for group, handler in self.positions(event)
+            ]
+            for event, groups in self.value.get("hooks", {}).items()
+            if self.positions(event)
+        }
+
+    def covers(self, wanted: Entries) -> bool:
+        """Whether our entries here fire for at least what these would."""
+        present = self.entries()
+        return all(
+            any(_group_covers(ours, group) for ours in present.get(event, ()))
+            for event, groups in wanted.items()
+            for group in groups
+        )
+
+    def reasons_ignored(self) -> list[HookfwError]:
+        """Why the host would load no hook from this file."""
+        flaws = [(self._offset(path), text) for path, text in self.host.flaws(self.value)]
+        if self.host.strict_json:
+            flaws += [(at, f"it has {what}") for at, what in self._document.extensions[:1]]
+        if not self.host.reads_bom and self._document.text.startswith("\ufeff"):
+            flaws.append((0, "it begins with a byte order mark (save it as plain UTF-8)"))
+        return [
+            HookfwError(
+                f"{self.host.title} loads no hooks from this file: {text}.",
+                self._document.place(offset),
+                "Correct that line.",
+            )
+            for offset, text in flaws
+        ]
+
+    def off_switch(self) -> HookfwError | None:
+        path = self.host.off_switch(self.value)
+        if path is None:
+            return None
+        message = f"`{path[-1]}` turns off {self.host.title}'s hooks, hookfw's among them."
+        return HookfwError(message, self._document.place(self._offset(path)), "Remove it.")
+
+    def set_entries(self, wanted: Entries) -> None:
+        """Make our entries these, in memory. No entries takes away all that we added."""
+        present = self.entries()
+        for event, groups in wanted.items():
+            if present.get(event) != groups:
+                self._set_groups(event, groups)
+        for event in present.keys() - wanted.keys():
+            self._remove_ours(event)
+            self._tidy("hooks", event)
+        if present and not wanted:
+            self._tidy("hooks")
+            self._tidy()
+
+    @property
+    def text(self) -> str | None:
+        """What belongs on disk; None for no file."""
+        if self.value:
+            return self._document.text
+        if self._blank:
+            return self._saved
+        if self._document.text == self._saved or self._document.extensions:
+            return self._document.text
+        return None if "file" in self.found else self.found.get("blank", self._document.text)
+
+    @property
+    def changed(self) -> bool:
+        return self.text != self._saved
+
+    def save(self) -> None:
+        if not self.changed:
+            return
+        if self.text is not None:
+            files.write_text(self.path, self.text)
+            return
+        os.unlink(os.path.realpath(self.path))
+        folder = os.path.dirname(self.path)
+        if "folder" in self.found and not os.path.islink(folder) and not os.listdir(folder):
+            os.rmdir(folder)
+
+    def _load(self, text: str) -> None:
+        self._document = Document(text, self.path)
+
+    def _offset(self, path: JsonPath) -> int:
+        return self._document.find(*path).lead
+
+    def _expect(self, kind: type, value: object, *path: str) -> None:
+        if not isinstance(value, kind):
+            wanted = "an object" if kind is dict else "a list"
+            raise self._document.error(f"`{path[-1]}` must be {wanted}.", self._offset(path))
+
+    def positions(self, event: str) -> list[tuple[int, int]]:
+        """The position of each of our handlers: (group, handler)."""
+        commands = self.host.own_commands
+        return [
+            (group_index, handler_index)
+            for group_index, group in _objects(self.value.get("hooks", {}).get(event))
+            for handler_index, handler in _objects(group.get("hooks"))
+            if handler.get("command") in commands
+        ]
+
+    def _set_groups(self, event: str, groups: list[dict[str, Any]]) -> None:
+        if "hooks" not in self.value:
+            self._append((), {event: groups}, "hooks")
+        elif event not in self.value["hooks"]:
+            self._append(("hooks",), groups, event)
+        else:
+            self._expect(list, self.value["hooks"][event], "hooks", event)
+            self._update_groups(event, groups)
+
+    def _update_groups(self, event: str, groups: list[dict[str, Any]]) -> None:
+        """In place where a group is ours alone, so that the order of entries stays."""
+        present = self.value["hooks"][event]
+        slots = [at for at, _ in self.positions(event) if len(present[at]["hooks"]) == 1][
+            : len(groups)
+        ]
+        for slot, group in zip(slots, groups, strict=False):
+            container = self._document.find("hooks", event)
+            node = container.children[slot]
+            self._load(json_edits.replace(self._document, container, node, group))
+        for group in groups[len(slots) :]:
+            slots.append(len(self.value["hooks"][event]))
+            self._append(("hooks", event), group)
+        self._remove_ours(event, keep=slots)
+
+    def _append(self, path: tuple[str, ...], value: object, key: str | None = None) -> None:
+        self._remember_absence()
+        container = self._document.find(*path)
+        if not container.children:
+            self.found["/" + "/".join(path)] = json_edits.interior(self._document, container)
+        self._load(json_edits.append(self._document, container, value, key))
+
+    def _remember_absence(self) -> None:
+        if self._saved is None:
+            self.found["file"] = ""
+            if not os.path.isdir(os.path.dirname(self.path)):
+                self.found["folder"] = ""
+        elif self._blank:
+            self.found["blank"] = self._saved
+
+    def _remove_ours(self, event: str, keep: list[int] | None = None) -> None:
+        for group, handler in reversed(self.positions(event)):
+            if group in (keep or ()):
+                continue
+            shared = len(self.value["hooks"][event][group]["hooks"]) > 1
+            self._remove("hooks", event, group, *(("hooks", handler) if shared else ()))
+
+    def _remove(self, *path: str | int) -> None:
+        find = self._document.find
+        self._load(json_edits.remove(self._document, find(*path[:-1]), find(*path)))
+
+    def _tidy(self, *path: str) -> None:
+        """Take away a container that we emptied, or put it back as we found it."""
+        container = self._document.find(*path)
+        if container.children:
+            return
+        now = json_edits.interior(self._document, container)
+        before = self.found.get("/" + "/".join(path))
+        if before is not None and before.split() == now.split():
+            self._load(json_edits.with_interior(self._document, container, before))
+        elif before is None and path and not now.strip() and not self._shadows(*path):
+            self._remove(*path)
+
+    def _shadows(self, *path: str) -> bool:
+        """Whether an earlier, equal key would come to life if this one went."""
+        key = self._document.find(*path).key
+        return [node.key for node in self._document.find(*path[:-1]).children].count(key) > 1
+
+
+def _objects(items: object) -> list[tuple[int, dict[str, Any]]]:
+    listed = enumerate(items) if isinstance(items, list) else ()
+    return [(index, item) for index, item in listed if isinstance(item, dict)]
+
+
+def _group_covers(present: dict[str, Any], wanted: dict[str, Any]) -> bool:
+    tools, wanted_tools = (
+        set(str(group.get("matcher") or "*").removeprefix("^(").removesuffix(")$").split("|"))
+        for group in (present, wanted)
+    )
+    handler = present["hooks"][0]
+    return ("*" in tools or tools >= wanted_tools) and all(
+        handler.get(key) == value or (key == "timeout" and _at_least(handler.get(key), value))
+        for key, value in wanted["hooks"][0].items()
+    )
+
+
+def _at_least(value: object, least: float) -> bool:
+    return isinstance(value, int | float) and value >= least

@@ -1,0 +1,1 @@
+"""Settings entries, receipts and the launcher: what puts a plan in force."""

@@ -1,0 +1,113 @@
+"""From hooks to the entries in each host's settings files."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from hookfw.compile.scopes import Scope, has_config
+from hookfw.hosts import DEFAULT_HOST, HOST_NAMES, get_host
+from hookfw.hosts.host import Host, Need
+from hookfw.hosts.settings import known_entries
+from hookfw.hosts.settings.file import SettingsFile
+from hookfw.install.receipts import Receipt
+from hookfw.model.hook import Hook
+from hookfw.model.plan import COMPILE_SECONDS, plans_in
+from hookfw.model.project import Project
+
+# On top of the hooks' own time: a recompile, and reading the longest command.
+OVERHEAD_SECONDS = COMPILE_SECONDS + 60
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """A settings file, and the hooks that its entries should cover. None is no entries."""
+
+    host: Host
+    scope: str
+    path: str
+    hooks: Sequence[Hook] | None
+
+    @property
+    def entries(self) -> dict[str, list[dict[str, object]]]:
+        return {} if self.hooks is None else self.host.entries(needs_of(self.hooks))
+
+
+def needs_of(hooks: Iterable[Hook]) -> dict[str, Need]:
+    needs = {"SessionStart": Need(OVERHEAD_SECONDS)}  # for notices
+    for hook in hooks:
+        for event in hook.events:
+            need = needs.setdefault(event, Need(OVERHEAD_SECONDS))
+            need.seconds += hook.timeout
+            need.tools.update(hook.tools or ["*"])
+            if hook.fails_closed:
+                need.fail_closed_tools.update(hook.tools or ["*"])
+    return dict(sorted(needs.items()))
+
+
+def hosts_named(project: Project, name: str, scopes: Sequence[Scope]) -> list[str]:
+    """The hosts that a scope is for. The local config adds to the project's."""
+    hosts = {host for scope in scopes if scope.name == name for host in scope.config.hosts or ()}
+    if name == "local" and has_config(project, "project"):
+        hosts.update(hosts_named(project, "project", scopes))
+    return [host for host in HOST_NAMES if host in hosts] or [DEFAULT_HOST]
+
+
+def targets_for(
+    project: Project, name: str, scopes: Sequence[Scope], hooks: Sequence[Hook]
+) -> list[Target]:
+    """One scope's file on every host. Hosts that the config does not name get no entries."""
+    hosts = hosts_named(project, name, scopes)
+    if name == "project":  # committed, so from the project's config alone
+        hooks = [hook for hook in hooks if hook.scope == name and hook.language != "unavailable"]
+    elif name == "local":  # one file serves every worktree of the clone
+        others = [plan for plan in plans_in(project.plans_dir) if plan.root != project.root]
+        theirs = [hook for plan in others if os.path.isdir(plan.root) for hook in plan.hooks]
+        hooks = [*hooks, *(hook for hook in theirs if not any(_alike(hook, h) for h in hooks))]
+    return [
+        Target(host, name, path, hooks if host.name in hosts else None)
+        for host in map(get_host, HOST_NAMES)
+        if (path := host.settings_files(project.root, project.clone_root).get(name))
+    ]
+
+
+def _alike(one: Hook, other: Hook) -> bool:
+    settings = ("name", "events", "tools", "timeout", "fails_closed")
+    return all(getattr(one, name) == getattr(other, name) for name in settings)
+
+
+def stage(targets: Iterable[Target], receipt: Receipt) -> dict[Target, SettingsFile]:
+    """Each file with its new entries, in memory, so that a bad file stops all before any write."""
+    staged = {}
+    for target in targets:
+        record = receipt.settings.get(target.path)
+        if target.hooks is not None or record or mentions_us(target.path):
+            staged[target] = SettingsFile(target.host, target.path, record and record["found"])
+            staged[target].set_entries(target.entries)
+    return staged
+
+
+def mentions_us(path: str) -> bool:
+    """A broken file of a host that we never wrote to is none of our business."""
+    if not os.path.isfile(path):
+        return False
+    with open(path, "rb") as file:
+        return b"hookfw/launcher" in file.read()
+
+
+def save(staged: dict[Target, SettingsFile], receipt: Receipt) -> list[SettingsFile]:
+    """Write the files that changed, and return them."""
+    changed = [file for file in staged.values() if file.changed]
+    for target, file in staged.items():
+        if target.hooks is not None:
+            record = {"host": target.host.name, "scope": target.scope, "found": file.found}
+            receipt.settings[target.path] = record
+    receipt.save()  # first, so that a kill never leaves entries that cannot be undone
+    for file in staged.values():  # or protect-hooks would block this change
+        known_entries.remember(file.path, file.entries())
+    for file in changed:
+        file.save()
+    for target in staged:
+        if target.hooks is None:
+            receipt.settings.pop(target.path, None)
+    receipt.save()
+    return changed

@@ -1,0 +1,136 @@
+"""`install` and `uninstall`: everything that they check and write, in a safe order."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from hookfw.base.errors import HookfwError, Place
+from hookfw.compile.assemble import fill_plan, save_pins, start_plan
+from hookfw.compile.hooks import Compiled, compile_hooks
+from hookfw.compile.origins import Permissions
+from hookfw.compile.scopes import Scope, load_scope
+from hookfw.config.urls import public_url
+from hookfw.hosts import HOST_NAMES, get_host
+from hookfw.hosts.settings.file import SettingsFile
+from hookfw.install import entries
+from hookfw.install.entries import Target
+from hookfw.install.excludes import keep_out_of_git
+from hookfw.install.launcher import Installation, write_launcher
+from hookfw.install.receipts import Receipt, receipt_for, user_lock
+from hookfw.model.plan import Plan, load_plan, save_plan
+from hookfw.model.project import SCOPES, Project
+
+# The settings files that installing a scope writes to.
+SETTINGS_SCOPES = {"project": ("project", "local"), "local": ("local",), "user": ("user",)}
+
+
+@dataclass
+class Installed:
+    compiled: Compiled
+    plan: Plan
+    settings: dict[Target, SettingsFile]
+    launcher: Installation
+    written: list[str] = field(default_factory=list)
+
+
+def install(project: Project, scope: str, allowed: Permissions, *, locked: bool) -> Installed:
+    """Raises, having written nothing, for a mistake in a config or a settings file."""
+    plan = start_plan(project)
+    scopes = [load_scope(project, name) for name in (("user",) if scope == "user" else SCOPES)]
+    if locked:
+        _check_lock(project, next(one for one in scopes if one.name == scope))
+    compiled = compile_hooks(project, scopes, allowed)
+    if compiled.errors:
+        raise compiled.errors[0]
+    with user_lock() if scope == "user" else project.lock():
+        receipt = receipt_for(project, scope)
+        fill_plan(plan, compiled, load_plan(project.plan_path) if receipt.exists else None)
+        staged = entries.stage(_targets(project, scope, compiled, plan, locked), receipt)
+        written = save_pins(project, compiled, plan)
+        launcher = write_launcher()
+        if scope != "user":
+            keep_out_of_git(project, [one.path for one in staged if one.scope == "local"])
+            _trust_sources(receipt, scopes, allowed)
+        written += [file.path for file in entries.save(staged, receipt)]
+        if scope != "user":  # a project's plan follows the user's config by itself
+            plan.watch(receipt.watched)
+            plan.needed = receipt.personal_files
+            save_plan(project.plan_path, plan)
+    return Installed(compiled, plan, staged, launcher, written)
+
+
+def uninstall(project: Project, scope: str) -> list[str]:
+    """Remove our entries, and return the files that had some."""
+    with user_lock() if scope == "user" else project.lock():
+        receipt = receipt_for(project, scope)
+        staged = entries.stage(_targets_to_clear(project, scope, receipt), receipt)
+        changed = entries.save(staged, receipt)
+        if not receipt.settings:
+            receipt.delete()
+            if scope != "user":
+                shutil.rmtree(project.plans_dir)
+    return [file.path for file in changed]
+
+
+def _check_lock(project: Project, scope: Scope) -> None:
+    listed = {(public_url(one.repo), one.rev) for one in scope.config.sources if one.is_git}
+    for repo, rev in sorted(listed ^ scope.pins.keys()):
+        verb = "has no pin for" if (repo, rev) in listed else "has a pin that is no longer used:"
+        raise HookfwError(
+            f"The lock {verb} {repo} at {rev}.",
+            Place(project.lock_path(scope.name)),
+            "Run `hookfw install` without --locked, and commit the lock.",
+        )
+
+
+def _targets(
+    project: Project, scope: str, compiled: Compiled, plan: Plan, locked: bool
+) -> list[Target]:
+    targets = [
+        target
+        for name in SETTINGS_SCOPES[scope]
+        for target in entries.targets_for(project, name, compiled.scopes, plan.hooks)
+    ]
+    incomplete = any(hook.language == "unavailable" and hook.scope == scope for hook in plan.hooks)
+    return [one for one in targets if one.scope != "project" or _may_write(one, locked, incomplete)]
+
+
+def _may_write(committed: Target, locked: bool, incomplete: bool) -> bool:
+    """Committed entries stay under --locked, and are not narrowed for a source that is down."""
+    if not locked and not incomplete:
+        return True
+    if committed.hooks is None:
+        return False
+    file = SettingsFile(committed.host, committed.path)
+    if locked and not file.covers(committed.entries):
+        raise HookfwError(
+            "The committed entries do not cover the project's hooks.",
+            Place(committed.path),
+            "Run `hookfw install` without --locked, and commit this file.",
+        )
+    return not file.entries()
+
+
+def _trust_sources(receipt: Receipt, scopes: Sequence[Scope], allowed: Permissions) -> None:
+    sources = [source for scope in scopes[:-1] for source in scope.config.sources]
+    urls = {public_url(source.repo) for source in sources if source.is_git}
+    approved = {url for url in urls if allowed.sources is None or url in allowed.sources}
+    receipt.sources = sorted(approved.union(receipt.sources))
+
+
+def _targets_to_clear(project: Project, scope: str, receipt: Receipt) -> list[Target]:
+    """This project's files, and those that the receipt has from the clone's other folders."""
+    found = {
+        path: (host.name, name)
+        for host in map(get_host, HOST_NAMES)
+        for name, path in host.settings_files(project.root, project.clone_root).items()
+    }
+    for path, record in receipt.settings.items():
+        if path not in found and (record["scope"] != "project" or not os.path.exists(path)):
+            found[path] = (record["host"], record["scope"])
+    return [
+        Target(get_host(host), name, path, None)
+        for path, (host, name) in found.items()
+        if name in SETTINGS_SCOPES[scope]
+    ]

@@ -1,0 +1,55 @@
+"""Asking the installed command what is live, the way a host would start it."""
+
+import json
+import os
+import subprocess
+from contextlib import suppress
+from dataclasses import dataclass
+
+from hookfw.base.errors import HookfwError
+from hookfw.base.text import one_line
+from hookfw.hosts.host import Host
+from hookfw.hosts.settings.file import SettingsFile
+from hookfw.model.plan import COMPILE_SECONDS
+from hookfw.model.project import Project
+from hookfw.runtime.dispatch import PROBE_KEY
+
+
+@dataclass(frozen=True)
+class Live:
+    version: str
+    hooks: list[str]
+    problems: list[str]
+
+
+def probe(host: Host, project_root: str) -> Live:
+    payload = {"hook_event_name": host.guard_event, "cwd": project_root, PROBE_KEY: True}
+    said = "it did not answer in time"
+    try:
+        done = subprocess.run(
+            ["/bin/sh", "-c", host.command],
+            input=json.dumps(payload),
+            cwd=project_root,
+            env={**os.environ, **host.variables(project_root)},
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=COMPILE_SECONDS + 10,
+        )
+        said = done.stderr or done.stdout or "it found no hookfw"
+        report = json.loads(done.stdout)[PROBE_KEY]
+        return Live(report["version"], report["hooks"], report["problems"])
+    except (subprocess.TimeoutExpired, ValueError, LookupError, TypeError):
+        message = f"The command in {host.title}'s settings does not work: {one_line(said)}"
+        raise HookfwError(message, hint="Run `hookfw install`.") from None
+
+
+def off_switches(host: Host, project: Project) -> list[HookfwError]:
+    """What keeps the host from starting the command at all, in the settings of any scope."""
+    switches = []
+    for path in dict.fromkeys(host.settings_files(project.root, project.clone_root).values()):
+        with suppress(HookfwError, OSError):  # the host cannot read that file either
+            file = SettingsFile(host, path)
+            if (switch := file.off_switch()) and not file.reasons_ignored():
+                switches.append(switch)
+    return switches

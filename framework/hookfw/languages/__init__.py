@@ -1,0 +1,1 @@
+"""A module for each language that a hook can be written in."""

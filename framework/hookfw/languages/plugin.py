@@ -1,0 +1,104 @@
+"""When a Claude Code plugin's handler fires, and with what command line."""
+
+from __future__ import annotations
+
+import os
+
+from hookfw.base import globs
+from hookfw.model.events import TOOL_EVENTS
+from hookfw.model.hook import any_path_matches
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+    from hookfw.api.event import Event
+
+# The payload field that a matcher is about. Other events ignore their matcher.
+MATCHER_FIELDS = {
+    "SessionStart": "source",
+    "ConfigChange": "source",
+    "SessionEnd": "reason",
+    "SubagentStart": "agent_type",
+    "SubagentStop": "agent_type",
+    "Setup": "trigger",
+    "PreCompact": "trigger",
+    "PostCompact": "trigger",
+    "PreModelSwitch": "to_model",
+    "PostModelSwitch": "to_model",
+    "UserPromptExpansion": "command_name",
+    "Notification": "notification_type",
+    "InstructionsLoaded": "load_reason",
+    "FileChanged": "file_path",
+    "StopFailure": "error",
+    "Elicitation": "mcp_server_name",
+    "ElicitationResult": "mcp_server_name",
+}
+
+
+def exact_names(matcher: str) -> list[str] | None:
+    """The names in a matcher such as `Edit|Write`; None for a regular expression."""
+    names = [name.strip() for name in matcher.replace(",", "|").split("|")]
+    bare = all(name.replace("_", "a").replace("-", "a").isalnum() for name in names)
+    return names if bare else None
+
+
+def fires(handler: Mapping[str, Any], event: Event) -> bool:
+    """A trigger is a matcher and an `if`, either of which may be empty."""
+    return any(
+        _matcher_hits(matcher, event) and _condition_holds(condition, event)
+        for matcher, condition in handler.get("triggers", [("", "")])
+    )
+
+
+def _matcher_hits(matcher: str, event: Event) -> bool:
+    if not matcher or (event.name not in TOOL_EVENTS and event.name not in MATCHER_FIELDS):
+        return True
+    subjects = event.tool_names
+    if event.name in MATCHER_FIELDS:
+        value = str(event.payload.get(MATCHER_FIELDS[event.name], ""))
+        subjects = (os.path.basename(value) if event.name == "FileChanged" else value,)
+    if names := exact_names(matcher):
+        return any(subject in names for subject in subjects)
+    import re
+
+    return any(re.search(matcher, subject) for subject in subjects)
+
+
+def _condition_holds(condition: str, event: Event) -> bool:
+    """`if` is a permission rule: `Bash(git *)`, `Edit(*.ts)` or a bare tool."""
+    if not condition:
+        return True
+    tool, _, pattern = condition.removesuffix(")").partition("(")
+    if not any(globs.matches(tool, name) for name in event.tool_names):
+        return False
+    if not pattern:
+        return True
+    if tool == "Bash":
+        pattern = pattern.replace(":*", " *")
+        lines = [" ".join(command.argv) for command in event.effects.commands]
+        return any(globs.matches(pattern, line + end) for line in lines for end in ("", " "))
+    touched = [*event.effects.reads, *(write.path for write in event.effects.writes)]
+    # In a permission rule `/x` is below the project and `//x` is absolute.
+    pattern = pattern[1:] if pattern.startswith("//") else pattern.removeprefix("/")
+    return not touched or any(any_path_matches([pattern], path, event) for path in touched)
+
+
+def argv(handler: Mapping[str, Any], variables: dict[str, str]) -> list[str]:
+    if "args" in handler:
+        return [_filled(word, variables) for word in (handler["command"], *handler["args"])]
+    # Older hosts paste paths into the command, even between single quotes. One that the shell
+    # would read as more than text is left for the shell to expand from the environment.
+    plain = {name: value for name, value in variables.items() if _is_plain(value)}
+    return ["/bin/sh", "-c", _filled(handler["command"], plain)]
+
+
+def _filled(text: str, variables: dict[str, str]) -> str:
+    for name, value in variables.items():
+        text = text.replace("${" + name + "}", value)
+    return text
+
+
+def _is_plain(value: str) -> bool:
+    return all(character.isalnum() or character in "/._-+@" for character in value)

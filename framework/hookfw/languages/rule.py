@@ -1,0 +1,73 @@
+"""`language: rule`: conditions that must all hold, and a fixed verdict."""
+
+from __future__ import annotations
+
+from hookfw.api.verdicts import Verdict
+from hookfw.base import globs
+from hookfw.model.failures import TimeLimit
+from hookfw.model.hook import any_path_matches
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TypeAlias
+
+    from hookfw.api.event import Event
+    from hookfw.model.hook import Hook
+    from hookfw.shell.effects import Command, Effects
+
+    When: TypeAlias = dict[str, list[str]]
+
+
+def run(hook: Hook, event: Event) -> Verdict | None:
+    when: When = hook.rule["when"]
+    if "content" in when or "prompt" in when:
+        with TimeLimit(hook.timeout):
+            holds = _holds(when, event)
+    else:
+        holds = _holds(when, event)
+    return Verdict(hook.rule["then"], hook.rule["message"]) if holds else None
+
+
+def _holds(when: When, event: Event) -> bool:
+    if "prompt" in when and not _found(when["prompt"], event.payload.get("prompt")):
+        return False
+    if "command" not in when:
+        return _on_branch(when, event.branch) and _touches(when, event.effects, event)
+    # The other conditions are then about that command: its own branch and its own files.
+    for command in event.effects.commands:
+        for pattern in when["command"]:
+            if (
+                command.matches(pattern)
+                and _on_branch(when, command.branch)
+                and _touches(when, command, event)
+            ):
+                return True
+    return False
+
+
+def _on_branch(when: When, branch: str | None) -> bool:
+    if "branch" not in when:
+        return True
+    return branch is not None and any(globs.matches(glob, branch) for glob in when["branch"])
+
+
+def _touches(when: When, actor: Effects | Command, event: Event) -> bool:
+    """`path` alone is about reads and writes; with `content`, both are about one write."""
+    if "content" in when:
+        return any(
+            ("path" not in when or any_path_matches(when["path"], write.path, event))
+            and _found(when["content"], write.content)
+            for write in actor.writes
+        )
+    if "path" in when:
+        touched = [*actor.reads, *(write.path for write in actor.writes)]
+        return any(any_path_matches(when["path"], path, event) for path in touched)
+    return True
+
+
+def _found(patterns: list[str], text: object) -> bool:
+    if not isinstance(text, str):
+        return False
+    import re
+
+    return any(re.search(pattern, text, re.MULTILINE) for pattern in patterns)

@@ -1,0 +1,1 @@
+"""The values that compile and dispatch share."""

@@ -1,0 +1,106 @@
+"""The plan on disk, and whether it still holds."""
+
+from __future__ import annotations
+
+import os
+import stat
+import sys
+import time
+
+from hookfw.base import fastjson
+from hookfw.base.version import VERSION
+from hookfw.model.hook import Hook
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any
+
+
+FORMAT = 1
+# Environments are built for one Python, so that is part of the key too.
+BUILT_BY = f"{VERSION} {sys.implementation.cache_tag}"
+COMPILE_SECONDS = 25
+RETRY_SECONDS = 60
+
+
+class Plan:
+    """`watched` has the signature of each file that the plan was made from. `needed` has the
+    files that a compile would put back, should `git clean` take them.
+
+    `problems` are told once in each session and `news` once. After a failure that may pass by
+    itself, such as a source that is down, `retry_at` says when to compile again.
+    """
+
+    def __init__(self, root: str, hooks: list[Hook]) -> None:
+        self.root = root
+        self.hooks = hooks
+        self.built_by = BUILT_BY
+        self.made_at = time.time()
+        self.watched: dict[str, str] = {}
+        self.needed: list[str] = []
+        self.problems: list[str] = []
+        self.news: list[str] = []
+        self.retry_at = 0.0
+
+    def is_fresh(self) -> bool:
+        return (
+            self.built_by == BUILT_BY
+            and not 0 < self.retry_at < time.time()
+            and all(signature(path) == seen for path, seen in self.watched.items())
+            and all(map(os.path.exists, self.needed))
+        )
+
+    def watch(self, paths: Iterable[str]) -> None:
+        self.watched.update((path, signature(path)) for path in paths)
+
+    def to_json(self) -> str:
+        hooks = [vars(hook) for hook in self.hooks]
+        return _sealed(fastjson.dumps({**vars(self), "format": FORMAT, "hooks": hooks})[1:])
+
+    @classmethod
+    def from_json(cls, text: str) -> Plan | None:
+        """None for anything but a whole plan in this format."""
+        if text != _sealed(text.partition(",")[2]):
+            return None
+        data: dict[str, Any] = fastjson.loads(text)
+        if data["format"] != FORMAT:
+            return None
+        plan = cls(data["root"], [Hook(fields) for fields in data.pop("hooks")])
+        vars(plan).update((key, data[key]) for key in vars(plan).keys() & data.keys())
+        return plan
+
+
+def _sealed(members: str) -> str:
+    """With a checksum: a damaged plan that still parsed would turn guards off without a word."""
+    return f'{{"checksum":{int.from_bytes(members.encode()) % 1_073_741_789},{members}'
+
+
+def signature(path: str) -> str:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return ""
+    if stat.S_ISDIR(status.st_mode):
+        return "folder"
+    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def load_plan(path: str) -> Plan | None:
+    try:
+        with open(path, "rb") as file:
+            return Plan.from_json(file.read().decode())
+    except (OSError, ValueError):
+        return None
+
+
+def plans_in(folder: str) -> list[Plan]:
+    names = os.listdir(folder) if os.path.isdir(folder) else []
+    plans = [load_plan(os.path.join(folder, name)) for name in names if name.endswith(".json")]
+    return [plan for plan in plans if plan]
+
+
+def save_plan(path: str, plan: Plan) -> None:
+    from hookfw.base.files import write_text
+
+    write_text(path, plan.to_json(), 0o600)

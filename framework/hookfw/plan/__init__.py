@@ -1,1 +1,0 @@
-"""Compile: from configs and sources to a plan and settings entries."""

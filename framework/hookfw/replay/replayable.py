@@ -1,0 +1,84 @@
+"""Which hooks may be asked about a call that is not being made."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+
+from hookfw.base.errors import HookfwError, did_you_mean
+from hookfw.compile.hooks import compile_hooks
+from hookfw.compile.scopes import has_config, load_scope
+from hookfw.install.receipts import clone_receipt
+from hookfw.install.refresh import DATA_ONLY
+from hookfw.model.hook import Hook
+from hookfw.model.project import SCOPES, Project
+from hookfw.runtime.dispatch import without_skipped
+from hookfw.runtime.plans import current_plan
+
+EVERY_HOOK = "all"
+NOT_INSTALLED = (
+    "This clone is not installed, so its hooks are not live and none of its own code is run. "
+    "Run `hookfw install`."
+)
+
+
+@dataclass
+class Lineup:
+    """The hooks to ask. `skipped` says by name why others are left out, whole or in part."""
+
+    hooks: list[Hook]
+    problems: list[str] = field(default_factory=list)
+    skipped: dict[str, str] = field(default_factory=dict)
+    trusted: bool = True
+
+    def __post_init__(self) -> None:
+        # protect-hooks guards the code of skipped hooks too.
+        self.files = tuple(path for hook in self.hooks for path in hook.files)
+
+    def skip(self, unwanted: Callable[[Hook], object], why: str) -> None:
+        self.skipped |= {hook.name: why for hook in self.hooks if unwanted(hook)}
+        self.hooks = [hook for hook in self.hooks if not unwanted(hook)]
+
+    def make_harmless(self, has_effects: Callable[[Hook], bool], included: Collection[str]) -> None:
+        """Leave out what would act on the world, unless it is trusted and asked for."""
+
+        def may_act(hook: Hook) -> bool:
+            is_asked_for = {EVERY_HOOK, hook.id, hook.name}.intersection(included)
+            return bool(is_asked_for) and (self.trusted or hook.scope == "user")
+
+        off = without_skipped(self.hooks)[1]
+        self.skip(lambda hook: hook.name in off, "off through HOOKFW_SKIP")
+        if not self.trusted:
+            self.skip(lambda hook: hook.scope != "user" and not is_data(hook), "not installed")
+        self.skip(lambda hook: has_effects(hook) and not may_act(hook), "effects; see --include")
+        for index, hook in enumerate(self.hooks):
+            if hook.language == "builtin" and hook.params.get("model") and not may_act(hook):
+                self.hooks[index] = Hook({**vars(hook), "params": {**hook.params, "model": ""}})
+                self.skipped[hook.name] = "only its call to a model; see --include"
+
+
+def current_lineup(project: Project) -> Lineup:
+    """The hooks in force or, in a clone that is not installed, those that its config asks for."""
+    has_own = has_config(project, "project") or has_config(project, "local")
+    if not has_own and not has_config(project, "user"):
+        raise HookfwError("There is no config here.", hint="Start one with `hookfw init`.")
+    plan = current_plan(project)
+    if not has_own or clone_receipt(project).exists:
+        return Lineup(list(plan.hooks), plan.problems)
+    compiled = compile_hooks(project, [load_scope(project, name) for name in SCOPES], DATA_ONLY)
+    # The user's hooks come from the plan, where this clone has no say in their params.
+    hooks = {hook.name: hook for hook in compiled.hooks if hook.scope != "user"}
+    hooks |= {hook.name: hook for hook in plan.hooks if hook.scope == "user"}
+    problems = [NOT_INSTALLED, *map(str, compiled.errors)]
+    return Lineup(list(hooks.values()), problems, trusted=False)
+
+
+def check_names(included: Collection[str], hooks: Sequence[Hook]) -> None:
+    known = [EVERY_HOOK, *(name for hook in hooks for name in (hook.id, hook.name))]
+    for name in included:
+        if name not in known:
+            hint = did_you_mean(name, known) or "`hookfw list` shows those that are."
+            raise HookfwError(f"No hook named `{name}` is on.", hint=hint)
+
+
+def is_data(hook: Hook) -> bool:
+    """Whether it runs only hookfw's own code, which looks at the call and keeps nothing."""
+    return hook.language in ("builtin", "rule") and not hook.side_effects

@@ -1,1 +1,0 @@
-"""One runner for each way that a hook can be written."""

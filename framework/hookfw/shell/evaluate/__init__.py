@@ -1,0 +1,1 @@
+"""From a tree to the commands that it would run."""

@@ -1,0 +1,166 @@
+"""From words to arguments. What cannot be known stays as it was typed, and is marked."""
+
+from __future__ import annotations
+
+import os
+
+from hookfw.shell.syntax.tree import Part, assigned_name
+from hookfw.shell.values import Value, derived, is_unknown, joined, unknown
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from hookfw.shell.evaluate.state import Scope
+    from hookfw.shell.limits import Limits
+    from hookfw.shell.syntax.tree import Node, Word
+    from hookfw.shell.values import Stream
+
+SHORT = 256  # a value up to this long is always expanded
+_EXPANDING = frozenset("*?[({~")
+_GLOBBING = frozenset("*?[(")
+
+
+class Expander:
+    """The walker adds the running of commands, which substitutions need in turn."""
+
+    def __init__(self, scope: Scope, limits: Limits) -> None:
+        self.scope = scope
+        self.limits = limits
+        # `eval "$(x)"` parses the text `$(x)` again, which must not count as running x again.
+        self.rereading = False
+        self._substituted: dict[str, Value] = {}
+
+    def substitute(self, script: list[Node], deferred: bool = False) -> Stream:
+        raise NotImplementedError
+
+    def arguments(self, words: Sequence[Word]) -> list[str]:
+        arguments: list[str] = []
+        for word in words:
+            if isinstance(word, str):
+                if _EXPANDING.isdisjoint(word):
+                    arguments.append(word)
+                    continue
+                word = [Part("text", word)]
+            for parts in self._braces(word):
+                arguments += self._fields(self._tilde(parts))
+        return arguments
+
+    def text(self, word: Word) -> str:
+        """A word that is not split: an assignment, a here-string, a heredoc."""
+        parts = self._tilde([Part("text", word)] if isinstance(word, str) else word)
+        return joined([joined(self._elements(part), " ") for part in parts])
+
+    def _braces(self, parts: list[Part]) -> list[list[Part]]:
+        plain = "".join([part.text for part in parts if part.kind == "text" and not part.quoted])
+        if "{" not in plain or not ("," in plain or ".." in plain):
+            return [parts]
+        from hookfw.shell.evaluate.braces import expand_braces
+
+        return expand_braces(parts, self.limits) or [[Part("opaque", ""), *parts]]
+
+    def _tilde(self, parts: list[Part]) -> list[Part]:
+        first = parts[0]
+        if first.quoted or first.kind != "text" or "~" not in first.text:
+            return parts
+        before, _, after = first.text.partition("~")
+        user, slash, rest = after.partition("/")
+        if (before and before != assigned_name(before) + "=") or (not slash and len(parts) > 1):
+            return parts
+        home = Part("parameter", "~" + user, True)
+        home.name = {"": "HOME", "+": "PWD", "-": "OLDPWD"}.get(user, "")
+        if user.isidentifier() and user.isascii():
+            home = Part("text", os.path.expanduser("~" + user), True)
+            home.kind = "opaque" if home.text.startswith("~") else "text"
+        elif not home.name:
+            return parts
+        return [Part("text", before), home, Part("text", slash + rest), *parts[1:]]
+
+    def _fields(self, parts: list[Part]) -> list[str]:
+        fields: list[list[str]] = [[]]
+        for part in parts:
+            pieces = self._elements(part)
+            if not part.quoted:
+                if part.kind in ("parameter", "command"):
+                    pieces = [piece for element in pieces for piece in _split(element)]
+                pieces = [_globbing(piece) for piece in pieces]
+            for index, piece in enumerate(pieces):
+                if index:
+                    fields.append([])
+                if piece or part.quoted or is_unknown(piece):
+                    fields[-1].append(piece)
+        return [joined(field) for field in fields if field]
+
+    def _elements(self, part: Part) -> list[str]:
+        if part.kind == "text":
+            return [part.text]
+        if part.kind == "array":
+            return [joined(["(", *self.arguments(part.words), ")"], " ")]
+        if part.kind in ("command", "process"):
+            return self._output(part)
+        suffix = ""
+        if part.inner:
+            with self.limits:
+                suffix = joined([joined(self._elements(inner), " ") for inner in part.inner])
+        elements = self._parameter(part.name, suffix) if part.kind == "parameter" else None
+        return elements if elements is not None else [unknown(part.text)]
+
+    def _output(self, part: Part) -> list[str]:
+        if self.rereading and part.text in self._substituted:
+            return [self._substituted[part.text]]
+        stream = self.substitute(part.script, deferred=part.text[0] == ">")
+        if part.kind == "command" and stream.text is not None and self.fits([stream.text]):
+            return [derived(stream.text.rstrip("\n"), stream.text)]
+        if part.kind == "command" and stream.names and self.fits(stream.names):
+            return list(stream.names)
+        value = self._substituted[part.text] = unknown(part.text, stream.sources)
+        if part.kind == "process":
+            value.unknown, value.stream = False, stream
+        return [value]
+
+    def _parameter(self, name: str, suffix: str) -> list[str] | None:
+        elements = self.scope.get("@" if name == "*" or name.isdigit() else name)
+        if elements is None:
+            return self.scope.get("$0") if name == "0" else None
+        if name in ("@", "*") or suffix in ("[@]", "[*]"):
+            wanted = suffix in ("", "[@]", "[*]")
+            return elements if wanted and self.fits(elements) else None
+        if name == "0":
+            return self.scope.get("$0")
+        index = int(name[:9]) - 1 if name.isdigit() else 0
+        if suffix[:1] + suffix[-1:] == "[]" and suffix[1:-1].isdecimal():
+            index, suffix = int(suffix[1:-1][:9]), ""
+        value = elements[index] if 0 <= index < len(elements) else ""
+        if not self.fits([value]):
+            return None
+        if not suffix:
+            return [value]
+        from hookfw.shell.evaluate.operators import operated
+
+        result = operated(value, suffix)
+        return None if result is None else [result]
+
+    def fits(self, elements: Sequence[str]) -> bool:
+        """Whether a value may be copied once more."""
+        if len(elements) > 16 and not self.limits.affords(len(elements)):
+            return False
+        size = sum(map(len, elements))
+        return size <= SHORT or self.limits.affords(size)
+
+
+def _split(value: str) -> list[str]:
+    """Split at blanks. An empty piece at either end parts the value from its neighbour."""
+    if is_unknown(value):
+        known = value.replace("`", "$").partition("$")[0]
+        *words, start = known.split(" ")
+        return [*words, derived(start + value[len(known) :], value)]
+    pieces = value.replace("\t", " ").replace("\n", " ").split(" ")
+    return [value] if len(pieces) == 1 else [derived(piece, value) for piece in pieces]
+
+
+def _globbing(piece: str) -> str:
+    if _GLOBBING.isdisjoint(piece) or isinstance(piece, Value):
+        return piece
+    pattern = Value(piece)
+    pattern.glob = True
+    return pattern

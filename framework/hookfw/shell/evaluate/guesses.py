@@ -1,0 +1,25 @@
+"""The other values that a command's variables may have, each of which is worth judging too."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hookfw.shell.evaluate.state import Scope
+    from hookfw.shell.syntax.tree import Node
+
+MAX_GUESSES = 8
+
+
+def guesses_for(node: Node, scope: Scope) -> list[tuple[str, str]]:
+    """A value from another branch of a condition, or none at all, as `${a:-b}` allows for."""
+    guesses: dict[tuple[str, str], None] = {}
+    targets = [redirect.target for redirect in node.redirects if redirect.operator[:2] != "<<"]
+    for word in (*node.words, *node.assignments, *targets):
+        for part in () if isinstance(word, str) else word:
+            if part.kind != "parameter":
+                continue
+            guesses.update({(part.name, value): None for value in scope.other_values(part.name)})
+            has_default = part.inner and part.inner[0].text.startswith((":-", ":="))
+            if has_default and part.name.isidentifier() and scope.get(part.name) is None:
+                guesses[part.name, ""] = None
+    return list(guesses)[:MAX_GUESSES]

@@ -1,0 +1,164 @@
+"""Noting one command, and following it into the commands and scripts that it starts."""
+
+from __future__ import annotations
+
+from hookfw.shell.command import Command
+from hookfw.shell.evaluate.builtins import BUILTINS
+from hookfw.shell.evaluate.expansion import Expander
+from hookfw.shell.evaluate.state import Scope, with_variable
+from hookfw.shell.limits import Limits
+from hookfw.shell.paths import Disk, moved
+from hookfw.shell.programs.branches import Branches
+from hookfw.shell.programs.outputs import output_of
+from hookfw.shell.programs.wrappers import launches
+from hookfw.shell.syntax.parser import parse
+from hookfw.shell.values import NOTHING, UNKNOWN, Stream, Value, distinct, is_unknown, joined
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hookfw.shell.programs.wrappers import Launch
+    from hookfw.shell.syntax.tree import Node
+
+_SAVERS = ("curl", "wget", "tee")
+_BRANCH_CHANGERS = frozenset(
+    ("checkout", "switch", "branch", "rebase", "stash", "worktree", "clone", "init")
+)
+
+
+class Runner(Expander):
+    """The walker adds the flow of a script, which functions and shells need in turn."""
+
+    def __init__(self, scope: Scope, limits: Limits, branches: Branches) -> None:
+        super().__init__(scope, limits)
+        self.commands: list[Command] = []
+        self.disk = Disk()
+        self.saved: dict[str, Stream] = {}  # the files that this call has written
+        self._branches = branches
+        self._functions: dict[str, Node] = {}
+        self._calling: set[str] = set()
+        self._parent: Command | None = None
+        self._traps: list[tuple[Command, Launch]] = []
+
+    def script(self, nodes: list[Node], stdin: Stream) -> Stream:
+        raise NotImplementedError
+
+    def saved_in(self, paths: list[str]) -> Stream | None:
+        return next((self.saved[path] for path in paths if path in self.saved), None)
+
+    def leave(self) -> None:
+        """Run this shell's traps, which see its variables as they are at the end."""
+        for command, launch in self._traps[:]:
+            self._run_code(command, launch, UNKNOWN)
+
+    def _concatenated(self, streams: list[Stream]) -> Stream:
+        streams = [stream for stream in streams if stream.text != ""]
+        if len(streams) < 2:
+            return streams[0] if streams else NOTHING
+        texts = [stream.text for stream in streams if stream.text is not None]
+        known = len(texts) == len(streams) and self.limits.affords(sum(map(len, texts)))
+        return Stream(joined(texts) if known else None, distinct(s.sources for s in streams))
+
+    def _note(self, words: list[str], cwd: str, env: dict[str, str]) -> Command:
+        command = Command(words, cwd, env, self.disk, self._branches)
+        command.parent = self._parent
+        self.commands.append(command)
+        return command
+
+    def _run(
+        self, words: list[str], cwd: str, env: dict[str, str], stdin: Stream
+    ) -> tuple[Command, Stream]:
+        command = self._note(words, cwd, env)
+        command._stdin = stdin
+        if isinstance(words[0], Value) and words[0].startswith(("$", "`")):
+            command.code_from = words[0].sources
+        if words[0] in self._functions:
+            return command, self._call(command, stdin)
+        self._change_state(command)
+        started = launches(command, self.limits)
+        outputs = [self._launch(command, launch, stdin) for launch in started]
+        output = output_of(command, self.limits)
+        if command.program in _SAVERS:
+            self.saved.update({write.path: output for write in command.writes})
+        if not started or started[0].kind == "other":
+            return command, output
+        inner = self._concatenated(outputs)
+        return command, Stream(inner.text, distinct([output.sources, inner.sources]), inner.names)
+
+    def _change_state(self, command: Command) -> None:
+        if command.program in BUILTINS:
+            BUILTINS[command.program](command, self.scope)
+        elif command.program == "git":
+            for folder in command.values("git -C"):
+                command._cwd = moved(command._cwd, folder)
+            command.cwd = str(command._cwd)
+            if not _BRANCH_CHANGERS.isdisjoint(command.operands[:1]):
+                from hookfw.shell.programs.git import branches_after
+
+                self._branches = branches_after(command)
+        elif command.matches("gh pr checkout"):
+            self._branches = self._branches.switched(command._cwd, None)
+
+    def _call(self, command: Command, stdin: Stream) -> Stream:
+        name = command.argv[0]
+        if name in self._calling:
+            return UNKNOWN
+        body = self._functions[name]
+        self.limits.spend(body.size)
+        outer = self._parent, self.scope.get("@")
+        self._parent = command
+        self.scope.set("@", command._words[1:])
+        self._calling.add(name)
+        with self.limits:
+            output = self.script([body], stdin)
+        self._calling.remove(name)
+        self._parent = outer[0]
+        self.scope.set("@", outer[1])
+        return output
+
+    def _launch(self, command: Command, launch: Launch, stdin: Stream) -> Stream:
+        stdin = stdin if launch.takes_stdin else UNKNOWN
+        if launch.kind == "exit":
+            self._traps.append((command, launch))
+            return NOTHING
+        if launch.kind != "command":
+            return self._run_code(command, launch, stdin)
+        if not launch.words:
+            return UNKNOWN
+        self.limits.spend(len(launch.words))
+        env = command.env
+        for name, value in launch.env:
+            env = with_variable(env, name, value)
+        cwd = moved(command._cwd, launch.folder) if launch.folder else command._cwd
+        outer, self._parent = self._parent, command
+        with self.limits:
+            output = self._run(launch.words, cwd, env, stdin)[1]
+        self._parent = outer
+        return output
+
+    def _code(self, command: Command, launch: Launch) -> Stream:
+        if isinstance(launch.file, Value) and launch.file.stream:
+            return launch.file.stream
+        if launch.file and self.saved:
+            return self.saved_in(self.disk.files(command._cwd, launch.file)) or UNKNOWN
+        return launch.code
+
+    def _run_code(self, command: Command, launch: Launch, stdin: Stream) -> Stream:
+        code = self._code(command, launch)
+        text = code.text
+        if text is None or (is_unknown(text) and text.lstrip().startswith(("$", "`"))):
+            command.code_from = distinct([command.code_from, code.sources])
+        if text is None or launch.kind == "other":
+            return UNKNOWN
+        self.limits.spend(len(text))
+        outer = self._parent, self.scope, self.rereading, self._traps
+        self._parent, self.rereading = command, is_unknown(text)
+        if launch.kind == "shell":
+            self.scope, self._traps = Scope(command._cwd, command.env), []
+            self.scope.set("$0", launch.words[:1] or None)
+            self.scope.set("@", launch.words[1:])
+        with self.limits:
+            output = self.script(parse(text, self.limits)[0], stdin)
+            if launch.kind == "shell":
+                self.leave()
+        self._parent, self.scope, self.rereading, self._traps = outer
+        return output

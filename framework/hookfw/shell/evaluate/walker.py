@@ -1,0 +1,167 @@
+"""Going through a script as bash would, noting each command instead of running it."""
+
+from __future__ import annotations
+
+import gc
+import sys
+
+from hookfw.shell.command import Command
+from hookfw.shell.evaluate.guesses import guesses_for
+from hookfw.shell.evaluate.redirections import Redirections
+from hookfw.shell.evaluate.running import Runner
+from hookfw.shell.evaluate.state import Scope, with_variable
+from hookfw.shell.limits import MAX_DEPTH, TOO_DEEP, Limits, TooComplex
+from hookfw.shell.programs.branches import Branches
+from hookfw.shell.syntax.parser import parse
+from hookfw.shell.syntax.tree import is_name
+from hookfw.shell.values import NOTHING, UNKNOWN, Stream, joined, unknown
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hookfw.shell.syntax.tree import Node
+
+_FRAMES = 1000 + 30 * MAX_DEPTH  # Python's own limit would be reached before ours
+_DECLARERS = ("export", "declare", "typeset", "local", "readonly")
+
+
+def commands_of(text: str, cwd: str, branch: str | None) -> list[Command]:
+    cwd = cwd.replace("\0", "")
+    walker = Walker(Scope(cwd, {}), Limits(text), Branches(cwd, branch))
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES))
+    was_collecting = gc.isenabled()
+    gc.disable()  # a long command's tree is large and has no garbage, so searching it is waste
+    try:
+        walker.script(parse(text.replace("\0", ""), walker.limits)[0], UNKNOWN)
+        walker.leave()
+    except RecursionError:
+        raise TooComplex(TOO_DEEP) from None
+    finally:
+        if was_collecting:
+            gc.enable()
+    return walker.commands
+
+
+class Walker(Runner):
+    """Every branch of a condition is taken. Afterwards the last one's state holds, and a command
+    that uses a variable which differs between them is noted once for each value.
+    """
+
+    def __init__(self, scope: Scope, limits: Limits, branches: Branches) -> None:
+        super().__init__(scope, limits, branches)
+        self.diverted = NOTHING  # the output of the latest command that has a redirection
+        self._stdin = UNKNOWN
+        self._consumers: list[list[Node]] = []  # each `>(...)` that awaits a command's output
+
+    def script(self, nodes: list[Node], stdin: Stream) -> Stream:
+        if len(nodes) == 1:
+            return self._node(nodes[0], stdin)
+        return self._concatenated([self._node(node, stdin) for node in nodes])
+
+    def substitute(self, script: list[Node], deferred: bool = False) -> Stream:
+        if deferred:
+            self._consumers.append(script)
+            return UNKNOWN
+        with self.limits:
+            return self._subshell(script, self._stdin)
+
+    def _subshell(self, nodes: list[Node], stdin: Stream) -> Stream:
+        mark = self.scope.mark()
+        output = self.script(nodes, stdin)
+        self.scope.undo(mark)
+        return output
+
+    def _node(self, node: Node, stdin: Stream) -> Stream:
+        self._stdin = stdin
+        waiting, self._consumers = self._consumers, []
+        output = self._simple(node, stdin) if node.kind == "simple" else self._compound(node, stdin)
+        consumers, self._consumers = self._consumers, waiting
+        for script in consumers:
+            with self.limits:
+                self._subshell(script, self.diverted if node.redirects else output)
+        return output
+
+    def _compound(self, node: Node, stdin: Stream) -> Stream:
+        if node.kind == "pipeline":
+            for stage in node.bodies:
+                stdin = self._subshell(stage, stdin)
+            return stdin
+        if node.kind == "function":
+            self._functions[node.name] = node.bodies[0][0]
+            return NOTHING
+        if not node.redirects:
+            return self._bodies(node, stdin)
+        redirections = Redirections(node.redirects, stdin, self)
+        output = self._bodies(node, redirections.stdin)
+        return redirections.finish(self._note([":"], self.scope.cwd, {}), output)
+
+    def _bodies(self, node: Node, stdin: Stream) -> Stream:
+        words = self.arguments(node.words)
+        if node.kind == "for":
+            return self._loop(node, words, stdin)
+        if node.kind == "subshell":
+            return self._subshell(node.bodies[0], stdin)
+        if node.kind == "choice":
+            return self._choice(node, stdin)
+        return self._concatenated([self.script(body, stdin) for body in node.bodies])
+
+    def _choice(self, node: Node, stdin: Stream) -> Stream:
+        outputs, others, mark = [], [], self.scope.mark()
+        for body in node.bodies:
+            others += self.scope.changes_since(mark)
+            self.scope.undo(mark)
+            outputs.append(self.script(body, stdin))
+        if node.name != "else":
+            others += self.scope.replaced_since(mark)
+        self.scope.add_other_values(others)
+        output = self._concatenated(outputs)
+        return Stream(None, output.sources) if output.text else output
+
+    def _loop(self, node: Node, values: list[str], stdin: Stream) -> Stream:
+        outputs = []
+        anything = unknown("$" + node.name)
+        for turn, value in enumerate(values or [anything]):
+            last = turn and not self.limits.affords(node.size)
+            if is_name(node.name):
+                self.scope.set(node.name, [anything if last else value])
+            if last:
+                self.limits.spend(node.size)
+            outputs.append(self.script(node.bodies[0], stdin))
+            if last:
+                break
+        return self._concatenated(outputs)
+
+    def _simple(self, node: Node, stdin: Stream) -> Stream:
+        others = []
+        for name, value in guesses_for(node, self.scope):
+            if self.limits.affords(node.size):
+                before, branches = self.scope.mark(), self._branches
+                self.scope.set(name, [value])
+                guessed = self.scope.mark()
+                self.limits.as_detail(self._simple_once, node, stdin)
+                others += self.scope.changes_since(guessed)
+                self.scope.undo(before)
+                self._branches = branches
+        output = self._simple_once(node, stdin)
+        self.scope.add_other_values(others)
+        return output
+
+    def _simple_once(self, node: Node, stdin: Stream) -> Stream:
+        declares = bool(node.words) and node.words[0] in _DECLARERS
+        if declares or node.assignments:
+            from hookfw.shell.evaluate.assignments import assignment, declare
+        words = declare(self, node.words) if declares else self.arguments(node.words)
+        env = self.scope.env
+        for word in node.assignments:
+            name, elements = assignment(self, word)
+            if words:
+                env = with_variable(env, name, joined(elements, " "))
+            else:
+                self.scope.assign(name, elements)
+        if words:
+            self.scope.set("_", words[-1:])
+        if not node.redirects:
+            return self._run(words, self.scope.cwd, env, stdin)[1] if words else NOTHING
+        redirections = Redirections(node.redirects, stdin, self)
+        return redirections.finish(
+            *self._run(words or [":"], self.scope.cwd, env, redirections.stdin)
+        )

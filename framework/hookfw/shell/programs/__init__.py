@@ -1,0 +1,1 @@
+"""What git, find, npm and other programs do with their arguments."""

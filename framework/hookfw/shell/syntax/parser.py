@@ -1,0 +1,258 @@
+"""Bash's grammar: lists, pipelines, simple commands, redirections and heredocs."""
+
+from __future__ import annotations
+
+from hookfw.shell.syntax.scanner import BREAKS, Scanner
+from hookfw.shell.syntax.tree import Node, Part, Redirect, ShellSyntaxError, assigned_name, is_name
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hookfw.shell.limits import Limits
+    from hookfw.shell.syntax.tree import Word
+
+UNPARSED = "$(syntax error)"
+_OPENERS = frozenset(
+    ("{", "(", "[[", "if", "for", "select", "while", "until", "case", "function", "coproc")
+)
+_CLOSERS = frozenset(("}", "then", "elif", "else", "fi", "do", "done", "esac", "in", "]]"))
+_DECLARERS = ("declare", "typeset", "local", "export", "readonly", "alias", "eval", "let")
+_REDIRECTIONS = ("<<<", "<<-", "&>>", "<<", ">>", "<&", ">&", "<>", ">|", "&>", "<", ">")
+_LONGEST_KEYWORD = len("function")
+
+
+def parse(text: str, limits: Limits) -> tuple[list[Node], bool]:
+    """The script, and whether all of it is valid.
+
+    After a syntax error it holds the commands before it, then one named UNPARSED.
+    """
+    parser = Parser(text, limits)
+    script: list[Node] = []
+    try:
+        parser.script(script)
+        if parser.peek():
+            raise ShellSyntaxError
+    except ShellSyntaxError:
+        rest = Node("simple")
+        rest.words.append([Part("opaque", UNPARSED)])
+        return [*script, rest], False
+    return script, True
+
+
+class Parser(Scanner):
+    def __init__(self, text: str, limits: Limits) -> None:
+        super().__init__(text, limits)
+        self._heredocs: list[tuple[Redirect, Word]] = []
+        self._in_substitution = False
+
+    def separate_script(self, text: str) -> list[Node]:
+        return parse(text, self.limits)[0]
+
+    def parenthesised_script(self) -> list[Node]:
+        # Bash parses a `$((` that is no arithmetic only as it runs, and outlives a slip in it.
+        start, is_deferred = self.position, self.peek() == "("
+        outer = self._heredocs, self._in_substitution
+        self._heredocs, self._in_substitution = [], True
+        try:
+            with self.limits:
+                script = self.script([])
+            self.expect(")")
+        except ShellSyntaxError:
+            if not is_deferred:
+                raise
+            script = self._damaged_script(start)
+        finally:
+            if not is_deferred:
+                outer[0].extend(self._heredocs)
+            self._heredocs, self._in_substitution = outer
+        return script
+
+    def _damaged_script(self, start: int) -> list[Node]:
+        """What can run of the text from `start` to the matching `)`."""
+        failed_at, self.position = self.position, start
+        self.limits.spend(failed_at - start)
+        self.balanced()
+        self.limits.spend(self.position - start)
+        with self.limits:
+            return self.separate_script(self.text[start : self.position - 1])
+
+    def keyword(self) -> str:
+        """The next word, if it is short enough to be reserved, or else the next operator."""
+        first = self.skip_blanks()
+        if first in BREAKS:
+            return first
+        ahead = self.peek(_LONGEST_KEYWORD + 1)
+        for length, character in enumerate(ahead):
+            if character in BREAKS or (character == "\\" and ahead.startswith("\n", length + 1)):
+                return ahead[:length]
+        return ahead
+
+    def accept(self, keyword: str) -> bool:
+        return self.keyword() == keyword and self.take(keyword)
+
+    def expect(self, keyword: str) -> None:
+        if not self.accept(keyword):
+            raise ShellSyntaxError
+
+    def skip_lines(self) -> str:
+        while (character := self.skip_blanks()) == "\n":
+            self.position += 1
+            for redirect, delimiter in self._heredocs:
+                redirect.target = self._heredoc(redirect.operator, delimiter)
+            self._heredocs.clear()
+        return character
+
+    def script(self, nodes: list[Node]) -> list[Node]:
+        """Add commands to `nodes`, as far as something that cannot start one."""
+        while self.skip_lines() not in ("", ")", ";") and self.keyword() not in _CLOSERS:
+            chain = self._and_or()
+            following = self.skip_blanks()
+            nodes += [Node("subshell", chain)] if following == "&" else chain
+            if following not in (";", "&", "\n") or self.peek(2) in (";;", ";&"):
+                break
+            self.position += following != "\n"
+        return nodes
+
+    def _and_or(self) -> list[Node]:
+        chain = [self._pipeline()]
+        while self.take("&&") or self.take("||"):
+            self.skip_lines()
+            node = self._pipeline()
+            # After `test && a=b`, what follows may still see the old value.
+            is_optional = node.assignments and not node.words and self.peek(2) != "&&"
+            chain.append(Node("choice", [node]) if is_optional else node)
+        return chain
+
+    def _pipeline(self) -> Node:
+        while (keyword := self.keyword()) in ("!", "time"):
+            self.take(keyword)
+            if keyword == "time":
+                self.accept("-p")
+                self.accept("--")
+            if self.skip_blanks() in ("", "\n", ";"):
+                return Node("group")
+        stages = [[self.command(keyword)]]
+        while self.skip_blanks() == "|" and self.peek(2) != "||":
+            self.position += 2 if self.peek(2) == "|&" else 1
+            self.skip_lines()
+            stages.append([self.command(self.keyword())])
+        return stages[0][0] if len(stages) == 1 else Node("pipeline", *stages)
+
+    def command(self, keyword: str) -> Node:
+        if keyword in _CLOSERS or keyword == "!":
+            raise ShellSyntaxError
+        if keyword not in _OPENERS:
+            return self._simple()
+        from hookfw.shell.syntax.compound import COMPOUNDS
+
+        start = self.position
+        with self.limits:
+            node = COMPOUNDS[keyword](self, keyword)
+        while self.skip_blanks() and self._redirect(node):
+            pass
+        node.size = node.size or self.position - start
+        return node
+
+    def function(self, name: Word) -> Node:
+        self.skip_lines()
+        keyword = self.keyword()
+        if keyword not in _OPENERS or keyword in ("function", "coproc"):
+            raise ShellSyntaxError
+        return Node("function", [self.command(keyword)], name=_source(name))
+
+    def _simple(self) -> Node:
+        node, start = Node("simple"), self.position
+        while character := self.skip_blanks():
+            if character in "<>&{0123456789" and self._redirect(node):
+                continue
+            if character in "\n;&|()":
+                break
+            word = self.word() if node.words else self._first_word()
+            if self.peek() == "(" and (not node.words or node.words[0] in _DECLARERS):
+                word = self._with_array(word)
+            is_assignment = not node.words and assigned_name(word)
+            (node.assignments if is_assignment else node.words).append(word)
+        others = node.assignments or node.redirects
+        if character == "(" and len(node.words) == 1 and not others:
+            self.position += 1
+            self.expect(")")
+            return self.function(node.words[0])
+        if character == "(" or not (node.words or others):
+            raise ShellSyntaxError
+        node.size = self.position - start
+        return node
+
+    def _first_word(self) -> Word:
+        """Where an assignment may stand, a subscript runs to its bracket: `a[b + 1]=c`."""
+        name, bracket, _ = self.peek(64).partition("[")
+        if not (bracket and is_name(name)):
+            return self.word()
+        self.position += len(name) + 1
+        parts = [Part("text", name + "["), *self.enclosed("[", "]"), Part("text", "]")]
+        rest = self.word() if self.peek() and self.peek() not in BREAKS else []
+        return parts + ([Part("text", rest)] if isinstance(rest, str) else rest)
+
+    def _with_array(self, word: Word) -> Word:
+        """Add the `(...)` that follows `name=`."""
+        if assigned_name(word) + "=" != _source(word) or word == "=":
+            return word
+        start = self.position
+        self.position += 1
+        words = []
+        with self.limits:
+            while self.skip_lines() != ")":
+                words.append(self.word())
+        self.position += 1
+        array = Part("array", self.text[start : self.position])
+        array.words = words
+        return [Part("text", _source(word)), array]
+
+    def _redirect(self, node: Node) -> bool:
+        """Read a redirection, if one starts here."""
+        start = self.position
+        descriptor = self.run_until(BREAKS) if self._at_descriptor() else ""
+        ahead = self.peek(3)
+        operator = next(filter(ahead.startswith, _REDIRECTIONS), "")
+        if not operator or ahead[:2] in ("<(", ">("):
+            self.position = start
+            return False
+        self.position += len(operator)
+        self.skip_blanks()
+        if self._at_descriptor() and not operator.endswith("&"):
+            raise ShellSyntaxError
+        redirect = Redirect(descriptor, operator, self.word())
+        if operator in ("<<", "<<-"):
+            self._heredocs.append((redirect, redirect.target))
+            redirect.target = ""
+        node.redirects.append(redirect)
+        return True
+
+    def _at_descriptor(self) -> bool:
+        """Whether the `2` of `2>` or the `{name}` of `{name}>` is next."""
+        label, arrow, _ = self.peek(32).replace("<", ">").partition(">")
+        named = label.startswith("{") and label.endswith("}") and is_name(label[1:-1])
+        return bool(arrow) and (named or (label.isdigit() and label.isascii()))
+
+    def _heredoc(self, operator: str, delimiter: Word) -> Word:
+        last_line = _source(delimiter)
+        closing = last_line + ")"
+        lines = []
+        while self.position < len(self.text):
+            end = self.line_end(self.position)
+            line = self.text[self.position : end]
+            if operator == "<<-":
+                line = line.lstrip("\t")
+            if self._in_substitution and line.startswith(closing):
+                self.position = end - len(line) + len(last_line)
+                break
+            self.position = min(end + 1, len(self.text))
+            if line == last_line:
+                break
+            lines.append(line + "\n")
+        body = "".join(lines)
+        if not isinstance(delimiter, str) and any(part.quoted for part in delimiter):
+            return [Part("text", body, True)]
+        return Parser(body, self.limits).heredoc_parts() or ""
+
+
+def _source(word: Word) -> str:
+    return word if isinstance(word, str) else "".join(part.text for part in word)

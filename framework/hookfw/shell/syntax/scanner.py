@@ -1,0 +1,266 @@
+"""Reading words: quotes, expansions and substitutions."""
+
+from __future__ import annotations
+
+from hookfw.shell.syntax.tree import Part, ShellSyntaxError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hookfw.shell.limits import Limits
+    from hookfw.shell.syntax.tree import Node, Word
+
+BREAKS = frozenset(" \t\n;&|<>()")
+_ACTIVE = frozenset("\\'\"$`")
+_WORD_STOPS = BREAKS | _ACTIVE
+_QUOTED_STOPS = frozenset('\\"$`')
+_HEREDOC_STOPS = frozenset("\\$`")
+_NAME_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
+_SPECIAL_PARAMETERS = frozenset("@*#?-$!0123456789")
+_PATTERN_OPENERS = ("@", "!", "?", "*", "+")
+
+
+class Scanner:
+    """A position in the text. The parser adds the grammar, which substitutions need in turn."""
+
+    def __init__(self, text: str, limits: Limits) -> None:
+        self.text = text
+        self.position = 0
+        self.limits = limits
+        self._not_arithmetic: set[int] = set()
+
+    def parenthesised_script(self) -> list[Node]:
+        raise NotImplementedError
+
+    def separate_script(self, text: str) -> list[Node]:
+        raise NotImplementedError
+
+    def peek(self, length: int = 1) -> str:
+        return self.text[self.position : self.position + length]
+
+    def take(self, token: str) -> bool:
+        if not self.text.startswith(token, self.position):
+            return False
+        self.position += len(token)
+        return True
+
+    def skip_blanks(self) -> str:
+        """Move past blanks, continued lines and a comment. Returns the next character."""
+        text, position = self.text, self.position
+        while True:
+            character = text[position : position + 1]
+            if character == " " or character == "\t":
+                position += 1
+            elif character == "\\" and text.startswith("\n", position + 1):
+                position += 2
+            elif character == "#":
+                position = self.line_end(position)
+            else:
+                self.position = position
+                return character
+
+    def line_end(self, position: int) -> int:
+        end = self.text.find("\n", position)
+        return len(self.text) if end < 0 else end
+
+    def run_until(self, stops: frozenset[str]) -> str:
+        text, start = self.text, self.position
+        position, end = start, len(text)
+        while position < end and text[position] not in stops:
+            position += 1
+        self.position = position
+        return text[start:position]
+
+    def word(self) -> Word:
+        """The word that starts here. There must be one."""
+        parts: list[Part] = []
+        while True:
+            plain = self.run_until(_WORD_STOPS)
+            character = self.peek()
+            if plain:
+                if not parts and character in " \n;|&)":
+                    return plain
+                parts.append(Part("text", plain))
+            if character in _ACTIVE:
+                self._active(parts, quoted=False)
+            elif character == "(" and plain.endswith(_PATTERN_OPENERS):
+                self.position += 1
+                parts += [Part("text", "("), *self.enclosed("(", ")"), Part("text", ")")]
+            elif self.peek(2) in ("<(", ">("):
+                parts.append(self._substitution("process", quoted=False))
+            elif not parts:
+                raise ShellSyntaxError
+            elif all(part.kind == "text" and not part.quoted for part in parts):
+                return "".join(part.text for part in parts)
+            else:
+                return parts
+
+    def heredoc_parts(self) -> list[Part]:
+        """All the text, as the body of a heredoc whose delimiter is not quoted."""
+        parts: list[Part] = []
+        start = 0
+        try:
+            while self.position < len(self.text):
+                parts.append(Part("text", self.run_until(_HEREDOC_STOPS), True))
+                start = self.position
+                if self.take('\\"'):
+                    parts.append(Part("text", '\\"', True))
+                elif self.peek():
+                    self._active(parts, quoted=True)
+        except ShellSyntaxError:  # bash finds this out only as it runs, and then goes on
+            parts.append(Part("text", self.text[start:], True))
+        return parts
+
+    def enclosed(
+        self, opener: str, closer: str, quoted: bool = False, plain: str = ""
+    ) -> list[Part]:
+        """The parts up to the `closer` that matches an opener just passed. `plain` is only text."""
+        stops = _ACTIVE | {opener, closer}
+        parts: list[Part] = []
+        unclosed = 1
+        with self.limits:
+            while True:
+                parts.append(Part("text", self.run_until(stops), quoted))
+                character = self.peek()
+                if not character:
+                    raise ShellSyntaxError
+                if plain and self.take(plain):
+                    parts.append(Part("text", plain, quoted))
+                    continue
+                if character in _ACTIVE:
+                    self._active(parts, quoted=False)
+                    continue
+                self.position += 1
+                unclosed += 1 if character == opener else -1
+                if not unclosed:
+                    return parts
+                parts.append(Part("text", character, quoted))
+
+    def balanced(self) -> list[Part]:
+        """The parts up to the matching `)`, where bash leaves an unclosed `${` for run time."""
+        return self.enclosed("(", ")", plain="${")
+
+    def arithmetic(self, opener: str) -> Part | None:
+        """Read `((...))`. None, without moving, where it turns out to be nested subshells."""
+        start = self.position
+        if start in self._not_arithmetic or not self.take(opener):
+            return None
+        try:
+            inner = self.balanced()
+            if self.take(")"):
+                return self._opaque(start, inner)
+        except ShellSyntaxError:
+            pass
+        self.limits.spend(self.position - start)
+        self._not_arithmetic.add(start)
+        self.position = start
+        return None
+
+    def _opaque(self, start: int, inner: list[Part]) -> Part:
+        part = Part("opaque", self.text[start : self.position])
+        part.inner = inner
+        return part
+
+    def _active(self, parts: list[Part], quoted: bool) -> None:
+        """Read whatever the quote, backslash or dollar here starts."""
+        character = self.text[self.position]
+        if character == "$":
+            self._dollar(parts, quoted)
+            return
+        self.position += 1
+        if character == "'":
+            parts.append(Part("text", self._single_quoted(), True))
+        elif character == '"':
+            self._double_quoted(parts)
+        elif character == "`":
+            parts.append(self._backticks(quoted))
+        elif not self.take("\n"):
+            escaped = self.peek()
+            self.position += len(escaped)
+            stays = not escaped or (quoted and escaped not in _QUOTED_STOPS)
+            parts.append(Part("text", "\\" + escaped if stays else escaped, True))
+
+    def _single_quoted(self) -> str:
+        start = self.position
+        end = self.text.find("'", start)
+        if end < 0:
+            self.position = len(self.text)
+            raise ShellSyntaxError
+        self.position = end + 1
+        return self.text[start:end]
+
+    def _double_quoted(self, parts: list[Part]) -> None:
+        before = len(parts)
+        while not self.take('"'):
+            if plain := self.run_until(_QUOTED_STOPS):
+                parts.append(Part("text", plain, True))
+            elif self.peek():
+                self._active(parts, quoted=True)
+            else:
+                raise ShellSyntaxError
+        if len(parts) == before:
+            parts.append(Part("text", "", True))
+
+    def _escaped_until(self, closer: str, unescaped: str) -> str:
+        """The text up to `closer`. A backslash before one of `unescaped` is dropped."""
+        stops = frozenset(("\\", closer))
+        pieces = [self.run_until(stops)]
+        while not self.take(closer):
+            pair = self.peek(2)
+            if len(pair) < 2:
+                raise ShellSyntaxError
+            self.position += 2
+            pieces += [pair[1] if pair[1] in unescaped else pair, self.run_until(stops)]
+        return "".join(pieces)
+
+    def _backticks(self, quoted: bool) -> Part:
+        start = self.position - 1
+        source = self._escaped_until("`", '$`\\"' if quoted else "$`\\")
+        part = Part("command", self.text[start : self.position], quoted)
+        with self.limits:
+            part.script = self.separate_script(source)
+        return part
+
+    def _substitution(self, kind: str, quoted: bool) -> Part:
+        start = self.position
+        self.position += 2
+        script = self.parenthesised_script()
+        part = Part(kind, self.text[start : self.position], quoted)
+        part.script = script
+        return part
+
+    def _dollar(self, parts: list[Part], quoted: bool) -> None:
+        start = self.position
+        if self.peek(2) == "$(":
+            parts.append(self.arithmetic("$((") or self._substitution("command", quoted))
+        elif self.take("${"):
+            parts.append(self._braced_parameter(start, quoted))
+        elif self.take("$["):
+            parts.append(self._opaque(start, self.enclosed("[", "]")))
+        elif not quoted and self.take("$'"):
+            from hookfw.shell.syntax.escapes import unescape
+
+            parts.append(Part("text", unescape(self._escaped_until("'", "")), True))
+        elif not quoted and self.take('$"'):
+            self._double_quoted(parts)
+        else:
+            self.position += 1
+            name = self._parameter_name(braced=False)
+            parts.append(Part("parameter" if name else "text", "$" + name, quoted))
+            parts[-1].name = name
+
+    def _parameter_name(self, braced: bool) -> str:
+        start = self.position
+        first = self.peek()
+        if first in _SPECIAL_PARAMETERS and not (braced and first.isdigit()):
+            self.position += 1
+            return first
+        while self.peek() in _NAME_CHARACTERS:
+            self.position += 1
+        return self.text[start : self.position]
+
+    def _braced_parameter(self, start: int, quoted: bool) -> Part:
+        name = "" if self.peek(2) in ("$(", "${") else self._parameter_name(braced=True)
+        inner = self.enclosed("", "}", quoted)
+        part = Part("parameter", self.text[start : self.position], quoted)
+        part.name, part.inner = name, inner
+        return part

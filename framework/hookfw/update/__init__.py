@@ -1,0 +1,1 @@
+"""`autoupdate`: choosing and comparing releases."""

@@ -1,0 +1,234 @@
+"""What `autoupdate` would do to one scope, worked out as data before anything is written."""
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from hookfw.base.errors import HookfwError, Place, did_you_mean
+from hookfw.base.files import write_text
+from hookfw.config import edit
+from hookfw.config.load import load_config, parse_config
+from hookfw.config.lock import Pins, load_lock, save_lock
+from hookfw.config.model import Config, Source, Use
+from hookfw.config.repos import address, identity, source_name
+from hookfw.config.urls import public_url
+from hookfw.config.yaml import document
+from hookfw.model.project import SCOPES, Project
+from hookfw.store.fetching import moved_tag_note
+from hookfw.store.git import Access
+from hookfw.store.parallel import for_each
+from hookfw.store.sources import Fetched, Wanted, fetch_all
+from hookfw.update.comparison import Changes, Release, breakages, compare, hooks_in_use
+from hookfw.update.releases import Choice, Position, Rules, choose
+
+Progress = Callable[[Wanted], None]
+
+
+@dataclass
+class Update:
+    """One git source. `old` and `new` are None if it could not be reached."""
+
+    index: int  # in the config's `repos`
+    source: Source
+    wanted: Wanted  # as the config and the lock have it now
+    old: Position | None = None
+    new: Position | None = None
+    changes: Changes = field(default_factory=Changes)
+    problems: list[HookfwError] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def status(self) -> str:
+        if self.old is None:
+            return "failed"
+        if self.problems:
+            return "refused"
+        return "current" if self.old == self.new else "updated"
+
+    def both_ends(self) -> list[Wanted]:
+        ends = filter(None, (self.old, self.new))
+        return [replace(self.wanted, rev=end.rev, commit=end.commit) for end in ends]
+
+    def add_problem(self, problem: HookfwError) -> None:
+        place = problem.place or self.source.place
+        self.problems.append(HookfwError(problem.message, place, problem.hint))
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """The config's text and pins as they are, and as they would be."""
+
+    scope: str
+    config_path: str
+    lock_path: str
+    updates: list[Update]
+    old_text: str
+    new_text: str
+    old_pins: Pins
+    new_pins: Pins
+
+    @property
+    def has_updates(self) -> bool:
+        return any(update.status == "updated" for update in self.updates)
+
+
+def propose(
+    project: Project,
+    scope: str,
+    rules: Rules,
+    repos: Sequence[str] = (),
+    *,
+    interactive: bool = False,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Proposal:
+    """Writes only to the cache, and runs none of a source's code."""
+    path = project.config_path(scope)
+    if not os.path.exists(path):
+        hint = "Run `hookfw init`, or choose another with `--scope`."
+        raise HookfwError(f"There is no {scope} config.", Place(path), hint)
+    text, pins = document.read_file(path), load_lock(project.lock_path(scope))
+    config = parse_config(text, path)
+    updates = _selected(config, project.sources_base(path), pins, repos)
+
+    def find_release(index: int, access: Access) -> Choice:
+        frozen = edit.frozen_tag(text, path, index) if "frozen:" in text else None
+        return choose(updates[index].wanted, frozen, rules, access)
+
+    for index, choice in for_each(
+        updates, find_release, interactive=interactive, jobs=jobs
+    ).items():
+        _record(updates[index], choice, pins)
+    moving = [update for update in updates.values() if update.status == "updated"]
+    wanted = [source for update in moving for source in update.both_ends()]
+    fetched = fetch_all(wanted, interactive=interactive, jobs=jobs, progress=progress)
+    elsewhere = _uses_in_other_scopes(project, scope)
+    for update in moving:
+        _inspect(update, fetched, elsewhere.get(identity(update.source, update.wanted.base), []))
+    _hold_shared_pins(moving)
+    new_text = _edited(text, path, moving)
+    new_pins = _repinned(pins, parse_config(new_text, path), moving)
+    lock_path = project.lock_path(scope)
+    return Proposal(scope, path, lock_path, list(updates.values()), text, new_text, pins, new_pins)
+
+
+def write(proposal: Proposal) -> None:
+    """Whenever this is killed, the lock pins every rev of the config that is on disk."""
+    on_disk = document.read_file(proposal.config_path), load_lock(proposal.lock_path)
+    if on_disk != (proposal.old_text, proposal.old_pins):
+        message = "The config or its lock changed while the sources were being fetched."
+        raise HookfwError(message, Place(proposal.config_path), "Run the command again.")
+    save_lock(proposal.lock_path, proposal.old_pins | proposal.new_pins)
+    if proposal.new_text != proposal.old_text:
+        write_text(proposal.config_path, proposal.new_text)
+    save_lock(proposal.lock_path, proposal.new_pins)
+
+
+def _selected(config: Config, base: str, pins: Pins, repos: Sequence[str]) -> dict[int, Update]:
+    updates = {
+        index: Update(index, source, Wanted(source.repo, source.rev, base, pins.get(_key(source))))
+        for index, source in enumerate(config.sources)
+        if source.is_git
+    }
+    if not repos:
+        return updates
+    selected: dict[int, Update] = {}
+    for repo in repos:
+        matching = {index: update for index, update in updates.items() if _is_named(update, repo)}
+        if not matching:
+            known = [public_url(update.source.repo) for update in updates.values()]
+            message = f"No source is `{public_url(repo)}`."
+            raise HookfwError(message, Place(config.path), did_you_mean(public_url(repo), known))
+        selected |= matching
+    return dict(sorted(selected.items()))
+
+
+def _is_named(update: Update, typed: str) -> bool:
+    """By its URL, by a path from the config or from here, or by its last part."""
+    own = address(update.source.repo, update.wanted.base)
+    meant = {address(typed, base) for base in (update.wanted.base, os.curdir)}
+    return own in meant or typed == source_name(update.source.repo)
+
+
+def _key(source: Source, rev: str | None = None) -> tuple[str, str]:
+    return public_url(source.repo), rev or source.rev
+
+
+def _record(update: Update, choice: Choice | HookfwError, pins: Pins) -> None:
+    if isinstance(choice, HookfwError):
+        update.add_problem(choice)
+        return
+    update.old, update.new, update.notes = choice.old, choice.new, choice.notes
+    new = choice.new
+    pin = pins.get(_key(update.source, new.rev), new.commit)
+    if new.rev != choice.old.rev and new.rev != new.commit and pin != new.commit:
+        # Another entry has pinned this tag already, and it has moved since.
+        update.new = replace(new, commit=pin)
+        update.notes.append(moved_tag_note(update.both_ends()[1], new.commit))
+
+
+def _inspect(
+    update: Update, fetched: dict[Wanted, Fetched | HookfwError], elsewhere: list[Use]
+) -> None:
+    def read(wanted: Wanted) -> Release:
+        found = fetched[wanted]
+        if isinstance(found, HookfwError):
+            raise found
+        update.notes += [note for note in found.notes if note not in update.notes]
+        return Release.read(found.folder, update.source.subdir)
+
+    old_end, new_end = update.both_ends()
+    try:
+        new = read(new_end)
+    except HookfwError as problem:
+        update.add_problem(problem)
+        return
+    try:
+        old = read(old_end)
+        update.changes = compare(old, new)
+    except HookfwError as problem:  # updating is the way out of a release that is lost or broken
+        old = None
+        update.notes.append(f"The two releases cannot be compared. {problem.message}")
+    name = update.new.name if update.new else new_end.rev
+    update.problems += breakages(hooks_in_use(update.source, old, elsewhere), old, new, name)
+
+
+def _uses_in_other_scopes(project: Project, scope: str) -> dict[tuple[str, str], list[Use]]:
+    uses: dict[tuple[str, str], list[Use]] = {}
+    for other in (name for name in SCOPES if name != scope):
+        with suppress(HookfwError):  # `install` reports it
+            config = load_config(project.config_path(other))
+            for source in config.sources:
+                key = identity(source, project.sources_base(config.path))
+                uses.setdefault(key, []).extend(source.hooks or [])
+    return uses
+
+
+def _hold_shared_pins(moving: list[Update]) -> None:
+    """Entries on one branch share a pin, so it cannot move for one and stay for another."""
+    held = {_key(update.source) for update in moving if update.problems}
+    for update in moving:
+        moves_only_its_pin = update.new and update.new.rev == update.source.rev
+        if moves_only_its_pin and _key(update.source) in held and not update.problems:
+            update.add_problem(HookfwError("It shares its pin with an entry that cannot move."))
+
+
+def _edited(text: str, path: str, moving: list[Update]) -> str:
+    edits = [(one, one.new) for one in moving if one.new and not one.problems]
+    edits = [(update, new) for update, new in edits if new.frozen or new.rev != update.source.rev]
+    with suppress(HookfwError):  # all at once is quick; one by one finds the rev at fault
+        text = edit.set_revs(text, path, {update.index: new.rev for update, new in edits})
+    for update, new in edits:
+        try:
+            text = edit.set_rev(text, path, update.index, new.rev, new.frozen)
+        except HookfwError as problem:
+            update.add_problem(problem)
+    return text
+
+
+def _repinned(pins: Pins, new_config: Config, moving: list[Update]) -> Pins:
+    done = [(update.source, update.new) for update in moving if update.new and not update.problems]
+    left = {_key(source) for source, _ in done} - set(map(_key, new_config.sources))
+    kept = {key: commit for key, commit in pins.items() if key not in left}
+    return kept | {_key(source, new.rev): new.commit for source, new in done}

@@ -1,0 +1,150 @@
+"""Deciding where a source should move to."""
+
+import time
+from dataclasses import dataclass, field
+
+from hookfw.base.errors import HookfwError
+from hookfw.store import addresses
+from hookfw.store.fetching import moved_tag_note, unknown_rev
+from hookfw.store.git import Access
+from hookfw.store.processes import without_secrets
+from hookfw.store.remote import Refs, read_refs
+from hookfw.store.repository import scratch_repository
+from hookfw.store.sources import Wanted
+from hookfw.update.tags import newer_tags, newest_tag, parse_version
+
+SECONDS_IN_A_DAY = 86_400
+
+
+@dataclass(frozen=True)
+class Rules:
+    freeze: bool = False
+    bleeding_edge: bool = False
+    pre: bool = False
+    cooldown_days: int = 0
+
+
+@dataclass(frozen=True)
+class Position:
+    """A `rev`, the commit that it means, and the name in its `# frozen:` comment."""
+
+    rev: str
+    commit: str
+    frozen: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.frozen or self.rev
+
+
+@dataclass(frozen=True)
+class Choice:
+    old: Position
+    new: Position
+    notes: list[str] = field(default_factory=list)
+
+
+def choose(source: Wanted, frozen: str | None, rules: Rules, access: Access) -> Choice:
+    """For a source on a tag this costs one `ls-remote`. History is fetched only when needed."""
+    addresses.check_rev(source.rev)
+    return _Chooser(source, rules, access).choose(frozen)
+
+
+class _Chooser:
+    def __init__(self, source: Wanted, rules: Rules, access: Access) -> None:
+        self._source = source
+        self._rules = rules
+        self._access = access
+        self._url = addresses.locate(source.repo, source.base)
+        self._refs: Refs = read_refs(self._url, access)
+        self._notes: list[str] = []
+
+    def choose(self, frozen: str | None) -> Choice:
+        if not (self._refs.tags or self._refs.branches or self._refs.head):
+            # git takes any empty page for an empty repository, and that is not "up to date".
+            message = f"{without_secrets(self._source.repo)} has no branch and no tag."
+            raise HookfwError(message, hint="Check the URL, and that the repository still exists.")
+        rev = self._source.rev
+        is_commit = addresses.looks_like_commit(rev) and self._refs.commit_of(rev) is None
+        old = Position(rev, self._current_commit(), frozen if is_commit else None)
+        if self._refs.tags.get(old.name, old.commit) != old.commit:
+            self._notes.append(self._moved_note(old))
+        if self._refs.is_branch(old.name):
+            new = self._branch_tip(old)
+        elif self._rules.bleeding_edge:
+            new = self._head(old)
+        elif is_commit or parse_version(rev) is None:
+            new = self._release_after_commit(old, is_commit)
+        else:
+            new = self._release(old, rev, self._rules.freeze)
+        return Choice(old, new, self._notes)
+
+    def _current_commit(self) -> str:
+        source = self._source
+        if known := source.pin or self._refs.commit_of(source.rev):
+            return known
+        with scratch_repository(self._url, self._access) as repository:
+            if commit := repository.fetch(source.rev):
+                return commit
+        raise unknown_rev(source)
+
+    def _moved_note(self, old: Position) -> str:
+        now = self._refs.tags[old.name]
+        if old.frozen is None:
+            return moved_tag_note(self._source, now)
+        return f"The tag {old.frozen} is at {now[:12]} upstream, not at the frozen commit."
+
+    def _branch_tip(self, old: Position) -> Position:
+        tip = self._refs.commit_of(old.name)
+        ref = "HEAD" if old.name == "HEAD" else f"refs/heads/{old.name}"
+        if tip is None or tip == old.commit or not self._first_settled([ref]):
+            tip = old.commit
+        return _position(old.name, tip, self._rules.freeze or old.frozen is not None)
+
+    def _head(self, old: Position) -> Position:
+        head = self._refs.head
+        if head is None:
+            raise HookfwError("The source has no default branch to follow.")
+        if head == old.commit or not self._first_settled(["HEAD"]):
+            return self._stay(old)
+        return Position(head, head)
+
+    def _release_after_commit(self, old: Position, is_commit: bool) -> Position:
+        """With no version to go by, the tags on the commit or behind it say how far it is."""
+        on_it = [tag for tag, commit in self._refs.tags.items() if commit == old.commit]
+        reached = old.frozen if old.frozen in on_it else newest_tag(on_it, old.frozen, pre=True)
+        stays_frozen = is_commit and bool(old.frozen or reached)
+        if reached is None and newest_tag(self._refs.tags, old.frozen, self._rules.pre):
+            with scratch_repository(self._url, self._access) as repository:
+                reached = newest_tag(repository.tags_behind(old.commit), old.frozen, pre=True)
+        return self._release(old, reached or old.frozen, self._rules.freeze or stays_frozen)
+
+    def _release(self, old: Position, reached: str | None, freeze: bool) -> Position:
+        newer = newer_tags(self._refs.tags, reached, self._rules.pre)
+        if not newer and reached is None:
+            self._notes.append("It has no release tag. `--bleeding-edge` follows its commits.")
+        ref = self._first_settled([f"refs/tags/{tag}" for tag in newer])
+        if ref is None:
+            return self._stay(old)
+        tag = ref.removeprefix("refs/tags/")
+        return _position(tag, self._refs.tags[tag], freeze)
+
+    def _stay(self, old: Position) -> Position:
+        must_freeze = self._rules.freeze and old.rev in self._refs.tags
+        return _position(old.rev, old.commit, freeze=True) if must_freeze else old
+
+    def _first_settled(self, refs: list[str]) -> str | None:
+        """The first ref that is past the cooldown."""
+        days = self._rules.cooldown_days
+        if not (days and refs):
+            return next(iter(refs), None)
+        with scratch_repository(self._url, self._access) as repository:
+            dates = repository.dates(refs)
+        settled = [ref for ref in refs if time.time() - dates[ref] >= days * SECONDS_IN_A_DAY]
+        if refs[0] not in settled:
+            self._notes.append(f"{refs[0].split('/', 2)[-1]} is still in its {days}-day cooldown.")
+        return next(iter(settled), None)
+
+
+def _position(name: str, commit: str, freeze: bool) -> Position:
+    return Position(commit, commit, name) if freeze else Position(name, commit)

@@ -1,0 +1,144 @@
+import json
+import multiprocessing
+import stat
+
+import pytest
+
+from hookfw.decisions import log as decision_log
+from hookfw.decisions.log import Reader, append
+from support.fake_secrets import GITHUB_TOKEN
+from support.releases import config, release
+
+SAYS = """
+import hookfw
+
+@hookfw.hook("says")
+def says(ctx):
+    verdict = ctx.tool_input["command"].split()[0]
+    return None if verdict == "allow" else getattr(hookfw, verdict)(ctx.tool_input["command"])
+"""
+GUARD = "repos: [{repo: builtin, hooks: [{id: block-sudo}]}]"
+
+
+@pytest.fixture
+def path(home):
+    return home / ".local/state/hookfw/log/decisions.jsonl"
+
+
+def logged():
+    return list(Reader().new_records())
+
+
+def numbers(reader):
+    return [record["n"] for record in reader.new_records()]
+
+
+def test_a_record_says_what_was_decided_and_by_what(project, make_source, path):
+    source = make_source(release("one"))
+    project.install(config(source, hooks="[{id: no-deploy, mode: audit}]"))
+    assert project.bash("deploy now").silent
+    record = json.loads(path.read_text())
+    assert record.pop("time").endswith("Z") and record.pop("ms") > 0
+    assert record == {
+        "v": 1,
+        "host": "claude",
+        "event": "PreToolUse",
+        "session": "s1",
+        "tool": "Bash",
+        "project": str(project),
+        "cwd": str(project),
+        "subject": "deploy now",
+        "hook": "policies/no-deploy",
+        "source": str(source),
+        "rev": "v1.0.0",
+        "commit": source.git("rev-parse", "HEAD"),
+        "scope": "project",
+        "mode": "audit",
+        "verdict": "deny",
+        "message": "release one",
+    }
+    assert [stat.S_IMODE(one.stat().st_mode) for one in (path, path.parent)] == [0o600, 0o700]
+
+
+def test_all_but_silence_is_logged_with_secrets_masked(project, path):
+    project.install("custom_hooks: says.py\n", {"says.py": SAYS})
+    verdicts = ["deny", "ask", "instruct", "approve"]
+    for verdict in ["allow", *verdicts, GITHUB_TOKEN]:  # the last is in the failure's traceback
+        project.bash(f"{verdict} {GITHUB_TOKEN} \u2028\n" + "x" * 50_000)
+    assert [record["verdict"] for record in logged()] == [*verdicts, "error"]
+    assert "Traceback" in logged()[-1]["detail"]
+    assert GITHUB_TOKEN not in path.read_text()
+    assert path.stat().st_size < 60_000
+
+
+def test_a_call_with_no_command_or_path_is_known_by_its_input(project):
+    hook = "{id: no, language: system, entry: exit 2}"
+    project.install(f"repos: [{{repo: local, hooks: [{hook}]}}]")
+    project.tool("mcp__db__run", {"sql": "drop table a", "password": "hunter2hunter2"})
+    [record] = logged()
+    assert "drop table a" in record["subject"] and "hunter2" not in record["subject"]
+
+
+def test_a_refusal_that_no_hook_made_is_logged(project):
+    project.install("on_error: deny\n" + GUARD)
+    assert project.tool("Bash", {"command": 7}).decision == "deny"
+    assert [(record["hook"], record["verdict"]) for record in logged()] == [("hookfw", "deny")]
+
+
+@pytest.mark.parametrize("obstacle", ["folder", "full disk"])
+def test_a_log_that_cannot_be_written_changes_no_verdict(project, path, obstacle):
+    project.install(GUARD)
+    expected = project.bash("sudo ls")
+    path.unlink()
+    if obstacle == "folder":
+        path.mkdir()
+    else:
+        path.symlink_to("/dev/full")
+    assert project.bash("sudo ls") == expected
+
+
+def write_many(writer):
+    for number in range(60):
+        append([{"n": [writer, number], "text": "x" * 9_000}])
+
+
+def test_lines_are_whole_under_concurrent_writers_and_rotation(path, monkeypatch):
+    monkeypatch.setattr(decision_log, "ROTATE_AT", 700_000)
+    fork = multiprocessing.get_context("fork")
+    writers = [fork.Process(target=write_many, args=[writer]) for writer in range(4)]
+    for writer in writers:
+        writer.start()
+    reader, followed = Reader(), []
+    while any(writer.is_alive() for writer in writers):
+        followed += numbers(reader)
+    expected = [[writer, number] for writer in range(4) for number in range(60)]
+    assert sorted(followed + numbers(reader)) == expected
+    lines = [x for file in path.parent.glob("*.jsonl*") for x in file.read_text().splitlines()]
+    assert sorted(json.loads(line)["n"] for line in lines) == expected
+
+
+def test_rotation_keeps_the_newest_files(monkeypatch):
+    monkeypatch.setattr(decision_log, "ROTATE_AT", 1)
+    for number in range(9):
+        append([{"n": number}])
+    assert numbers(Reader()) == [5, 6, 7, 8]
+
+
+def test_a_rotation_while_reading_hides_nothing(monkeypatch):
+    monkeypatch.setattr(decision_log, "ROTATE_AT", 1)
+    append([{"n": 0}])
+    append([{"n": 1}])
+    records = Reader().new_records()
+    next(records)
+    append([{"n": 2}])
+    assert next(records)["n"] == 1
+
+
+def test_a_torn_line_costs_only_itself(path):
+    append([{"n": 0}])
+    with path.open("ab") as log:
+        log.write(b'\xff\n[]\n{"v":1,"n":')
+    reader = Reader()
+    assert numbers(reader) == [0]
+    append([{"n": 1}])
+    assert numbers(reader) == [1]
