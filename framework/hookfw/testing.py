@@ -7,6 +7,7 @@ from typing import Any
 
 from hookfw.api.context import Context
 from hookfw.base.errors import did_you_mean
+from hookfw.base.json_types import JsonObject
 from hookfw.hosts.claude.host import HOST
 from hookfw.hosts.samples import DEFAULT_BRANCH, sample_payload
 from hookfw.model.events import EVENTS
@@ -18,14 +19,14 @@ def make_context(
     *,
     bash: str | None = None,
     tool: str | None = None,
-    input: dict[str, Any] | None = None,
+    input: JsonObject | None = None,
     response: Any = None,
     prompt: str | None = None,
     event: str | None = None,
-    params: dict[str, Any] | None = None,
+    params: JsonObject | None = None,
     branch: str | None = DEFAULT_BRANCH,
     project_dir: str | os.PathLike[str] | None = None,
-    payload: dict[str, Any] | None = None,
+    payload: JsonObject | None = None,
 ) -> Context:
     """The context of one event, described as in a manifest's `examples`.
 
@@ -43,7 +44,7 @@ def make_context(
     return Context(seen, dict(params or {}), "test/hook", os.path.join(scratch, "state"))
 
 
-def _call(bash: str | None, tool: str | None, tool_input: dict[str, Any] | None) -> dict[str, Any]:
+def _call(bash: str | None, tool: str | None, tool_input: JsonObject | None) -> JsonObject:
     if bash is not None and (tool is not None or tool_input is not None):
         raise TypeError("give `bash`, or `tool` and `input`, not both")
     if bash is not None:
@@ -53,7 +54,7 @@ def _call(bash: str | None, tool: str | None, tool_input: dict[str, Any] | None)
     return {} if tool is None else {"tool_name": tool, "tool_input": tool_input or {}}
 
 
-def _event_name(event: str | None, given: dict[str, Any]) -> str:
+def _event_name(event: str | None, given: JsonObject) -> str:
     if event is not None and event not in EVENTS:
         raise ValueError(f"There is no event `{event}`. {did_you_mean(event, list(EVENTS))}")
     if event is None and "tool_response" in given:

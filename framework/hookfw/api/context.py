@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from hookfw.api.event import Event
+    from hookfw.base.json_types import JsonObject
     from hookfw.shell.effects import Command, Write
 
 
@@ -21,7 +22,7 @@ class Context:
     __slots__ = ("_event", "_hook_name", "_state_root", "params")
 
     def __init__(
-        self, event: Event, params: dict[str, Any], hook_name: str, state_root: str | None = None
+        self, event: Event, params: JsonObject, hook_name: str, state_root: str | None = None
     ) -> None:
         self._event = event
         self._hook_name = hook_name
@@ -34,8 +35,8 @@ class Context:
         return self._event.name
 
     @property
-    def payload(self) -> dict[str, Any]:
-        return self._event.payload
+    def payload(self) -> JsonObject:
+        return self._event.payload  # type: ignore[return-value]  # hooks may read any field
 
     @property
     def tool_name(self) -> str:
@@ -43,7 +44,7 @@ class Context:
         return self._event.tool_name
 
     @property
-    def tool_input(self) -> dict[str, Any]:
+    def tool_input(self) -> JsonObject:
         return self._event.tool_input
 
     @property

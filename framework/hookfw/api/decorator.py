@@ -7,10 +7,12 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import Any, TypeVar
 
+    from hookfw.base.json_types import JsonObject
+
     Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Each file is loaded in a process of its own, so this holds one file's hooks.
-declared: list[tuple[dict[str, Any], Callable[..., Any]]] = []
+declared: list[tuple[JsonObject, Callable[..., Any]]] = []
 
 
 def hook(

@@ -10,6 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from hookfw.base.json_types import JsonObject, Payload
     from hookfw.shell.effects import Effects
 
 
@@ -20,15 +21,15 @@ class Event:
     """
 
     def __init__(
-        self, payload: dict[str, Any], project_dir: str, branch: str | None = None
+        self, payload: Payload | JsonObject, project_dir: str, branch: str | None = None
     ) -> None:
-        self.payload = payload
+        self.payload: Payload = payload  # type: ignore[assignment]  # its reader has checked it
         self.project_dir = project_dir
         self.name: str = payload["hook_event_name"]
         self.tool_name: str = payload.get("tool_name") or ""
-        self.tool_input: dict[str, Any] = payload.get("tool_input") or {}
+        self.tool_input: JsonObject = payload.get("tool_input") or {}
         self.session_id: str = payload.get("session_id") or ""
-        self.cwd: str = os.path.join(project_dir, payload.get("cwd") or project_dir)
+        self.cwd = os.path.join(project_dir, payload.get("cwd") or project_dir)
         self.known_branch = branch
         # Every name that a hook's `tools` may know this call by; a host may add to it.
         self.tool_names: tuple[str, ...] = (self.tool_name,)
@@ -41,7 +42,7 @@ class Event:
         event.tool_names, event.hook_files = self.tool_names, self.hook_files
         return event
 
-    def as_call(self, tool_name: str, tool_input: dict[str, Any], alias: str = "") -> Event:
+    def as_call(self, tool_name: str, tool_input: JsonObject, alias: str = "") -> Event:
         """This event as a call of another tool. `tools` also knows it as `alias`, or as before."""
         event = self.changed(tool_name=tool_name, tool_input=tool_input)
         event.tool_names = (tool_name, alias or self.tool_name)

@@ -6,6 +6,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from hookfw.base.json_types import JsonObject, VerdictKind
+
 
 class Verdict:
     """A hook's answer. Make one with `allow`, `deny` and their like.
@@ -16,7 +18,7 @@ class Verdict:
     __slots__ = ("kind", "message", "value")
 
     def __init__(self, kind: str, message: str = "", value: Any = None) -> None:
-        self.kind = kind
+        self.kind: VerdictKind = kind  # type: ignore[assignment]  # callers may pass any str
         self.message = message
         self.value = value
 
@@ -60,7 +62,7 @@ def approve(message: str = "") -> Verdict:
     return Verdict("approve", message)
 
 
-def rewrite(tool_input: dict[str, Any]) -> Verdict:
+def rewrite(tool_input: JsonObject) -> Verdict:
     """Replace the call's whole input. Every guard then judges the changed call."""
     return Verdict("rewrite", value=tool_input)
 

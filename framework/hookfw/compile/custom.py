@@ -9,6 +9,7 @@ from typing import Any
 from hookfw.api import decorator
 from hookfw.base.children import Child
 from hookfw.base.errors import HookfwError, Place, did_you_mean
+from hookfw.base.json_types import JsonObject
 from hookfw.compile.origins import Unreachable
 from hookfw.compile.resolve import make_hook
 from hookfw.compile.scopes import Scope
@@ -43,7 +44,7 @@ def discover(scope: Scope, project_root: str, read: list[str]) -> list[Hook]:
     child.send(b"", LOAD_SECONDS)
     child.wait()
     ending = child.failure or f"it {child.ending}"
-    report: dict[str, Any] = json.loads(child.stdout) if child.stdout else {"error": ending}
+    report: JsonObject = json.loads(child.stdout) if child.stdout else {"error": ending}
     read += report.get("files", [])
     if "error" in report:
         place = Place(*report.get("place", [path]))
@@ -71,7 +72,7 @@ def _report(path: str, root: str, project_root: str) -> None:
         folder = os.path.dirname(path) + os.sep
         try:
             load_file(path, root, project_root)
-            report: dict[str, Any] = {
+            report: JsonObject = {
                 "hooks": [settings for settings, _ in decorator.declared],
                 "lines": [_line(function, path) for _, function in decorator.declared],
             }
@@ -85,7 +86,7 @@ def _report(path: str, root: str, project_root: str) -> None:
         json.dump(report, channel, default=str)
 
 
-def _failure(error: BaseException, path: str) -> dict[str, Any]:
+def _failure(error: BaseException, path: str) -> JsonObject:
     """Why it does not load, where, and the files in which that may be put right."""
     failure, folder = HookFailure.of(without_own_frames(error)), os.path.dirname(path) + os.sep
     frames = re.findall(r'File "(.+?)", line (\d+)', failure.detail)
@@ -107,7 +108,7 @@ def _is_beside(file: str, folder: str) -> bool:
     return file.startswith(folder) and "site-packages" not in file
 
 
-def _check(declared: list[dict[str, Any]], lines: list[int], path: str) -> None:
+def _check(declared: list[JsonObject], lines: list[int], path: str) -> None:
     if not declared:
         hint = 'Mark a function with @hook("name").'
         raise HookfwError("The custom hooks file has no hooks.", Place(path), hint)

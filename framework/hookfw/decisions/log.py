@@ -1,9 +1,4 @@
-"""The decision log: one line of JSON for each verdict that was not silence.
-
-A record has `v` (the format, 1), `time` (UTC, ISO 8601), `host`, `event`, `session`, `project`,
-`cwd`, `tool`, `subject` (the command, path or prompt), `hook`, `source`, `rev`, `commit`,
-`scope`, `mode`, `verdict`, `message`, `ms` and, for the verdict `error`, `detail`.
-"""
+"""The decision log: one line of JSON for each verdict that was not silence."""
 
 from __future__ import annotations
 
@@ -15,7 +10,9 @@ from hookfw.base.files import Lock
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from typing import Any, BinaryIO
+    from typing import BinaryIO
+
+    from hookfw.base.json_types import LogRecord
 
 FORMAT = 1
 ROTATE_AT = 5 << 20
@@ -28,7 +25,7 @@ def _paths() -> list[str]:
     return [current, *(f"{current}.{age}" for age in range(1, OLD_FILES_KEPT + 1))]
 
 
-def append(records: list[dict[str, Any]]) -> None:
+def append(records: list[LogRecord]) -> None:
     """Add records whole, however many processes are writing. Raises OSError."""
     paths = _paths()
     lines = "".join(fastjson.dumps({"v": FORMAT, **record}) + "\n" for record in records)
@@ -55,7 +52,7 @@ class Reader:
         # By first line, not by name or inode: rotation changes the one and reuses the other.
         self._offsets: dict[bytes, int] = {}
 
-    def new_records(self) -> Iterator[dict[str, Any]]:
+    def new_records(self) -> Iterator[LogRecord]:
         # Opened newest first, the way rotation moves them, so that none slips past.
         logs = []
         try:
@@ -70,7 +67,7 @@ class Reader:
             for log in logs:
                 log.close()
 
-    def _read(self, log: BinaryIO) -> Iterator[dict[str, Any]]:
+    def _read(self, log: BinaryIO) -> Iterator[LogRecord]:
         first_line = log.readline()
         if not first_line.endswith(b"\n"):
             return
@@ -82,10 +79,10 @@ class Reader:
             except ValueError:
                 continue
             if isinstance(record, dict) and "v" in record:
-                yield record
+                yield record  # type: ignore[misc]
 
 
-def time_of(record: dict[str, Any]) -> float | None:
+def time_of(record: LogRecord) -> float | None:
     """In seconds since the epoch; None for a record that does not say."""
     from datetime import datetime
 

@@ -6,9 +6,9 @@ import time
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
 
 from hookfw.base import globs
+from hookfw.base.json_types import LogRecord
 from hookfw.decisions.log import time_of
 
 UNITS = {"s": 1, "m": 60, "h": 3_600, "d": 86_400, "w": 604_800}
@@ -30,7 +30,7 @@ class Query:
     since: float | None = None
     until: float | None = None
 
-    def matches(self, record: dict[str, Any]) -> bool:
+    def matches(self, record: LogRecord) -> bool:
         return (
             self._has_hook(str(record.get("hook")))
             and self._has_verdict(record)
@@ -43,7 +43,7 @@ class Query:
         names = (name, name.partition("/")[2])
         return not self.hooks or any(globs.matches(one, n) for one in self.hooks for n in names)
 
-    def _has_verdict(self, record: dict[str, Any]) -> bool:
+    def _has_verdict(self, record: LogRecord) -> bool:
         is_audit = record.get("mode") == "audit" and "audit" in self.verdicts
         return not self.verdicts or is_audit or record.get("verdict") in self.verdicts
 

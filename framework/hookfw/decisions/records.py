@@ -1,4 +1,4 @@
-"""What the decision log is told of a judgement."""
+"""Turning what the hooks said of an event into log records, with secrets masked."""
 
 from __future__ import annotations
 
@@ -6,14 +6,13 @@ import time
 
 from hookfw.base import fastjson
 from hookfw.base.text import shorten
-from hookfw.decisions import log as decision_log
+from hookfw.decisions.log import append
 from hookfw.policies.secrets.detector import mask
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from hookfw.api.event import Event
+    from hookfw.base.json_types import LogRecord
     from hookfw.hosts.host import Answer
     from hookfw.runtime.judge import Judgement
     from hookfw.runtime.runner import Result
@@ -23,10 +22,10 @@ SUBJECT_KEYS = ("command", "file_path", "notebook_path", "url", "path", "pattern
 
 
 def log(judgement: Judgement, host_name: str) -> None:
-    shared = _occasion(judgement.original, host_name)
-    decision_log.append(
+    shared = _event_fields(judgement.original, host_name)
+    append(
         [
-            {**shared, **_about(result), **finding}
+            {**shared, **_hook_fields(result), **finding}
             for result in judgement.results
             for finding in _findings(judgement, result)
         ]
@@ -36,11 +35,12 @@ def log(judgement: Judgement, host_name: str) -> None:
 def log_unjudged(event: Event, host_name: str, answer: Answer) -> None:
     """An event that could not be read. No hook saw it, so the record is in hookfw's own name."""
     message = masked(" ".join(answer.notices))
-    record = {"hook": "hookfw", "verdict": answer.decision or "error", "message": message}
-    decision_log.append([{**_occasion(event, host_name), **record}])
+    record = _event_fields(event, host_name)
+    record |= {"hook": "hookfw", "verdict": answer.decision or "error", "message": message}
+    append([record])
 
 
-def _occasion(event: Event, host_name: str) -> dict[str, str]:
+def _event_fields(event: Event, host_name: str) -> LogRecord:
     now = time.time()
     return {
         "time": time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(now)) + f".{int(now % 1 * 1e3):03}Z",
@@ -64,7 +64,7 @@ def subject_of(event: Event) -> str:
     return subject or (fastjson.dumps(event.tool_input) if event.tool_input else "")
 
 
-def _about(result: Result) -> dict[str, Any]:
+def _hook_fields(result: Result) -> LogRecord:
     hook = result.hook
     return {
         "hook": hook.name,
@@ -77,8 +77,8 @@ def _about(result: Result) -> dict[str, Any]:
     }
 
 
-def _findings(judgement: Judgement, result: Result) -> list[dict[str, str]]:
-    findings = [
+def _findings(judgement: Judgement, result: Result) -> list[LogRecord]:
+    findings: list[LogRecord] = [
         {"verdict": verdict.kind, "message": masked(verdict.message)}
         for verdict in judgement.recorded(result)
     ]

@@ -8,13 +8,14 @@ from hookfw.model.events import EVENTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any, TypeAlias
+    from collections.abc import Callable, Mapping
+    from typing import Any, Literal, TypeAlias
 
     from hookfw.api.event import Event
     from hookfw.base.errors import HookfwError
+    from hookfw.base.json_types import JsonObject, Payload, ReplyBody, VerdictKind
 
-    Entries: TypeAlias = dict[str, list[dict[str, Any]]]
+    Entries: TypeAlias = dict[str, list[JsonObject]]
     JsonPath: TypeAlias = tuple[str | int, ...]
 
 # The timeout of an entry that must suit any hooks. hookfw times each hook itself.
@@ -24,16 +25,16 @@ STANDING_SECONDS = 86_400
 class Answer:
     """What all hooks together said of one event, before any host's spelling."""
 
-    def __init__(self, decision: str = "", reason: str = "") -> None:
+    def __init__(self, decision: VerdictKind | Literal[""] = "", reason: str = "") -> None:
         self.decision = decision  # deny, defer, ask, approve, or empty for no objection
         self.reason = reason
         self.instructions: list[str] = []
         self.notices: list[str] = []
-        self.tool_input: dict[str, Any] | None = None
+        self.tool_input: JsonObject | None = None
         self.tool_response: Any = None
         # Only programs that speak Claude Code's protocol set these two.
         self.halt: str | None = None
-        self.passed_on: dict[str, Any] = {}
+        self.passed_on: JsonObject = {}
 
     @property
     def is_silent(self) -> bool:
@@ -45,17 +46,17 @@ class Answer:
 class Reply:
     """What the process prints, and how it exits."""
 
-    def __init__(self, body: dict[str, Any], stderr: str = "", exit_code: int = 0) -> None:
+    def __init__(self, body: Mapping[str, Any], stderr: str = "", exit_code: int = 0) -> None:
         self.body = body
         self.stderr = stderr
         self.exit_code = exit_code
 
 
 def common_fields(
-    event_name: str, specific: dict[str, Any], notices: list[str], halt: str | None
-) -> dict[str, Any]:
+    event_name: str, specific: JsonObject, notices: list[str], halt: str | None
+) -> ReplyBody:
     """The part of a reply that all hosts spell alike. What is empty is left out."""
-    body: dict[str, Any] = {}
+    body: ReplyBody = {}
     if specific:
         body["hookSpecificOutput"] = {"hookEventName": event_name, **specific}
     if notices:
@@ -95,7 +96,7 @@ class Host:
     def own_commands(self) -> tuple[str, ...]:
         return (self.command,)
 
-    def start_dir(self, payload: dict[str, Any]) -> str:
+    def start_dir(self, payload: Payload) -> str:
         """Where the agent was started."""
         cwd = payload.get("cwd", "")
         return cwd if os.path.isdir(cwd) else os.getcwd()
@@ -104,7 +105,7 @@ class Host:
         """What the host adds to a hook's environment that `start_dir` goes by."""
         return {}
 
-    def read(self, payload: dict[str, Any], project_dir: str) -> Event:
+    def read(self, payload: Payload, project_dir: str) -> Event:
         """The host's payload as hooks see it."""
         raise NotImplementedError
 
@@ -112,7 +113,7 @@ class Host:
         """The calls that hooks judge for this one: a patch is a Write or an Edit of each file."""
         return [event]
 
-    def reply_once(self, payload: dict[str, Any], judge: Callable[[], Reply]) -> Reply:
+    def reply_once(self, payload: Payload, judge: Callable[[], Reply]) -> Reply:
         """Have an event judged once, however many settings files hold an entry for it."""
         return judge()
 
@@ -127,7 +128,7 @@ class Host:
         """Our part of a settings file's `hooks`."""
         raise NotImplementedError
 
-    def flaws(self, settings: dict[str, Any]) -> list[tuple[JsonPath, str]]:
+    def flaws(self, settings: JsonObject) -> list[tuple[JsonPath, str]]:
         """What in a settings file makes the host ignore that file's hooks."""
         return []
 
@@ -135,6 +136,6 @@ class Host:
         """What the user has yet to do in the host before it runs our entries in this file."""
         return None
 
-    def off_switch(self, settings: dict[str, Any]) -> JsonPath | None:
+    def off_switch(self, settings: JsonObject) -> JsonPath | None:
         """The setting, if this file has it on, that turns off the hooks of every scope."""
         return None

@@ -8,8 +8,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from hookfw.base.json_types import JsonObject
 
-def shaped(tool_name: str, tool_input: dict[str, Any], shown: Any) -> Any:
+
+def shaped(tool_name: str, tool_input: JsonObject, shown: Any) -> Any:
     """Claude Code's shape for Bash, Read and MCP tools. The text of any other is its `output`."""
     if tool_name.startswith("mcp__"):
         blocks = [{"text": shown}] if isinstance(shown, str) else shown

@@ -1,12 +1,13 @@
 """Filling out a made-up event, so that it has the fields that a host's has."""
 
 import os
-from typing import Any
+from typing import cast
 
+from hookfw.base.json_types import JsonObject, Payload
 from hookfw.model.events import TOOL_EVENTS
 
 DEFAULT_BRANCH = "main"
-_OWN_FIELDS: dict[str, dict[str, Any]] = {
+_OWN_FIELDS: dict[str, JsonObject] = {
     "PostToolUse": {"tool_response": {}},
     "PostToolUseFailure": {"error": "Exit code 1"},
     "UserPromptSubmit": {"prompt": ""},
@@ -20,7 +21,7 @@ _OWN_FIELDS: dict[str, dict[str, Any]] = {
 }
 
 
-def sample_payload(given: dict[str, Any], cwd: str) -> dict[str, Any]:
+def sample_payload(given: JsonObject, cwd: str) -> Payload:
     name = given["hook_event_name"]
     payload = {
         "session_id": "example",
@@ -33,10 +34,10 @@ def sample_payload(given: dict[str, Any], cwd: str) -> dict[str, Any]:
     }
     if "tool_input" in payload and not payload.get("tool_name", "").startswith("mcp__"):
         payload["tool_input"] = _with_absolute_paths(payload["tool_input"], payload["cwd"])
-    return payload
+    return cast(Payload, payload)
 
 
-def _with_absolute_paths(tool_input: dict[str, Any], cwd: str) -> dict[str, Any]:
+def _with_absolute_paths(tool_input: JsonObject, cwd: str) -> JsonObject:
     """A host resolves these before any hook sees them."""
     resolved = {
         key: os.path.normpath(os.path.join(cwd, os.path.expanduser(path)))

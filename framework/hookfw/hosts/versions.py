@@ -1,7 +1,8 @@
 """What an entry may use that older releases of a host pass over without a word."""
 
 from dataclasses import dataclass
-from typing import Any
+
+from hookfw.base.json_types import JsonObject
 
 Version = tuple[int, ...]
 
@@ -23,7 +24,7 @@ FEATURES = {
 }
 
 
-def features_in(host_name: str, entries: dict[str, list[dict[str, Any]]]) -> list[Feature]:
+def features_in(host_name: str, entries: dict[str, list[JsonObject]]) -> list[Feature]:
     handlers = [one for groups in entries.values() for group in groups for one in group["hooks"]]
     used = {*entries, *(key for handler in handlers for key in handler)}
     return [feature for feature in FEATURES.get(host_name, ()) if feature.name in used]

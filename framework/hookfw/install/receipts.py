@@ -3,10 +3,10 @@
 import json
 import os
 from dataclasses import dataclass, field
-from typing import Any
 
 from hookfw.base import files, places
 from hookfw.base.errors import HookfwError
+from hookfw.base.json_types import JsonObject
 from hookfw.model.project import Project
 
 FORMAT = 1
@@ -22,7 +22,7 @@ class Receipt:
     marker: str = ""
     exists: bool = False
     sources: list[str] = field(default_factory=list)
-    settings: dict[str, dict[str, Any]] = field(default_factory=dict)
+    settings: dict[str, JsonObject] = field(default_factory=dict)
 
     @property
     def watched(self) -> list[str]:
@@ -78,7 +78,7 @@ def _load(name: str, marker: str) -> Receipt:
     return Receipt(path, marker, True, record["sources"], record["settings"])
 
 
-def _read(path: str) -> dict[str, Any] | None:
+def _read(path: str) -> JsonObject | None:
     """A damaged receipt is no receipt: the user is told to install, which writes a new one."""
     try:
         record = json.loads(files.read_text(path))

@@ -19,9 +19,8 @@ from hookfw.runtime.runner import Runner
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from hookfw.api.event import Event
+    from hookfw.base.json_types import Payload
     from hookfw.hosts.host import Host
     from hookfw.model.hook import Hook
     from hookfw.model.plan import Plan
@@ -53,7 +52,7 @@ def _reply(host: Host, only_hook: str | None) -> Reply:
     return host.reply_once(payload, lambda: _judged(host, payload, None))
 
 
-def _judged(host: Host, payload: dict[str, Any], only_hook: str | None) -> Reply:
+def _judged(host: Host, payload: Payload, only_hook: str | None) -> Reply:
     project = Project(host.start_dir(payload))
     event = host.read(payload, project.root)
     plan = builtin_plan() if only_hook else current_plan(project)

@@ -9,7 +9,10 @@ from hookfw.base import fastjson
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
     from typing import Any
+
+    from hookfw.base.json_types import Payload
 
 SIZE_LIMIT = 64 << 20
 
@@ -25,7 +28,7 @@ class BadEvent(Exception):
         self.name = words[1].decode(errors="replace") if found and len(words) > 2 else ""
 
 
-def read_payload() -> dict[str, Any]:
+def read_payload() -> Payload:
     data = bytearray()
     while chunk := os.read(0, 1 << 16):
         data += chunk
@@ -42,7 +45,7 @@ def _drain() -> None:
         pass
 
 
-def parse_payload(data: bytes | bytearray) -> dict[str, Any]:
+def parse_payload(data: bytes | bytearray) -> Payload:
     try:
         payload = fastjson.loads(data.decode(errors="replace").removeprefix("\ufeff"))
     except ValueError as error:
@@ -55,10 +58,10 @@ def parse_payload(data: bytes | bytearray) -> dict[str, Any]:
     for key in ("cwd", "session_id"):  # a call can be judged without these
         if not isinstance(payload.get(key, ""), str) or "\0" in payload.get(key, ""):
             del payload[key]
-    return payload
+    return payload  # type: ignore[return-value]
 
 
-def wrong_field(payload: dict[str, Any]) -> str | None:
+def wrong_field(payload: Mapping[str, Any]) -> str | None:
     tool, tool_input = payload.get("tool_name", ""), payload.get("tool_input", {})
     if not isinstance(tool, str):
         return "tool_name"

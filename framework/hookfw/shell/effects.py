@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
+    from hookfw.base.json_types import JsonObject
+
 __all__ = ["Command", "Effects", "TooComplex", "Write", "effects_of"]
 
 # The keys of a tool's input that hold the path, and the text that is added.
@@ -52,7 +54,7 @@ class Effects:
         return self._writes
 
 
-def effects_of(tool_name: str, tool_input: dict[str, Any], cwd: str, branch: str | None) -> Effects:
+def effects_of(tool_name: str, tool_input: JsonObject, cwd: str, branch: str | None) -> Effects:
     """Raises `TooComplex` for a command past the limits."""
     if tool_name == "Bash":
         from hookfw.shell.evaluate.walker import commands_of

@@ -4,8 +4,8 @@ import math
 import time
 from collections import Counter, defaultdict, deque
 from dataclasses import dataclass
-from typing import Any
 
+from hookfw.base.json_types import JsonObject, LogRecord
 from hookfw.base.text import printable, shorten
 from hookfw.decisions.log import Reader, time_of
 from hookfw.policies.secrets.detector import mask
@@ -33,7 +33,7 @@ class Decision:
     values: tuple[str, ...]
     searchable: str
 
-    def as_row(self) -> dict[str, Any]:
+    def as_row(self) -> JsonObject:
         shown = (printable(mask(value)) for value in self.values)
         fields = dict(zip(_FIELDS, shown, strict=True))
         return {"id": self.id, "time": self.time, "group": self.group, **fields}
@@ -65,7 +65,7 @@ class Decisions:
             self.count += 1
             self._kept.appendleft(_decision(self.count, moment, record))
 
-    def report(self, query: Query) -> dict[str, Any]:
+    def report(self, query: Query) -> JsonObject:
         now = time.time()
         period = query.period or self._first_period(now)
         bars, step = PERIODS.get(period) or self._whole_log(now)
@@ -107,7 +107,7 @@ class Decisions:
         ]
 
 
-def _decision(number: int, moment: float, record: dict[str, Any]) -> Decision:
+def _decision(number: int, moment: float, record: LogRecord) -> Decision:
     fields = {name: shorten(str(record.get(name) or ""), LONGEST_FIELD) for name in _FIELDS}
     verdict = fields["verdict"]
     group = verdict if verdict in _OWN_GROUPS else "other"
@@ -125,7 +125,7 @@ def _bars(decisions: list[Decision], start: float, step: int, count: int) -> lis
     return bars
 
 
-def _busiest_hooks(decisions: list[Decision]) -> list[dict[str, Any]]:
+def _busiest_hooks(decisions: list[Decision]) -> list[JsonObject]:
     by_hook: dict[str, Counter[str]] = defaultdict(Counter)
     for decision in decisions:
         by_hook[decision.hook][decision.group] += 1

@@ -4,8 +4,8 @@ import json
 import time
 from collections import deque
 from dataclasses import asdict, dataclass
-from typing import Any
 
+from hookfw.base.json_types import JsonObject
 from hookfw.base.text import one_line, printable, shorten
 from hookfw.policies.secrets.detector import mask_data
 
@@ -47,7 +47,7 @@ def read_event(body: bytes) -> Received:
         raise ValueError("nested too deeply") from None
 
 
-def _summarise(payload: dict[str, Any]) -> Summary:
+def _summarise(payload: JsonObject) -> Summary:
     subject = _first_text(payload.get("tool_input"), *_INPUT_SUBJECTS)
     return Summary(
         time=time.time(),
@@ -64,7 +64,7 @@ def _first_text(fields: object, *names: str) -> str:
     return next((one_line(value) for value in values if value and isinstance(value, str)), "")
 
 
-def _indented(payload: dict[str, Any]) -> str:
+def _indented(payload: JsonObject) -> str:
     text = ""
     for piece in json.JSONEncoder(indent=2, ensure_ascii=False).iterencode(payload):
         text += piece
@@ -76,11 +76,11 @@ def _indented(payload: dict[str, Any]) -> str:
 class RecentEvents:
     def __init__(self) -> None:
         self.count = 0
-        self._kept: deque[dict[str, Any]] = deque(maxlen=EVENTS_KEPT)
+        self._kept: deque[JsonObject] = deque(maxlen=EVENTS_KEPT)
 
     def add(self, summary: Summary) -> None:
         self.count += 1
         self._kept.appendleft({"id": self.count, **asdict(summary)})
 
-    def newest_first(self) -> list[dict[str, Any]]:
+    def newest_first(self) -> list[JsonObject]:
         return list(self._kept)

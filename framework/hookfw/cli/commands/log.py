@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from hookfw.base.json_types import LogRecord
 from hookfw.base.text import one_line
 from hookfw.cli.render import output
 from hookfw.cli.render.calls import COLOURS, spell_call
@@ -18,7 +19,6 @@ from hookfw.decisions.query import VERDICTS, Query, parse_time
 from hookfw.model.project import Project
 
 POLL_SECONDS = 0.25
-Record = dict[str, Any]
 
 
 def _moment(_context: object, _option: object, text: str | None) -> float | None:
@@ -56,7 +56,7 @@ def _project(_context: object, _option: object, path: str | None) -> str:
 def command(limit: int | None, follow: bool, as_json: bool, **filters: Any) -> None:
     """Show past decisions in every project, oldest first."""
     query, reader = Query(**filters), Reader()
-    records: Iterable[Record] = filter(query.matches, reader.new_records())
+    records: Iterable[LogRecord] = filter(query.matches, reader.new_records())
     shown = _show(records if limit is None else deque(records, limit), as_json)
     if not (shown or follow or as_json):
         ending = "has been logged yet" if query == Query() and limit != 0 else "matches"
@@ -67,7 +67,7 @@ def command(limit: int | None, follow: bool, as_json: bool, **filters: Any) -> N
             _show(filter(query.matches, reader.new_records()), as_json)
 
 
-def _show(records: Iterable[Record], as_json: bool) -> bool:
+def _show(records: Iterable[LogRecord], as_json: bool) -> bool:
     shown = False
     for record in records:
         shown = True
@@ -78,7 +78,7 @@ def _show(records: Iterable[Record], as_json: bool) -> bool:
     return shown
 
 
-def _show_record(record: Record) -> None:
+def _show_record(record: LogRecord) -> None:
     def field(name: str) -> str:
         return one_line(str(record.get(name) or ""))
 

@@ -10,8 +10,7 @@ from hookfw.hosts.host import Host, Reply, common_fields
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
+    from hookfw.base.json_types import JsonObject, Payload, ReplyBody
     from hookfw.hosts.host import Answer, Entries, JsonPath, Need
 
 PERMISSION_EVENTS = ("PreToolUse", "PreSkillShellCommand", "PreModelSwitch")
@@ -63,13 +62,13 @@ class Claude(Host):
 
         return (self.command, FAIL_CLOSED_COMMAND)
 
-    def start_dir(self, payload: dict[str, Any]) -> str:
+    def start_dir(self, payload: Payload) -> str:
         return os.environ.get("CLAUDE_PROJECT_DIR") or super().start_dir(payload)
 
     def variables(self, project_root: str) -> dict[str, str]:
         return {"CLAUDE_PROJECT_DIR": project_root}
 
-    def read(self, payload: dict[str, Any], project_dir: str) -> Event:
+    def read(self, payload: Payload, project_dir: str) -> Event:
         event = Event(payload, project_dir)
         if event.tool_name == "Monitor" and "command" in event.tool_input:
             event = event.changed(tool_name="Bash")
@@ -79,7 +78,7 @@ class Claude(Host):
         return event
 
     def reply(self, event: Event, answer: Answer) -> Reply:
-        body: dict[str, Any] = {}
+        body: ReplyBody = {}
         specific = {key: value for key, value in answer.passed_on.items() if key != "decision"}
         notices = list(answer.notices)
         blocked = False
@@ -89,7 +88,7 @@ class Claude(Host):
         elif event.name == "PermissionRequest":
             specific.update(_dialog(answer))
         elif answer.decision in ("deny", "ask") and event.name in BLOCKING_EVENTS:
-            body.update(decision="block", reason=answer.reason)  # no one can be asked here
+            body = {"decision": "block", "reason": answer.reason}  # no one can be asked here
             blocked = True
         elif answer.decision in ("deny", "ask"):
             notices.append(f"{answer.reason} (A {event.name} event cannot be blocked.)")
@@ -117,17 +116,17 @@ class Claude(Host):
 
         return {event: groups_for(event, need, self.command) for event, need in needs.items()}
 
-    def flaws(self, settings: dict[str, Any]) -> list[tuple[JsonPath, str]]:
+    def flaws(self, settings: JsonObject) -> list[tuple[JsonPath, str]]:
         from hookfw.hosts.claude.settings import flaws_in
 
         return list(flaws_in(settings))
 
-    def off_switch(self, settings: dict[str, Any]) -> JsonPath | None:
+    def off_switch(self, settings: JsonObject) -> JsonPath | None:
         return ("disableAllHooks",) if settings.get("disableAllHooks") is True else None
 
 
-def _permission(answer: Answer) -> dict[str, Any]:
-    fields: dict[str, Any] = {}
+def _permission(answer: Answer) -> JsonObject:
+    fields: JsonObject = {}
     if answer.decision:
         fields["permissionDecision"] = "allow" if answer.decision == "approve" else answer.decision
         fields["permissionDecisionReason"] = answer.reason
@@ -136,7 +135,7 @@ def _permission(answer: Answer) -> dict[str, Any]:
     return fields
 
 
-def _dialog(answer: Answer) -> dict[str, Any]:
+def _dialog(answer: Answer) -> JsonObject:
     """A question needs no reply here: silence opens the dialog."""
     extras = answer.passed_on.get("decision", {})
     if answer.decision == "deny":

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
+from hookfw.base.json_types import JsonObject
 from hookfw.hosts.commands import FAIL_CLOSED_COMMAND
 from hookfw.hosts.host import Need
 from hookfw.model.events import GUARD_EVENTS, TOOL_EVENTS
@@ -32,7 +33,7 @@ TYPE_NAMES = {str: "a string", dict: "an object", bool: "true or false"}
 REQUIRED_KEYS = {"command": "command", "http": "url", "prompt": "prompt", "agent": "prompt"}
 
 
-def groups_for(event: str, need: Need, command: str) -> list[dict[str, Any]]:
+def groups_for(event: str, need: Need, command: str) -> list[JsonObject]:
     timeout = math.ceil(need.seconds / TIMEOUT_STEP) * TIMEOUT_STEP
     if event not in GUARD_EVENTS or not need.fail_closed_tools:
         return [_group(event, need.tools, command=command, timeout=timeout)]
@@ -48,7 +49,7 @@ def groups_for(event: str, need: Need, command: str) -> list[dict[str, Any]]:
     ]
 
 
-def _group(event: str, tools: set[str], **handler: Any) -> dict[str, Any]:
+def _group(event: str, tools: set[str], **handler: Any) -> JsonObject:
     narrowed = {"matcher": matcher_for(tools)} if event in TOOL_EVENTS else {}
     return {**narrowed, "hooks": [{"type": "command", **handler}]}
 
@@ -71,7 +72,7 @@ def _glob_as_regex(glob: str) -> str:
     )
 
 
-def flaws_in(settings: dict[str, Any]) -> Iterator[Flaw]:
+def flaws_in(settings: JsonObject) -> Iterator[Flaw]:
     for key, expected in SETTING_TYPES.items():
         if key in settings and not isinstance(settings[key], expected):
             yield (key,), f"`{key}` must be {TYPE_NAMES[expected]}"

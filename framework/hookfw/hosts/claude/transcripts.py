@@ -9,9 +9,9 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from hookfw.base import fastjson
+from hookfw.base.json_types import JsonObject, Payload
 from hookfw.hosts.claude.host import HOST
 
 LINE_LIMIT = 16 << 20
@@ -41,7 +41,7 @@ class Transcript:
 class Call:
     """`key` is the same for a copy of the call, as in a forked session; None if that is unknown."""
 
-    payload: dict[str, Any]
+    payload: Payload
     branch: str
     key: int | None
 
@@ -82,7 +82,7 @@ def calls_in(transcript: Transcript, seen: Counter[str]) -> Iterator[Call]:
             seen["unknown"] += 1
 
 
-def _records(path: str, seen: Counter[str]) -> Iterator[tuple[dict[str, Any], str]]:
+def _records(path: str, seen: Counter[str]) -> Iterator[tuple[JsonObject, str]]:
     with open(path, "rb", 1 << 16) as file:
         while line := file.readline(LINE_LIMIT):
             seen["bytes"] += len(line)
@@ -99,16 +99,16 @@ def _records(path: str, seen: Counter[str]) -> Iterator[tuple[dict[str, Any], st
                 seen["unknown"] += 1
 
 
-def _is_call(block: dict[str, Any]) -> bool:
+def _is_call(block: JsonObject) -> bool:
     return bool(block["type"] == "tool_use")
 
 
-def _call(transcript: Transcript, record: dict[str, Any], use: dict[str, Any]) -> Call:
+def _call(transcript: Transcript, record: JsonObject, use: JsonObject) -> Call:
     """The call as PreToolUse would have had it."""
     cwd, tool_input = _text(record, "cwd") or transcript.cwd, {**use["input"]}
     if use["name"] in ("Read", "Write", "Edit") and (path := _text(tool_input, "file_path")):
         tool_input["file_path"] = os.path.normpath(os.path.join(cwd, os.path.expanduser(path)))
-    payload = {
+    payload: Payload = {
         "session_id": _text(record, "sessionId"),
         "transcript_path": transcript.path,
         "cwd": cwd,
@@ -124,6 +124,6 @@ def _call(transcript: Transcript, record: dict[str, Any], use: dict[str, Any]) -
     return Call(payload, "" if branch == "HEAD" else branch, key)
 
 
-def _text(record: dict[str, Any], key: str) -> str:
+def _text(record: JsonObject, key: str) -> str:
     value = record.get(key)
     return value if isinstance(value, str) and "\0" not in value else ""

@@ -10,6 +10,7 @@ from typing import Any
 
 from hookfw.base import files
 from hookfw.base.errors import HookfwError, Place
+from hookfw.base.json_types import JsonObject
 from hookfw.base.worktree import find_worktree
 from hookfw.hosts.host import Host
 from hookfw.hosts.settings.file import SIZE_LIMIT, SettingsFile
@@ -79,7 +80,7 @@ def _config_beside(settings_path: str) -> str:
     return os.path.join(os.path.dirname(settings_path), "config.toml")
 
 
-def _load(config: str) -> dict[str, Any]:
+def _load(config: str) -> JsonObject:
     """Codex itself reports a config that cannot be read."""
     try:
         return tomllib.loads(files.read_text(config, SIZE_LIMIT).removeprefix("\ufeff"))
@@ -87,7 +88,7 @@ def _load(config: str) -> dict[str, Any]:
         return {}
 
 
-def _table(table: Any, *keys: str) -> dict[str, Any]:
+def _table(table: Any, *keys: str) -> JsonObject:
     for key in keys:
         table = table.get(key) if isinstance(table, dict) else None
     return table if isinstance(table, dict) else {}

@@ -14,11 +14,13 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    from hookfw.base.json_types import Payload
+
 TWIN_SECONDS = 2  # a twin begins at most this long after the first has ended
 KEPT_SECONDS = 86_400
 
 
-def reply_once(payload: dict[str, Any], judge: Callable[[], Reply]) -> Reply:
+def reply_once(payload: Payload, judge: Callable[[], Reply]) -> Reply:
     """The first process judges, and leaves a note for the second. Without one, both judge."""
     began = time.time()
     try:
@@ -42,7 +44,7 @@ def reply_once(payload: dict[str, Any], judge: Callable[[], Reply]) -> Reply:
         return reply
 
 
-def _echo(payload: dict[str, Any], reply: Reply) -> Reply:
+def _echo(payload: Payload, reply: Reply) -> Reply:
     """A decision about a call is repeated, lest a retry be taken for a twin. The rest is not."""
     specific = dict(reply.body.get("hookSpecificOutput", {}))
     specific.pop("additionalContext", None)
@@ -51,7 +53,7 @@ def _echo(payload: dict[str, Any], reply: Reply) -> Reply:
     return Reply({})
 
 
-def _note_path(payload: dict[str, Any]) -> str:
+def _note_path(payload: Payload) -> str:
     import hashlib
 
     folder = os.path.join(places.state_dir(), "twins")

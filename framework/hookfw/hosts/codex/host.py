@@ -12,9 +12,9 @@ from hookfw.hosts.host import Host, Reply
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any
 
     from hookfw.base.errors import HookfwError
+    from hookfw.base.json_types import JsonObject, Payload
     from hookfw.hosts.host import Answer, Entries, JsonPath, Need
 
 
@@ -47,11 +47,11 @@ class Codex(Host):
     def own_commands(self) -> tuple[str, ...]:
         return (self.command, commands.for_any_shell(commands.PORTABLE_FAIL_CLOSED_COMMAND))
 
-    def start_dir(self, payload: dict[str, Any]) -> str:
+    def start_dir(self, payload: Payload) -> str:
         """Hooks start there. The payload's `cwd` is whichever folder the model chose for a call."""
         return os.getcwd()
 
-    def read(self, payload: dict[str, Any], project_dir: str) -> Event:
+    def read(self, payload: Payload, project_dir: str) -> Event:
         event = Event(payload, project_dir)
         if event.tool_name == "view_image":
             path = os.path.join(event.cwd, str(event.tool_input.get("path", "")))
@@ -79,7 +79,7 @@ class Codex(Host):
         files = [event.as_call(tool, tool_input, "apply_patch") for tool, tool_input in calls]
         return files if is_patch and files else [event, *files]
 
-    def reply_once(self, payload: dict[str, Any], judge: Callable[[], Reply]) -> Reply:
+    def reply_once(self, payload: Payload, judge: Callable[[], Reply]) -> Reply:
         if sum(map(_has_our_entries, self._loaded_files())) < 2:
             return judge()
         from hookfw.hosts.codex import duplicates
@@ -105,7 +105,7 @@ class Codex(Host):
 
         return entries_for(self, needs)
 
-    def flaws(self, settings: dict[str, Any]) -> list[tuple[JsonPath, str]]:
+    def flaws(self, settings: JsonObject) -> list[tuple[JsonPath, str]]:
         from hookfw.hosts.codex.settings import flaws_in
 
         return list(flaws_in(settings, self.events))

@@ -7,11 +7,12 @@ import os
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from typing import Any, TypeAlias
+    from typing import TypeAlias
 
     from hookfw.api.event import Event
+    from hookfw.base.json_types import JsonObject
 
-    Call: TypeAlias = tuple[str, dict[str, Any]]
+    Call: TypeAlias = tuple[str, JsonObject]
 
 PROGRAMS = ("apply_patch", "applypatch")
 _ADD, _UPDATE, _DELETE = "*** Add File: ", "*** Update File: ", "*** Delete File: "

@@ -8,9 +8,8 @@ from hookfw.model.events import GUARD_EVENTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from hookfw.api.event import Event
+    from hookfw.base.json_types import JsonObject, ReplyBody
     from hookfw.hosts.host import Answer
 
 CONTEXT_EVENTS = ("PreToolUse", "PostToolUse", "UserPromptSubmit", "SessionStart", "SubagentStart")
@@ -47,8 +46,8 @@ def _inexpressible(event: Event, answer: Answer) -> str:
     return ""
 
 
-def _refusal(event: Event, reason: str) -> dict[str, Any]:
-    specific: dict[str, Any] = {"hookEventName": event.name}
+def _refusal(event: Event, reason: str) -> ReplyBody:
+    specific: JsonObject = {"hookEventName": event.name}
     if event.name == "PreToolUse":
         specific.update(permissionDecision="deny", permissionDecisionReason=reason)
     elif event.name == "PermissionRequest":
@@ -58,7 +57,7 @@ def _refusal(event: Event, reason: str) -> dict[str, Any]:
     return {"hookSpecificOutput": specific}
 
 
-def _permission(event: Event, answer: Answer) -> dict[str, Any]:
+def _permission(event: Event, answer: Answer) -> JsonObject:
     if event.name == "PreToolUse" and answer.tool_input is not None:
         # Codex wants this word with a changed call. It still asks the user as it would have.
         return {"permissionDecision": "allow", "updatedInput": answer.tool_input}

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import Any
 
+from hookfw.base.json_types import JsonObject
 from hookfw.hosts.claude.settings import Flaw
 from hookfw.hosts.host import STANDING_SECONDS, Host, Need
 
@@ -11,7 +12,7 @@ BRIEF_EVENTS = ("SessionEnd", "Interrupt")
 HANDLER_TYPES = ("command", "mcp_tool", "prompt", "agent")
 
 
-def entries_for(host: Host, needs: dict[str, Need]) -> dict[str, list[dict[str, Any]]]:
+def entries_for(host: Host, needs: dict[str, Need]) -> dict[str, list[JsonObject]]:
     """The same for any hooks: Codex skips an entry that has changed since it was approved."""
     dispatch, fail_closed = host.own_commands
     entries = {
@@ -24,11 +25,11 @@ def entries_for(host: Host, needs: dict[str, Need]) -> dict[str, list[dict[str, 
     return entries
 
 
-def _group(command: str, timeout: int, **more: str) -> dict[str, Any]:
+def _group(command: str, timeout: int, **more: str) -> JsonObject:
     return {"hooks": [{"type": "command", "command": command, "timeout": timeout, **more}]}
 
 
-def flaws_in(settings: dict[str, Any], events: Collection[str]) -> Iterator[Flaw]:
+def flaws_in(settings: JsonObject, events: Collection[str]) -> Iterator[Flaw]:
     for key in settings:
         if key not in ("hooks", "description"):
             yield (key,), f"it does not know the key `{key}`"

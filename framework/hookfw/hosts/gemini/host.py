@@ -7,13 +7,12 @@ import os
 from hookfw.api.event import Event
 from hookfw.base import places
 from hookfw.hosts import commands
-from hookfw.hosts.gemini import tools as gemini_tools
+from hookfw.hosts.gemini import tools
 from hookfw.hosts.host import STANDING_SECONDS, Host, Reply
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
+    from hookfw.base.json_types import JsonObject, Payload
     from hookfw.hosts.host import Answer, Entries, JsonPath, Need
 
 # PreCompress is no PreCompact: it comes before every request, whether or not anything is compacted.
@@ -54,17 +53,17 @@ class Gemini(Host):
     def own_commands(self) -> tuple[str, ...]:
         return (self.command, commands.PORTABLE_FAIL_CLOSED_COMMAND)
 
-    def read(self, payload: dict[str, Any], project_dir: str) -> Event:
+    def read(self, payload: Payload, project_dir: str) -> Event:
         native = Event(payload, project_dir)
         name = EVENT_NAMES.get(native.name, native.name)
-        event = gemini_tools.translated(native.changed(hook_event_name=name))
-        result = GeminiEvent(_with_claudes_fields(event), project_dir)
+        event = tools.translated(native.changed(hook_event_name=name))
+        result = GeminiEvent(_standard_payload(event), project_dir)
         result.tool_names, result.native = event.tool_names, native
         return result
 
     def parts(self, event: Event) -> list[Event]:
         assert isinstance(event, GeminiEvent)
-        return gemini_tools.parts(event, event.native)
+        return tools.parts(event, event.native)
 
     def reply(self, event: Event, answer: Answer) -> Reply:
         assert isinstance(event, GeminiEvent)
@@ -94,7 +93,7 @@ class Gemini(Host):
             entries[self.guard_event].append(_group(fail_closed))
         return entries
 
-    def off_switch(self, settings: dict[str, Any]) -> JsonPath | None:
+    def off_switch(self, settings: JsonObject) -> JsonPath | None:
         config = settings.get("hooksConfig")
         if not isinstance(config, dict):
             return None
@@ -103,8 +102,9 @@ class Gemini(Host):
         return ("hooksConfig", "enabled") if config.get("enabled") is False else None
 
 
-def _with_claudes_fields(event: Event) -> dict[str, Any]:
-    payload = dict(event.payload)
+def _standard_payload(event: Event) -> JsonObject:
+    """The payload with the fields that hooks expect in place of Gemini's."""
+    payload: JsonObject = dict(event.payload)
     if "prompt_response" in payload:
         payload["last_assistant_message"] = payload["prompt_response"]
     if payload.get("notification_type") == "ToolPermission":
@@ -121,7 +121,7 @@ def _with_claudes_fields(event: Event) -> dict[str, Any]:
     return payload
 
 
-def _group(command: str) -> dict[str, Any]:
+def _group(command: str) -> JsonObject:
     handler = {"name": ENTRY_NAME, "type": "command", "command": command}
     return {"hooks": [{**handler, "timeout": STANDING_SECONDS * 1000}]}
 

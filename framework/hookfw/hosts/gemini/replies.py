@@ -8,23 +8,22 @@ from hookfw.hosts.host import Reply, common_fields
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from hookfw.api.event import Event
+    from hookfw.base.json_types import JsonObject, ReplyBody
     from hookfw.hosts.host import Answer
 
 CONTEXT_EVENTS = (*fallbacks.AFTER_CALL, "UserPromptSubmit", "SessionStart")
 
 
 def reply_to(event: Event, native: Event, answer: Answer, title: str) -> Reply:
-    body: dict[str, Any] = {}
+    body: ReplyBody = {}
     notices = fallbacks.notices(event, answer)
     reason = fallbacks.refusal(event, answer, title)
     if not reason and answer.tool_input is not None and event.tool_name == "WebFetch":
         reason = fallbacks.unapplied(answer.tool_input)  # its URL is somewhere in the prompt
-    specific: dict[str, Any] = {}
+    specific: JsonObject = {}
     if reason:
-        body.update(decision="deny", reason=reason)
+        body = {"decision": "deny", "reason": reason}
     elif answer.instructions and event.name in CONTEXT_EVENTS:
         specific["additionalContext"] = "\n\n".join(answer.instructions)
     elif event.name != "PreToolUse" or not held_instructions.hold(event, answer.instructions):

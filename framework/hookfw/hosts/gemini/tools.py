@@ -6,9 +6,8 @@ import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from hookfw.api.event import Event
+    from hookfw.base.json_types import JsonObject
 
 # Each tool's name for hooks, and the keys of its input that have another name there.
 TOOLS: dict[str, tuple[str, dict[str, str]]] = {
@@ -52,7 +51,7 @@ def translated(event: Event) -> Event:
     return event.as_call(name, fields)
 
 
-def native_input(tool: str, original: dict[str, Any], changed: dict[str, Any]) -> dict[str, Any]:
+def native_input(tool: str, original: JsonObject, changed: JsonObject) -> JsonObject:
     """A rewritten call in Gemini's keys."""
     name, keys = TOOLS.get(tool, ("", {}))
     names = {ours: theirs for theirs, ours in keys.items()}
@@ -114,6 +113,6 @@ def _included(patterns: object, cwd: str) -> list[str]:
     return list(dict.fromkeys(paths))
 
 
-def _urls(fields: dict[str, Any]) -> list[str]:
+def _urls(fields: JsonObject) -> list[str]:
     words = f"{fields.get('url') or ''} {fields.get('prompt') or ''}".split()
     return list(dict.fromkeys(word for word in words if "://" in word))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from hookfw.base import files
 from hookfw.base.errors import HookfwError
+from hookfw.base.json_types import JsonObject
 from hookfw.hosts.settings import json_edits
 from hookfw.hosts.settings.json_spans import Document
 
@@ -142,7 +143,7 @@ class SettingsFile:
             if handler.get("command") in commands
         ]
 
-    def _set_groups(self, event: str, groups: list[dict[str, Any]]) -> None:
+    def _set_groups(self, event: str, groups: list[JsonObject]) -> None:
         if "hooks" not in self.value:
             self._append((), {event: groups}, "hooks")
         elif event not in self.value["hooks"]:
@@ -151,7 +152,7 @@ class SettingsFile:
             self._expect(list, self.value["hooks"][event], "hooks", event)
             self._update_groups(event, groups)
 
-    def _update_groups(self, event: str, groups: list[dict[str, Any]]) -> None:
+    def _update_groups(self, event: str, groups: list[JsonObject]) -> None:
         """In place where a group is ours alone, so that the order of entries stays."""
         present = self.value["hooks"][event]
         slots = [at for at, _ in self.positions(event) if len(present[at]["hooks"]) == 1][
@@ -210,12 +211,12 @@ class SettingsFile:
         return [node.key for node in self._document.find(*path[:-1]).children].count(key) > 1
 
 
-def _objects(items: object) -> list[tuple[int, dict[str, Any]]]:
+def _objects(items: object) -> list[tuple[int, JsonObject]]:
     listed = enumerate(items) if isinstance(items, list) else ()
     return [(index, item) for index, item in listed if isinstance(item, dict)]
 
 
-def _group_covers(present: dict[str, Any], wanted: dict[str, Any]) -> bool:
+def _group_covers(present: JsonObject, wanted: JsonObject) -> bool:
     tools, wanted_tools = (
         set(str(group.get("matcher") or "*").removeprefix("^(").removesuffix(")$").split("|"))
         for group in (present, wanted)

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Mapping, Sequence
     from typing import Any
 
+    from hookfw.base.json_types import JsonObject
+
     Patterns = Sequence[Mapping[str, str]]
 
 REDACTED = "[REDACTED"
@@ -65,7 +67,7 @@ def map_text(data: Any, change: Callable[[str, str], str], key: str = "") -> Any
     return data
 
 
-def _is_media(holder: dict[str, Any], key: str) -> bool:
+def _is_media(holder: JsonObject, key: str) -> bool:
     if key == "data":
         return holder.get("type") in ("image", "audio", "base64")
     if key == "stdout":

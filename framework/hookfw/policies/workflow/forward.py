@@ -8,7 +8,7 @@ from hookfw import Context, Verdict, notify
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from hookfw.base.json_types import JsonObject
 
 _SECONDS_OF_SILENCE = 5
 _SECONDS_IN_ALL = 60
@@ -49,7 +49,7 @@ def _detach() -> None:
         os._exit(0)
 
 
-def _post(url: str, payload: dict[str, Any]) -> None:
+def _post(url: str, payload: JsonObject) -> None:
     import signal
     from http.client import HTTPConnection, HTTPSConnection
     from urllib.parse import urlsplit

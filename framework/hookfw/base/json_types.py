@@ -1,0 +1,68 @@
+"""Types for the JSON that hookfw reads and writes: events, replies and log records.
+
+This module loads `typing`, so code that dispatch runs imports it only under `TYPE_CHECKING`.
+"""
+
+from typing import Any, Literal, TypeAlias, TypedDict
+
+# An object whose keys are someone else's to choose: a tool's input, a hook's params, a user's file.
+JsonObject: TypeAlias = dict[str, Any]
+
+# The last three come only from hooks that are programs.
+VerdictKind: TypeAlias = Literal[
+    "allow", "deny", "ask", "instruct", "notify", "approve", "rewrite", "redact",
+    "defer", "halt", "pass_on",
+]  # fmt: skip
+
+
+class Payload(TypedDict, total=False):
+    """The fields of an event that hookfw relies on. Hosts send more, and hooks see those too."""
+
+    hook_event_name: str
+    session_id: str
+    transcript_path: str
+    agent_id: str
+    cwd: str
+    tool_use_id: str
+    tool_name: str
+    tool_input: JsonObject
+    tool_response: Any
+
+
+# The keys of a reply that several hosts spell alike. `continue` rules out the class syntax.
+ReplyBody = TypedDict(
+    "ReplyBody",
+    {
+        "decision": str,
+        "reason": str,
+        "continue": bool,
+        "stopReason": str,
+        "systemMessage": str,
+        "hookSpecificOutput": JsonObject,
+    },
+    total=False,
+)
+
+
+class LogRecord(TypedDict, total=False):
+    """One line of the decision log."""
+
+    v: int  # the format
+    time: str  # UTC, ISO 8601
+    host: str
+    event: str
+    session: str
+    project: str
+    cwd: str
+    tool: str
+    subject: str  # the command, path or prompt
+    hook: str
+    source: str
+    rev: str
+    commit: str
+    scope: str
+    mode: str
+    verdict: VerdictKind | Literal["error"]
+    message: str
+    ms: float
+    detail: str  # only with the verdict `error`
