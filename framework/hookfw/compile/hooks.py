@@ -15,6 +15,7 @@ from hookfw.config.urls import public_url
 from hookfw.model.hook import Hook
 from hookfw.model.plan import signature
 from hookfw.model.project import Project
+from hookfw.model.scopes import GLOBAL_SCOPES
 
 
 @dataclass
@@ -108,7 +109,7 @@ def _add_custom(compiled: Compiled, scope: Scope, project: Project, allowed: Per
     compiled.watched[path] = signature(path)
     neighbours: list[str] = []
     try:
-        if not allowed.run_code and scope.name != "user":
+        if not allowed.run_code and scope.name not in GLOBAL_SCOPES:
             raise NotInstalled("Custom hooks are loaded only after `hookfw install`.")
         compiled.hooks += custom.discover(scope, project.root, neighbours)
     except HookfwError as problem:

@@ -11,6 +11,7 @@ from hookfw.config.model import Manifest, Source
 from hookfw.config.repos import identity, source_name
 from hookfw.config.urls import public_url
 from hookfw.model.project import Project
+from hookfw.model.scopes import GLOBAL_SCOPES
 from hookfw.store.sources import Fetched, Wanted, fetch_all, source_folder
 
 RESERVED_NAMES = ("builtin", "local", "custom")
@@ -75,7 +76,7 @@ def load_origins(project: Project, scopes: Sequence[Scope], allowed: Permissions
 
 def _may_fetch(origin: Origin, allowed: Permissions) -> bool:
     """The user's own config needs no approval: no `git pull` can change it."""
-    if allowed.sources is None or origin.scope.name == "user":
+    if allowed.sources is None or origin.scope.name in GLOBAL_SCOPES:
         return True
     return public_url(origin.source.repo) in allowed.sources
 

@@ -7,11 +7,12 @@ from hookfw.config.load import load_config
 from hookfw.config.lock import Pins, load_lock
 from hookfw.config.model import Config
 from hookfw.model.project import Project
+from hookfw.model.scopes import ScopeName
 
 
 @dataclass(frozen=True)
 class Scope:
-    name: str
+    name: ScopeName
     config: Config
     pins: Pins
 
@@ -21,9 +22,9 @@ class Scope:
         return os.path.dirname(self.config.path)
 
 
-def load_scope(project: Project, name: str) -> Scope:
+def load_scope(project: Project, name: ScopeName) -> Scope:
     return Scope(name, load_config(project.config_path(name)), load_lock(project.lock_path(name)))
 
 
-def has_config(project: Project, name: str) -> bool:
-    return os.path.lexists(project.config_path(name))
+def has_config(project: Project, name: ScopeName) -> bool:
+    return project.has_config(name)

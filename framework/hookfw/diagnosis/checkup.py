@@ -7,7 +7,7 @@ from hookfw.base.errors import HookfwError, Place
 from hookfw.base.version import VERSION
 from hookfw.compile.hooks import compile_hooks
 from hookfw.compile.origins import NotInstalled, Permissions
-from hookfw.compile.scopes import Scope, has_config, load_scope
+from hookfw.compile.scopes import Scope, load_scope
 from hookfw.diagnosis.loading import load_problem
 from hookfw.diagnosis.machine import check_version, launcher_problem
 from hookfw.diagnosis.report import INSTALL, Report
@@ -21,7 +21,8 @@ from hookfw.install.receipts import clone_receipt
 from hookfw.install.refresh import FETCH_SECONDS
 from hookfw.model.hook import Hook
 from hookfw.model.plan import load_plan
-from hookfw.model.project import SCOPES, Project
+from hookfw.model.project import Project
+from hookfw.model.scopes import CLONE_SCOPES, DEFAULT_SCOPE, GLOBAL_SCOPES, SCOPES
 from hookfw.runtime.dispatch import without_skipped
 
 # A probe that found the plan out of date would compile, and so put these right unasked.
@@ -30,9 +31,9 @@ REPAIRED_BY_COMPILE = ("stale-lock", "edited-cache", "entries-behind", "no-entry
 
 def examine(project: Project) -> Report:
     report = Report()
-    if not any(has_config(project, name) for name in SCOPES):
+    if not project.has_config(*SCOPES):
         hint = "Start one with `hookfw init`."
-        place = Place(project.config_path("project"))
+        place = Place(project.config_path(DEFAULT_SCOPE))
         report.add("no-hooks", [HookfwError("There is no config.", place, hint)])
         return report
     if project.stray_config:
@@ -66,10 +67,10 @@ def _readable_scopes(project: Project, report: Report) -> Iterator[Scope]:
 def _trusted(project: Project, scopes: list[Scope], report: Report) -> list[Scope]:
     if clone_receipt(project).exists:
         return scopes
-    if has_config(project, "project") or has_config(project, "local"):
+    if project.has_config(*CLONE_SCOPES):
         message = "This clone is not installed, so its hooks are off."
         report.add("not-installed", [HookfwError(message, hint=INSTALL)])
-    return [scope for scope in scopes if scope.name == "user"]
+    return [scope for scope in scopes if scope.name in GLOBAL_SCOPES]
 
 
 def _check_hooks(project: Project, scopes: list[Scope], report: Report) -> list[Hook]:
@@ -93,9 +94,9 @@ def _check_hosts(
 ) -> list[Host]:
     """Returns the hosts that would start hookfw."""
     by_host: dict[Host, list[Target]] = {}
-    for name in SCOPES:
-        covered = hooks if name != "user" else [hook for hook in hooks if hook.scope == name]
-        is_used = has_config(project, name) or (name == "local" and has_config(project, "project"))
+    for name, traits in SCOPES.items():
+        covered = hooks if traits.in_clone else [hook for hook in hooks if hook.scope == name]
+        is_used = project.has_config(*CLONE_SCOPES) if traits.merged else project.has_config(name)
         for target in targets_for(project, name, scopes, covered):
             by_host.setdefault(target.host, []).append(
                 target if is_used else replace(target, hooks=None)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from hookfw.base.errors import HookfwError
 from hookfw.hosts.host import Host
+from hookfw.model.scopes import SCOPES, ScopeName
 
 INSTALL = "Run `hookfw install`."
 CORRECT_IT = "Correct that, and run `hookfw doctor` again."
@@ -31,5 +32,5 @@ class Report:
         return any(cause in causes for cause, _ in self.problems)
 
 
-def install_hint(scope: str) -> str:
-    return "Run `hookfw install --scope user`." if scope == "user" else INSTALL
+def install_hint(scope: ScopeName) -> str:
+    return INSTALL if SCOPES[scope].in_clone else f"Run `hookfw install --scope {scope}`."

@@ -11,6 +11,7 @@ from hookfw.install.entries import Target, mentions_us
 from hookfw.install.probe import off_switches
 from hookfw.install.receipts import receipt_for
 from hookfw.model.project import Project
+from hookfw.model.scopes import SCOPES
 
 
 def check_settings(
@@ -27,7 +28,7 @@ def check_settings(
         _no_entry(max(wanting, key=_has_own_hooks), report)
     loaded = [file for file in files.values() if file and not file.reasons_ignored()]
     for target in targets:
-        if target.scope == "local" and expected and target not in expected:
+        if SCOPES[target.scope].merged and expected and target not in expected:
             _check_served_by_others(target, expected, loaded, report)
     switches = off_switches(host, project)
     report.add("hooks-disabled", switches)
@@ -41,8 +42,7 @@ def check_settings(
 
 def _was_written(project: Project, target: Target) -> bool:
     """Or would have been, had the config named this host when the scope was installed."""
-    records = receipt_for(project, target.scope).settings.values()
-    is_installed = any(record["scope"] == target.scope for record in records)
+    is_installed = receipt_for(project, target.scope).has_entries_of(target.scope)
     return (is_installed and bool(target.hooks)) or mentions_us(target.path)
 
 
@@ -91,7 +91,7 @@ def _no_entry(target: Target, report: Report) -> None:
 
 
 def _fix(target: Target) -> str:
-    is_shared = target.scope == "project"
+    is_shared = SCOPES[target.scope].committed
     return install_hint(target.scope) + (" Then commit this file." if is_shared else "")
 
 

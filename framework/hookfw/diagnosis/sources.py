@@ -11,6 +11,7 @@ from hookfw.config.urls import public_url
 from hookfw.diagnosis.report import Report, install_hint
 from hookfw.model.hook import Hook
 from hookfw.model.project import Project
+from hookfw.model.scopes import SCOPES
 from hookfw.store import cache, digests
 from hookfw.store.environments import NODE_PACKAGES
 
@@ -37,7 +38,8 @@ def _key(source: Source) -> tuple[str, str]:
 def _stale_pins(
     project: Project, scope: Scope, listed: set[tuple[str, str]]
 ) -> Iterator[HookfwError]:
-    hint = install_hint(scope.name) + (" Then commit the lock." if scope.name == "project" else "")
+    then = " Then commit the lock." if SCOPES[scope.name].committed else ""
+    hint = install_hint(scope.name) + then
     place = Place(project.lock_path(scope.name))
     missing = listed - scope.pins.keys()
     for repo, rev in sorted(missing):

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from hookfw.api.event import Event
     from hookfw.base.errors import HookfwError
     from hookfw.base.json_types import JsonObject, Payload, ReplyBody, VerdictKind
+    from hookfw.model.scopes import SettingsKind
 
     Entries: TypeAlias = dict[str, list[JsonObject]]
     JsonPath: TypeAlias = tuple[str | int, ...]
@@ -120,8 +121,8 @@ class Host:
     def reply(self, event: Event, answer: Answer) -> Reply:
         raise NotImplementedError
 
-    def settings_files(self, project_root: str, clone_root: str) -> dict[str, str]:
-        """The settings file that goes with each scope. Only Claude Code has a `local` one."""
+    def settings_files(self, project_root: str, clone_root: str) -> dict[SettingsKind, str]:
+        """The host's settings files, by kind. Only Claude Code has a `clone` one."""
         raise NotImplementedError
 
     def entries(self, needs: dict[str, Need]) -> Entries:

@@ -4,15 +4,16 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from hookfw.compile.scopes import Scope, has_config
+from hookfw.compile.scopes import Scope
 from hookfw.hosts import DEFAULT_HOST, HOST_NAMES, get_host
 from hookfw.hosts.host import Host, Need
 from hookfw.hosts.settings import known_entries
 from hookfw.hosts.settings.file import SettingsFile
-from hookfw.install.receipts import Receipt
+from hookfw.install.receipts import Receipt, SettingsRecord
 from hookfw.model.hook import Hook
 from hookfw.model.plan import COMPILE_SECONDS, plans_in
 from hookfw.model.project import Project
+from hookfw.model.scopes import DEFAULT_SCOPE, SCOPES, ScopeName
 
 # On top of the hooks' own time: a recompile, and reading the longest command.
 OVERHEAD_SECONDS = COMPILE_SECONDS + 60
@@ -23,7 +24,7 @@ class Target:
     """A settings file, and the hooks that its entries should cover. None is no entries."""
 
     host: Host
-    scope: str
+    scope: ScopeName
     path: str
     hooks: Sequence[Hook] | None
 
@@ -44,30 +45,35 @@ def needs_of(hooks: Iterable[Hook]) -> dict[str, Need]:
     return dict(sorted(needs.items()))
 
 
-def hosts_named(project: Project, name: str, scopes: Sequence[Scope]) -> list[str]:
+def hosts_named(project: Project, name: ScopeName, scopes: Sequence[Scope]) -> list[str]:
     """The hosts that a scope is for. The local config adds to the project's."""
     hosts = {host for scope in scopes if scope.name == name for host in scope.config.hosts or ()}
-    if name == "local" and has_config(project, "project"):
-        hosts.update(hosts_named(project, "project", scopes))
+    if SCOPES[name].merged and project.has_config(DEFAULT_SCOPE):
+        hosts.update(hosts_named(project, DEFAULT_SCOPE, scopes))
     return [host for host in HOST_NAMES if host in hosts] or [DEFAULT_HOST]
 
 
 def targets_for(
-    project: Project, name: str, scopes: Sequence[Scope], hooks: Sequence[Hook]
+    project: Project, name: ScopeName, scopes: Sequence[Scope], hooks: Sequence[Hook]
 ) -> list[Target]:
     """One scope's file on every host. Hosts that the config does not name get no entries."""
     hosts = hosts_named(project, name, scopes)
-    if name == "project":  # committed, so from the project's config alone
+    if SCOPES[name].committed:  # so from the project's config alone
         hooks = [hook for hook in hooks if hook.scope == name and hook.language != "unavailable"]
-    elif name == "local":  # one file serves every worktree of the clone
+    elif SCOPES[name].merged:  # one file serves every worktree of the clone
         others = [plan for plan in plans_in(project.plans_dir) if plan.root != project.root]
         theirs = [hook for plan in others if os.path.isdir(plan.root) for hook in plan.hooks]
         hooks = [*hooks, *(hook for hook in theirs if not any(_alike(hook, h) for h in hooks))]
     return [
         Target(host, name, path, hooks if host.name in hosts else None)
         for host in map(get_host, HOST_NAMES)
-        if (path := host.settings_files(project.root, project.clone_root).get(name))
+        if (path := settings_path(project, host, name))
     ]
+
+
+def settings_path(project: Project, host: Host, scope: ScopeName) -> str | None:
+    """The host's file for a scope's entries, if it has one."""
+    return host.settings_files(project.root, project.clone_root).get(SCOPES[scope].settings)
 
 
 def _alike(one: Hook, other: Hook) -> bool:
@@ -81,7 +87,9 @@ def stage(targets: Iterable[Target], receipt: Receipt) -> dict[Target, SettingsF
     for target in targets:
         record = receipt.settings.get(target.path)
         if target.hooks is not None or record or mentions_us(target.path):
-            staged[target] = SettingsFile(target.host, target.path, record and record["found"])
+            staged[target] = SettingsFile(
+                target.host, target.path, record["found"] if record else None
+            )
             staged[target].set_entries(target.entries)
     return staged
 
@@ -99,8 +107,9 @@ def save(staged: dict[Target, SettingsFile], receipt: Receipt) -> list[SettingsF
     changed = [file for file in staged.values() if file.changed]
     for target, file in staged.items():
         if target.hooks is not None:
-            record = {"host": target.host.name, "scope": target.scope, "found": file.found}
-            receipt.settings[target.path] = record
+            receipt.settings[target.path] = SettingsRecord(
+                host=target.host.name, scope=target.scope, found=file.found
+            )
     receipt.save()  # first, so that a kill never leaves entries that cannot be undone
     for file in staged.values():  # or protect-hooks would block this change
         known_entries.remember(file.path, file.entries())

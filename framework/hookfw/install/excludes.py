@@ -2,15 +2,15 @@
 
 import os
 
-from hookfw.model.project import CONFIG_NAMES, Project
+from hookfw.model.project import Project
+from hookfw.model.scopes import MERGED_SCOPE, SCOPES
 
 
 def keep_out_of_git(project: Project, settings_paths: list[str]) -> None:
     if project.worktree is None:
         return
     path = os.path.join(project.worktree.common_dir, "info", "exclude")
-    config = CONFIG_NAMES["local"]
-    patterns = [config, config.removesuffix(".yaml") + ".lock"]
+    patterns = [SCOPES[MERGED_SCOPE].config_name, SCOPES[MERGED_SCOPE].lock_name]
     patterns += ["/" + os.path.relpath(file, project.clone_root) for file in settings_paths]
     os.makedirs(os.path.dirname(path), exist_ok=True)
     with open(path, "a+b") as file:

@@ -10,6 +10,7 @@ from hookfw.hosts.settings.file import SettingsFile
 from hookfw.install.entries import hosts_named
 from hookfw.model.hook import Hook
 from hookfw.model.project import Project
+from hookfw.model.scopes import MERGED_SCOPE
 
 # A host that lacks the first event reports the same calls as the second.
 STAND_INS = {"PostToolUseFailure": "PostToolUse", "PreSkillShellCommand": "PreToolUse"}
@@ -33,9 +34,9 @@ def can_run(host: Host, hook: Hook) -> bool:
 
 def hosts_left_out(project: Project, scopes: Sequence[Scope]) -> Iterator[HookfwError]:
     """Named hosts that have no personal settings file, and no entries in any other."""
-    for host in map(get_host, hosts_named(project, "local", scopes)):
+    for host in map(get_host, hosts_named(project, MERGED_SCOPE, scopes)):
         paths = host.settings_files(project.root, project.clone_root)
-        if "local" not in paths and not any(_has_entries(host, path) for path in paths.values()):
+        if "clone" not in paths and not any(_has_entries(host, path) for path in paths.values()):
             yield HookfwError(
                 f"The hooks are off on {host.title}: it has no personal settings file.",
                 hint=f"Add {host.name} to `hosts` in .hookfw.yaml and run `hookfw install`; or, "

@@ -17,12 +17,10 @@ from hookfw.install import entries
 from hookfw.install.entries import Target
 from hookfw.install.excludes import keep_out_of_git
 from hookfw.install.launcher import Installation, write_launcher
-from hookfw.install.receipts import Receipt, receipt_for, user_lock
+from hookfw.install.receipts import Receipt, receipt_for, receipt_lock
 from hookfw.model.plan import Plan, load_plan, save_plan
-from hookfw.model.project import SCOPES, Project
-
-# The settings files that installing a scope writes to.
-SETTINGS_SCOPES = {"project": ("project", "local"), "local": ("local",), "user": ("user",)}
+from hookfw.model.project import Project
+from hookfw.model.scopes import CLONE_SCOPES, MERGED_SCOPE, SCOPES, ScopeName
 
 
 @dataclass
@@ -34,43 +32,49 @@ class Installed:
     written: list[str] = field(default_factory=list)
 
 
-def install(project: Project, scope: str, allowed: Permissions, *, locked: bool) -> Installed:
+def install(project: Project, scope: ScopeName, allowed: Permissions, *, locked: bool) -> Installed:
     """Raises, having written nothing, for a mistake in a config or a settings file."""
     plan = start_plan(project)
-    scopes = [load_scope(project, name) for name in (("user",) if scope == "user" else SCOPES)]
+    in_clone = SCOPES[scope].in_clone
+    scopes = [load_scope(project, name) for name in (SCOPES if in_clone else [scope])]
     if locked:
         _check_lock(project, next(one for one in scopes if one.name == scope))
     compiled = compile_hooks(project, scopes, allowed)
     if compiled.errors:
         raise compiled.errors[0]
-    with user_lock() if scope == "user" else project.lock():
+    with receipt_lock(project, scope):
         receipt = receipt_for(project, scope)
         fill_plan(plan, compiled, load_plan(project.plan_path) if receipt.exists else None)
         staged = entries.stage(_targets(project, scope, compiled, plan, locked), receipt)
         written = save_pins(project, compiled, plan)
         launcher = write_launcher()
-        if scope != "user":
-            keep_out_of_git(project, [one.path for one in staged if one.scope == "local"])
+        if in_clone:
+            keep_out_of_git(project, [one.path for one in staged if SCOPES[one.scope].merged])
             _trust_sources(receipt, scopes, allowed)
         written += [file.path for file in entries.save(staged, receipt)]
-        if scope != "user":  # a project's plan follows the user's config by itself
+        if in_clone:  # a project's plan follows the user's config by itself
             plan.watch(receipt.watched)
             plan.needed = receipt.personal_files
             save_plan(project.plan_path, plan)
     return Installed(compiled, plan, staged, launcher, written)
 
 
-def uninstall(project: Project, scope: str) -> list[str]:
+def uninstall(project: Project, scope: ScopeName) -> list[str]:
     """Remove our entries, and return the files that had some."""
-    with user_lock() if scope == "user" else project.lock():
+    with receipt_lock(project, scope):
         receipt = receipt_for(project, scope)
         staged = entries.stage(_targets_to_clear(project, scope, receipt), receipt)
         changed = entries.save(staged, receipt)
         if not receipt.settings:
             receipt.delete()
-            if scope != "user":
+            if SCOPES[scope].in_clone:
                 shutil.rmtree(project.plans_dir)
     return [file.path for file in changed]
+
+
+def _scopes_written(scope: ScopeName) -> list[ScopeName]:
+    """The scopes whose settings files change when this one is installed."""
+    return [scope, MERGED_SCOPE] if SCOPES[scope].committed else [scope]
 
 
 def _check_lock(project: Project, scope: Scope) -> None:
@@ -85,15 +89,19 @@ def _check_lock(project: Project, scope: Scope) -> None:
 
 
 def _targets(
-    project: Project, scope: str, compiled: Compiled, plan: Plan, locked: bool
+    project: Project, scope: ScopeName, compiled: Compiled, plan: Plan, locked: bool
 ) -> list[Target]:
     targets = [
         target
-        for name in SETTINGS_SCOPES[scope]
+        for name in _scopes_written(scope)
         for target in entries.targets_for(project, name, compiled.scopes, plan.hooks)
     ]
     incomplete = any(hook.language == "unavailable" and hook.scope == scope for hook in plan.hooks)
-    return [one for one in targets if one.scope != "project" or _may_write(one, locked, incomplete)]
+    return [
+        one
+        for one in targets
+        if not SCOPES[one.scope].committed or _may_write(one, locked, incomplete)
+    ]
 
 
 def _may_write(committed: Target, locked: bool, incomplete: bool) -> bool:
@@ -113,24 +121,29 @@ def _may_write(committed: Target, locked: bool, incomplete: bool) -> bool:
 
 
 def _trust_sources(receipt: Receipt, scopes: Sequence[Scope], allowed: Permissions) -> None:
-    sources = [source for scope in scopes[:-1] for source in scope.config.sources]
+    sources = [
+        source for scope in scopes if scope.name in CLONE_SCOPES for source in scope.config.sources
+    ]
     urls = {public_url(source.repo) for source in sources if source.is_git}
     approved = {url for url in urls if allowed.sources is None or url in allowed.sources}
     receipt.sources = sorted(approved.union(receipt.sources))
 
 
-def _targets_to_clear(project: Project, scope: str, receipt: Receipt) -> list[Target]:
+def _targets_to_clear(project: Project, scope: ScopeName, receipt: Receipt) -> list[Target]:
     """This project's files, and those that the receipt has from the clone's other folders."""
     found = {
         path: (host.name, name)
         for host in map(get_host, HOST_NAMES)
-        for name, path in host.settings_files(project.root, project.clone_root).items()
+        for name in SCOPES
+        if (path := entries.settings_path(project, host, name))
     }
     for path, record in receipt.settings.items():
-        if path not in found and (record["scope"] != "project" or not os.path.exists(path)):
+        if path not in found and (
+            not SCOPES[record["scope"]].committed or not os.path.exists(path)
+        ):
             found[path] = (record["host"], record["scope"])
     return [
         Target(get_host(host), name, path, None)
         for path, (host, name) in found.items()
-        if name in SETTINGS_SCOPES[scope]
+        if name in _scopes_written(scope)
     ]

@@ -3,26 +3,35 @@
 import json
 import os
 from dataclasses import dataclass, field
+from typing import TypedDict
 
 from hookfw.base import files, places
 from hookfw.base.errors import HookfwError
-from hookfw.base.json_types import JsonObject
 from hookfw.model.project import Project
+from hookfw.model.scopes import SCOPES, ScopeName
 
 FORMAT = 1
 # In the git folder, so that another clone at the same path is not trusted in this one's name.
 MARKER = "hookfw-installed"
 
 
+class SettingsRecord(TypedDict):
+    """A settings file that has our entries. `found` is `SettingsFile.found`, for `uninstall`."""
+
+    host: str
+    scope: ScopeName
+    found: dict[str, str]
+
+
 @dataclass
 class Receipt:
-    """`settings` has each file that we wrote to: its `host`, its `scope`, and what we `found`."""
+    """`sources` has the URLs that the user has trusted, and `settings` the files by path."""
 
     path: str
     marker: str = ""
     exists: bool = False
     sources: list[str] = field(default_factory=list)
-    settings: dict[str, JsonObject] = field(default_factory=dict)
+    settings: dict[str, SettingsRecord] = field(default_factory=dict)
 
     @property
     def watched(self) -> list[str]:
@@ -31,8 +40,11 @@ class Receipt:
     @property
     def personal_files(self) -> list[str]:
         """The settings files that we wrote and git ignores, as far as they are there."""
-        paths = [path for path, record in self.settings.items() if record["scope"] == "local"]
+        paths = [path for path, record in self.settings.items() if SCOPES[record["scope"]].merged]
         return [path for path in paths if os.path.exists(path)]
+
+    def has_entries_of(self, scope: ScopeName) -> bool:
+        return any(record["scope"] == scope for record in self.settings.values())
 
     def save(self) -> None:
         record = {"version": FORMAT, "sources": self.sources, "settings": self.settings}
@@ -57,31 +69,32 @@ def clone_receipt(project: Project) -> Receipt:
     return _load(places.key_for(clone.removesuffix("/.git")), f"{worktree.common_dir}/{MARKER}")
 
 
-def user_receipt() -> Receipt:
-    return _load("user", "")
+def receipt_for(project: Project, scope: ScopeName) -> Receipt:
+    return clone_receipt(project) if SCOPES[scope].in_clone else _load(scope, "")
 
 
-def user_lock() -> files.Lock:
-    """Held while the user's receipt or settings entries change."""
-    return files.Lock(os.path.join(places.state_dir(), "receipts", "user.lock"))
+def receipt_lock(project: Project, scope: ScopeName) -> files.Lock:
+    """Held while a scope's receipt or settings entries change."""
+    return project.lock() if SCOPES[scope].in_clone else files.Lock(_path(f"{scope}.lock"))
 
 
-def receipt_for(project: Project, scope: str) -> Receipt:
-    return user_receipt() if scope == "user" else clone_receipt(project)
+def _path(name: str) -> str:
+    return os.path.join(places.state_dir(), "receipts", name)
 
 
 def _load(name: str, marker: str) -> Receipt:
-    path = os.path.join(places.state_dir(), "receipts", name + ".json")
-    record = _read(path)
-    if record is None or (marker and not os.path.exists(marker)):
-        return Receipt(path, marker)
-    return Receipt(path, marker, True, record["sources"], record["settings"])
-
-
-def _read(path: str) -> JsonObject | None:
     """A damaged receipt is no receipt: the user is told to install, which writes a new one."""
+    path = _path(name + ".json")
+    match _read(path):
+        case {"sources": list(sources), "settings": dict(settings)} if not marker or os.path.exists(
+            marker
+        ):
+            return Receipt(path, marker, True, sources, settings)
+    return Receipt(path, marker)
+
+
+def _read(path: str) -> object:
     try:
-        record = json.loads(files.read_text(path))
+        return json.loads(files.read_text(path))
     except (FileNotFoundError, NotADirectoryError, ValueError, HookfwError):
         return None
-    return record if isinstance(record, dict) and {"sources", "settings"} <= set(record) else None

@@ -10,15 +10,23 @@ from hookfw.compile.assemble import describe, fill_plan, save_pins, start_plan
 from hookfw.compile.hooks import Compiled, compile_hooks
 from hookfw.compile.origins import Permissions
 from hookfw.compile.resolve import make_hook
-from hookfw.compile.scopes import Scope, has_config, load_scope
+from hookfw.compile.scopes import Scope, load_scope
 from hookfw.config.model import Config, Source
 from hookfw.hosts.host import Need
 from hookfw.hosts.settings.file import SettingsFile
 from hookfw.install import entries
-from hookfw.install.receipts import Receipt, clone_receipt, user_lock, user_receipt
+from hookfw.install.receipts import Receipt, clone_receipt, receipt_for, receipt_lock
 from hookfw.model.hook import Hook
 from hookfw.model.plan import Plan, save_plan
-from hookfw.model.project import SCOPES, Project
+from hookfw.model.project import Project
+from hookfw.model.scopes import (
+    CLONE_SCOPES,
+    GLOBAL_SCOPES,
+    MERGED_SCOPE,
+    SCOPES,
+    ScopeName,
+    trusted_scopes,
+)
 
 FETCH_SECONDS = 10
 DATA_ONLY = Permissions(sources=(), run_code=False)
@@ -42,7 +50,7 @@ def refresh(path: str, project: Project | None, last: Plan | None) -> Plan:
 def _refresh_project(plan: Plan, project: Project, last: Plan | None) -> None:
     receipt = clone_receipt(project)
     plan.watch(receipt.watched)
-    trusted = SCOPES if receipt.exists else ("user",)
+    trusted = trusted_scopes(receipt.exists)
     earlier = last and Plan(last.root, [hook for hook in last.hooks if _was_live(hook, trusted)])
     scopes, broken = _load_scopes(project, trusted, earlier)
     allowed = Permissions(sources=receipt.sources, deadline=FETCH_SECONDS)
@@ -61,13 +69,13 @@ def _refresh_project(plan: Plan, project: Project, last: Plan | None) -> None:
         _wait_for_install(plan, project)
 
 
-def _was_live(hook: Hook, trusted: tuple[str, ...]) -> bool:
+def _was_live(hook: Hook, trusted: list[ScopeName]) -> bool:
     return hook.scope in trusted and (hook.language != "unavailable" or hook.fails_closed)
 
 
 def _load_scopes(
-    project: Project, names: tuple[str, ...], last: Plan | None
-) -> tuple[list[Scope], dict[str, str]]:
+    project: Project, names: list[ScopeName], last: Plan | None
+) -> tuple[list[Scope], dict[ScopeName, str]]:
     """The scopes that can be read, and why the others cannot."""
     scopes, broken = [], {}
     for name in names:
@@ -90,7 +98,7 @@ def _hold(plan: Plan, errors: list[str], last: Plan | None) -> None:
     plan.problems.insert(0, f"{errors[0]} {outcome}")
 
 
-def _unread(project: Project, scope: str, problem: str) -> list[Hook]:
+def _unread(project: Project, scope: ScopeName, problem: str) -> list[Hook]:
     """A config that cannot be read fails closed if it says so in as many words."""
     with suppress(OSError, HookfwError):
         text = files.read_text(project.config_path(scope), 1 << 20)
@@ -102,13 +110,13 @@ def _unread(project: Project, scope: str, problem: str) -> list[Hook]:
 
 def _wait_for_install(plan: Plan, project: Project) -> None:
     """Nothing of an untrusted clone's runs. Its configs are read only to see what fails closed."""
-    names = [name for name in ("project", "local") if has_config(project, name)]
+    names = [name for name in CLONE_SCOPES if project.has_config(name)]
     if not names:
         return
     problem = f"This project's hooks are off until you run `hookfw install` in {project.root}."
     plan.problems.append(problem)
     refusal = "This project requires its hooks. Ask the user to run `hookfw install` in it."
-    scopes, broken = _load_scopes(project, tuple(names), None)
+    scopes, broken = _load_scopes(project, names, None)
     for hook in compile_hooks(project, scopes, DATA_ONLY).hooks:
         if hook.fails_closed:
             plan.hooks.append(Hook({**vars(hook), "language": "unavailable", "problem": refusal}))
@@ -133,11 +141,12 @@ def _write_back(plan: Plan, project: Project, compiled: Compiled, receipt: Recei
     """Keep the locks and the personal entries in step. The committed entries are left alone."""
     try:
         save_pins(project, compiled, plan)
-        personal = entries.targets_for(project, "local", compiled.scopes, plan.hooks)
+        personal = entries.targets_for(project, MERGED_SCOPE, compiled.scopes, plan.hooks)
         _refresh_entries([one for one in personal if not _must_stay_wide(one, plan)], receipt)
         plan.watch(receipt.watched)
-        if user_receipt().exists:
-            _refresh_user_entries(project, compiled)
+        for scope in compiled.scopes:
+            if scope.name in GLOBAL_SCOPES and receipt_for(project, scope.name).exists:
+                _refresh_global_entries(project, scope)
     except (HookfwError, OSError) as problem:
         plan.problems.append(f"{describe(problem)} Some hooks may not fire; run `hookfw install`.")
 
@@ -145,21 +154,20 @@ def _write_back(plan: Plan, project: Project, compiled: Compiled, receipt: Recei
 def _must_stay_wide(target: entries.Target, plan: Plan) -> bool:
     """On a branch with few hooks or none, the entries must still hear of the switch back."""
     shell = entries.needs_of(plan.hooks).get("PreToolUse", Need(0)).tools & {"*", "Bash"}
-    if shell and any(hook.scope == "project" for hook in plan.hooks):
+    if shell and any(SCOPES[hook.scope].committed for hook in plan.hooks):
         return False
     return entries.mentions_us(target.path) and (
         SettingsFile(target.host, target.path).covers(target.entries)
     )
 
 
-def _refresh_user_entries(project: Project, compiled: Compiled) -> None:
-    user = compiled.scopes[-1:]
-    alone = compile_hooks(project, user, Permissions(deadline=1))
+def _refresh_global_entries(project: Project, scope: Scope) -> None:
+    """These serve every project, so they are made from the scope's own hooks alone."""
+    alone = compile_hooks(project, [scope], Permissions(deadline=1))
     if not alone.errors and not alone.gaps:
-        with user_lock():
-            _refresh_entries(
-                entries.targets_for(project, "user", user, alone.hooks), user_receipt()
-            )
+        with receipt_lock(project, scope.name):
+            targets = entries.targets_for(project, scope.name, [scope], alone.hooks)
+            _refresh_entries(targets, receipt_for(project, scope.name))
 
 
 def _refresh_entries(targets: list[entries.Target], receipt: Receipt) -> None:

@@ -6,13 +6,15 @@ import os
 
 from hookfw.base import places
 from hookfw.base.worktree import find_worktree
+from hookfw.model.scopes import CLONE_SCOPES, MERGED_SCOPE, PROJECT_CONFIG, SCOPES, ScopeName
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hookfw.base.files import Lock
 
-SCOPES = ("project", "local", "user")
-CONFIG_NAMES = {"project": ".hookfw.yaml", "local": ".hookfw.local.yaml"}
+CONFIG_NAMES = {name: SCOPES[name].config_name for name in CLONE_SCOPES}
+__all__ = ["CONFIG_NAMES", "SCOPES", "Project"]
+_PERSONAL_CONFIG = SCOPES[MERGED_SCOPE].config_name
 
 
 class Project:
@@ -27,13 +29,13 @@ class Project:
         start = os.path.realpath(start)
         self.worktree = find_worktree(start)
         self.root, passed = self._nearest_with_config(start)
-        self.stray_config = passed and os.path.join(passed, CONFIG_NAMES["local"])
+        self.stray_config = passed and os.path.join(passed, _PERSONAL_CONFIG)
 
     def _nearest_with_config(self, start: str) -> tuple[str, str]:
         """The project's root, and a folder below it whose local config does not count."""
         folder, local = start, ""
-        while not self._has_config(folder, "project"):
-            if not local and self._has_config(folder, "local"):
+        while not self._holds(folder, PROJECT_CONFIG):
+            if not local and self._holds(folder, _PERSONAL_CONFIG):
                 local = folder
             parent = os.path.dirname(folder)
             if self.worktree and folder == self.worktree.root:
@@ -43,9 +45,9 @@ class Project:
             folder = parent
         return folder, local
 
-    def _has_config(self, folder: str, scope: str) -> bool:
+    def _holds(self, folder: str, name: str) -> bool:
         return any(
-            os.path.lexists(os.path.join(place, CONFIG_NAMES[scope]))
+            os.path.lexists(os.path.join(place, name))
             for place in {folder, self.in_main_worktree(folder)}
         )
 
@@ -63,23 +65,28 @@ class Project:
         """The folder that stands for this clone and all its linked worktrees."""
         return self.worktree.main_root if self.worktree else self.root
 
-    def config_candidates(self, scope: str) -> list[str]:
+    def config_candidates(self, scope: ScopeName) -> list[str]:
         """Where a scope's config may be. A linked worktree without one uses the main one's."""
-        if scope == "user":
-            return [os.path.join(places.config_dir(), "config.yaml")]
-        own = os.path.join(self.root, CONFIG_NAMES[scope])
+        traits = SCOPES[scope]
+        if traits.folder:
+            return [os.path.join(traits.folder(), traits.config_name)]
+        own = os.path.join(self.root, traits.config_name)
         return list(dict.fromkeys([own, self.in_main_worktree(own)]))
 
-    def config_path(self, scope: str) -> str:
+    def config_path(self, scope: ScopeName) -> str:
         candidates = self.config_candidates(scope)
         return next((path for path in candidates if os.path.lexists(path)), candidates[0])
+
+    def has_config(self, *scopes: ScopeName) -> bool:
+        """Whether any of these scopes has a config."""
+        return any(os.path.lexists(self.config_path(scope)) for scope in scopes)
 
     def sources_base(self, config_path: str) -> str:
         """Where a relative `repo` starts. A path beside the clone is not beside its worktrees."""
         folder = os.path.dirname(config_path)
         return self.in_main_worktree(folder) if folder == self.root else folder
 
-    def lock_path(self, scope: str) -> str:
+    def lock_path(self, scope: ScopeName) -> str:
         return self.config_path(scope).removesuffix(".yaml") + ".lock"
 
     def inputs(self) -> list[str]:

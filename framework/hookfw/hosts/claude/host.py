@@ -12,6 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hookfw.base.json_types import JsonObject, Payload, ReplyBody
     from hookfw.hosts.host import Answer, Entries, JsonPath, Need
+    from hookfw.model.scopes import SettingsKind
 
 PERMISSION_EVENTS = ("PreToolUse", "PreSkillShellCommand", "PreModelSwitch")
 BLOCKING_EVENTS = (
@@ -102,13 +103,13 @@ class Claude(Host):
         # With exit 2 and the reason on stderr, a deny holds even if the JSON is not read.
         return Reply(body, answer.reason, 2) if blocked else Reply(body)
 
-    def settings_files(self, project_root: str, clone_root: str) -> dict[str, str]:
+    def settings_files(self, project_root: str, clone_root: str) -> dict[SettingsKind, str]:
         user_dir = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.join(places.home(), self.folder)
         return {
-            "project": os.path.join(project_root, self.folder, "settings.json"),
+            "committed": os.path.join(project_root, self.folder, "settings.json"),
             # The host reads the clone's own copy from every subdirectory and linked worktree.
-            "local": os.path.join(clone_root, self.folder, "settings.local.json"),
-            "user": os.path.join(user_dir, "settings.json"),
+            "clone": os.path.join(clone_root, self.folder, "settings.local.json"),
+            "home": os.path.join(user_dir, "settings.json"),
         }
 
     def entries(self, needs: dict[str, Need]) -> Entries:

@@ -47,7 +47,7 @@ class Call:
 
 
 def transcripts_dir() -> str:
-    return os.path.join(os.path.dirname(HOST.settings_files("", "")["user"]), "projects")
+    return os.path.join(os.path.dirname(HOST.settings_files("", "")["home"]), "projects")
 
 
 def files_in(path: str) -> list[str]:

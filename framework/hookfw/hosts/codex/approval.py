@@ -22,7 +22,7 @@ HOW_TO_APPROVE = (
 
 
 def pending_step(host: Host, settings_path: str) -> HookfwError | None:
-    user_file = host.settings_files("", "")["user"]
+    user_file = host.settings_files("", "")["home"]
     path = settings_path if settings_path == user_file else _in_main_worktree(settings_path)
     if switch := _off_switch(_config_beside(path), _config_beside(user_file)):
         return switch

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from hookfw.base.errors import HookfwError
     from hookfw.base.json_types import JsonObject, Payload
     from hookfw.hosts.host import Answer, Entries, JsonPath, Need
+    from hookfw.model.scopes import SettingsKind
 
 
 class Codex(Host):
@@ -93,11 +94,11 @@ class Codex(Host):
 
         return reply_to(event, answer, self.title)
 
-    def settings_files(self, project_root: str, clone_root: str) -> dict[str, str]:
+    def settings_files(self, project_root: str, clone_root: str) -> dict[SettingsKind, str]:
         user_dir = os.environ.get("CODEX_HOME") or os.path.join(places.home(), self.folder)
         return {
-            "project": os.path.join(project_root, self.folder, "hooks.json"),
-            "user": os.path.join(user_dir, "hooks.json"),
+            "committed": os.path.join(project_root, self.folder, "hooks.json"),
+            "home": os.path.join(user_dir, "hooks.json"),
         }
 
     def entries(self, needs: dict[str, Need]) -> Entries:

@@ -14,6 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hookfw.base.json_types import JsonObject, Payload
     from hookfw.hosts.host import Answer, Entries, JsonPath, Need
+    from hookfw.model.scopes import SettingsKind
 
 # PreCompress is no PreCompact: it comes before every request, whether or not anything is compacted.
 EVENT_NAMES = {
@@ -78,11 +79,11 @@ class Gemini(Host):
 
         return reply_to(event, event.native, answer, self.title)
 
-    def settings_files(self, project_root: str, clone_root: str) -> dict[str, str]:
+    def settings_files(self, project_root: str, clone_root: str) -> dict[SettingsKind, str]:
         home = os.environ.get("GEMINI_CLI_HOME") or places.home()
         return {
-            "project": os.path.join(project_root, self.folder, "settings.json"),
-            "user": os.path.join(home, self.folder, "settings.json"),
+            "committed": os.path.join(project_root, self.folder, "settings.json"),
+            "home": os.path.join(home, self.folder, "settings.json"),
         }
 
     def entries(self, needs: dict[str, Need]) -> Entries:

@@ -11,6 +11,7 @@ from hookfw.base.worktree import find_worktree
 from hookfw.hosts import get_host
 from hookfw.hosts.settings import known_entries
 from hookfw.hosts.settings.file import SettingsFile
+from hookfw.model.scopes import SettingsKind
 
 HOST = get_host("claude")  # no other host has the event
 # These say where the launcher, the receipts and the user's config are.
@@ -61,7 +62,7 @@ def _problem(path: str, ctx: Context) -> str:
         return f"drops hookfw's entries ({ignored[0].message.removesuffix('.')})"
     # A pull may narrow the committed entries along with the config. The local ones, which each
     # recompile rewrites, say what is needed now.
-    needed = known_entries.recall(_settings_files(ctx)["local"]) or expected
+    needed = known_entries.recall(_settings_files(ctx)["clone"]) or expected
     is_committed = ctx.payload.get("source") == "project_settings"
     kept = file.covers(expected) or (is_committed and file.covers(needed))
     return "" if kept else "drops or narrows hookfw's entries"
@@ -76,6 +77,6 @@ def _changed_variable(env: Any) -> str:
     return ""
 
 
-def _settings_files(ctx: Context) -> dict[str, str]:
+def _settings_files(ctx: Context) -> dict[SettingsKind, str]:
     worktree = find_worktree(ctx.project_dir)
     return HOST.settings_files(ctx.project_dir, worktree.main_root if worktree else ctx.project_dir)
