@@ -1,9 +1,9 @@
-"""`Command` and `Write`, as hook authors see them. docs/shell-model.md is their reference."""
+"""`Command`, as hook authors see it. docs/shell-model.md is its reference."""
 
 from __future__ import annotations
 
 from hookfw.base import globs
-from hookfw.shell.values import UNKNOWN, is_found, is_unknown
+from hookfw.shell.values import UNKNOWN, Write, is_found, is_unknown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,20 +12,6 @@ if TYPE_CHECKING:
     from hookfw.shell.paths import Disk
     from hookfw.shell.programs.branches import Branches
     from hookfw.shell.programs.options import Arguments
-
-
-class Write:
-    """A file that is created, changed or `deleted`, and the `content` added where that is known."""
-
-    __slots__ = ("content", "deleted", "path")
-
-    def __init__(self, path: str, content: str | None = None, deleted: bool = False) -> None:
-        self.path = path
-        self.content = content if content is None else str(content)
-        self.deleted = deleted
-
-    def __repr__(self) -> str:
-        return f"Write({self.path!r}, {self.content!r}, deleted={self.deleted})"
 
 
 class Command:

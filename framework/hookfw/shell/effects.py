@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 
-from hookfw.shell.command import Command, Write
+from hookfw.shell.command import Command
 from hookfw.shell.limits import TooComplex
 from hookfw.shell.paths import Disk
+from hookfw.shell.values import Write
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -79,7 +80,7 @@ def _with_home(word: str) -> str:
     return os.path.expanduser("~") + word[1:] if word.partition("/")[0] == "~" else word
 
 
-def _tool_writes(tool_input: Any, cwd: str, path_key: str, content_key: str) -> list[Write]:
+def _tool_writes(tool_input: JsonObject, cwd: str, path_key: str, content_key: str) -> list[Write]:
     edits = tool_input.get("edits") if isinstance(tool_input, dict) else None
     texts = [_text(edit, content_key) for edit in (edits if isinstance(edits, list) else [])]
     content = "\n".join(filter(None, texts)) if texts else _text(tool_input, content_key)
@@ -88,7 +89,7 @@ def _tool_writes(tool_input: Any, cwd: str, path_key: str, content_key: str) -> 
     return [Write(path, (content or None) if deleted else content, deleted) for path in paths]
 
 
-def _tool_reads(tool_name: str, tool_input: Any) -> list[str]:
+def _tool_reads(tool_name: str, tool_input: JsonObject) -> list[str]:
     folder = _text(tool_input, "path") or "."
     if tool_name == "Read":
         return [_text(tool_input, "file_path") or ""]

@@ -1,4 +1,4 @@
-"""What keeps the time spent on a command in proportion to its length."""
+"""Limits that keep the time spent reading a command in proportion to its length."""
 
 from __future__ import annotations
 

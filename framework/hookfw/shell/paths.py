@@ -23,7 +23,7 @@ def moved(cwd: str, folder: str) -> str:
 
 
 class Disk:
-    """What one tool call has looked up."""
+    """Resolves paths and globs, and caches the answers for one tool call."""
 
     __slots__ = ("_entries_left", "_folders")
 

@@ -1,4 +1,4 @@
-"""What words expand to, and what flows through pipes."""
+"""The values that reading a command yields: words, streams, writes and launches."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ MAX_SOURCES = 32
 
 
 class Value(str):
-    """Text with more to say about it. Ordinary text is a plain `str`.
+    """Text that remembers how it was expanded. Ordinary text is a plain `str`.
 
     `unknown`: part of it is an expansion left as it was typed. `glob`: the shell would expand it.
     `found`: it stands for files that `find` or `ls` would name. `sources`: the commands whose
@@ -43,6 +43,40 @@ NOTHING = Stream("")
 UNKNOWN = Stream()
 
 
+class Write:
+    """A file that is created, changed or `deleted`, and the `content` added where that is known."""
+
+    __slots__ = ("content", "deleted", "path")
+
+    def __init__(self, path: str, content: str | None = None, deleted: bool = False) -> None:
+        self.path = path
+        self.content = content if content is None else str(content)
+        self.deleted = deleted
+
+    def __repr__(self) -> str:
+        return f"Write({self.path!r}, {self.content!r}, deleted={self.deleted})"
+
+
+class Launch:
+    """Something that a command starts.
+
+    `kind` is `command` for an argument list, `shell` for a script in a new shell, `here` for a
+    script in this one, `exit` for one run on leaving, and `other` for code in another language.
+    The code is `code`, or else in the `file`. A script's `words` are its `$0` and arguments.
+    """
+
+    def __init__(
+        self, kind: str, words: Sequence[str] = (), code: Stream = UNKNOWN, file: str = ""
+    ) -> None:
+        self.kind = kind
+        self.words = list(words)
+        self.code = code
+        self.file = file
+        self.folder = ""
+        self.env: list[tuple[str, str]] = []
+        self.takes_stdin = True
+
+
 def unknown(text: str, sources: Sequence[Command] = ()) -> Value:
     value = Value(text)
     value.unknown, value.sources = True, sources
@@ -64,7 +98,7 @@ def is_found(text: str) -> bool:
 
 
 def derived(text: str, *origins: str) -> str:
-    """`text`, marked as the words that it was made from are."""
+    """`text`, with the marks (unknown, glob, found, sources) of the words it was made from."""
     marked = [origin for origin in origins if isinstance(origin, Value)]
     if not marked:
         return text
@@ -82,7 +116,7 @@ def joined(pieces: Sequence[str], separator: str = "") -> str:
 
 
 def distinct(groups: Iterable[Sequence[Command]]) -> Sequence[Command]:
-    """The first command of each program, and only so many: a long pipeline stays linear."""
+    """The first command of each program, up to a limit that keeps a long pipeline cheap."""
     first: dict[str, Command] = {}
     for group in groups:
         for command in group:

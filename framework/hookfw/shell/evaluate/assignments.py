@@ -23,7 +23,7 @@ def assignment(shell: Expander, word: Word) -> tuple[str, list[str]]:
         elements = [derived(text.partition("=")[2], text)]
     if target == name:
         return name, elements
-    before = shell.scope.get(name)
+    before = shell.state.get(name)
     if before is None or "[" in target or not shell.fits(before):
         return name, [unknown("$" + name)]
     return name, before + elements if is_array else [joined(before[:1] + elements)]
@@ -36,13 +36,13 @@ def declare(shell: Expander, words: list[Word]) -> list[str]:
         exports = arguments[:1] == ["export"] or arguments[1:2] == ["-x"]
         if assigned_name(word):
             name, elements = assignment(shell, word)
-            shell.scope.assign(name, elements, exports)
+            shell.state.assign(name, elements, exports)
             arguments.append(joined([name + "=", joined(elements, " ")]))
             continue
         for argument in shell.arguments([word]):
             arguments.append(argument)
             name, equals, value = argument.partition("=")
-            known = [derived(value, argument)] if equals else shell.scope.get(name)
+            known = [derived(value, argument)] if equals else shell.state.get(name)
             if known and is_name(name):
-                shell.scope.assign(name, known[:1], exports)
+                shell.state.assign(name, known[:1], exports)
     return arguments

@@ -11,64 +11,64 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from hookfw.shell.command import Command
-    from hookfw.shell.evaluate.state import Scope
+    from hookfw.shell.evaluate.state import ShellState
 
 MAX_STACK = 64
 
 
-def _cd(command: Command, scope: Scope) -> None:
-    folder = (command.operands or scope.get("HOME") or [unknown("$HOME")])[0]
+def _cd(command: Command, state: ShellState) -> None:
+    folder = (command.operands or state.get("HOME") or [unknown("$HOME")])[0]
     if folder == "-":
-        folder = (scope.get("OLDPWD") or [unknown("$OLDPWD")])[0]
-    scope.move(moved(scope.cwd, folder))
+        folder = (state.get("OLDPWD") or [unknown("$OLDPWD")])[0]
+    state.move(moved(state.cwd, folder))
 
 
-def _pushd(command: Command, scope: Scope) -> None:
-    stack = scope.get("DIRSTACK") or []
-    scope.set("DIRSTACK", [scope.cwd, *stack[:MAX_STACK]])
-    scope.move(moved(scope.cwd, (command.operands or stack or ["."])[0]))
+def _pushd(command: Command, state: ShellState) -> None:
+    stack = state.get("DIRSTACK") or []
+    state.set("DIRSTACK", [state.cwd, *stack[:MAX_STACK]])
+    state.move(moved(state.cwd, (command.operands or stack or ["."])[0]))
 
 
-def _popd(command: Command, scope: Scope) -> None:
-    stack = scope.get("DIRSTACK") or [unknown("$DIRSTACK")]
-    scope.set("DIRSTACK", stack[1:MAX_STACK])
-    scope.move(moved(scope.cwd, stack[0]))
+def _popd(command: Command, state: ShellState) -> None:
+    stack = state.get("DIRSTACK") or [unknown("$DIRSTACK")]
+    state.set("DIRSTACK", stack[1:MAX_STACK])
+    state.move(moved(state.cwd, stack[0]))
 
 
-def _read(command: Command, scope: Scope) -> None:
+def _read(command: Command, state: ShellState) -> None:
     stdin = command._stdin
     names = [name for name in (*command.operands, *command.values("-a")) if is_name(name)]
     for name in names or ["REPLY"]:
-        scope.set(name, [unknown("$" + name, stdin.sources)])
+        state.set(name, [unknown("$" + name, stdin.sources)])
     if len(names) == 1 and command.program == "read" and len(stdin.names) == 1:
-        scope.set(names[0], [stdin.names[0]])
+        state.set(names[0], [stdin.names[0]])
     elif len(names) == 1 and stdin.text and len(stdin.text) < 256 and len(stdin.text.split()) == 1:
-        scope.set(names[0], [derived(stdin.text.strip(), stdin.text)])
+        state.set(names[0], [derived(stdin.text.strip(), stdin.text)])
 
 
-def _unset(command: Command, scope: Scope) -> None:
+def _unset(command: Command, state: ShellState) -> None:
     for name in filter(is_name, command.operands):
-        scope.set(name, None)
+        state.set(name, None)
 
 
-def _set(command: Command, scope: Scope) -> None:
+def _set(command: Command, state: ShellState) -> None:
     if command.argv[1:2] == ["--"]:
-        scope.set("@", command._words[2:])
+        state.set("@", command._words[2:])
 
 
-def _shift(command: Command, scope: Scope) -> None:
-    arguments = scope.get("@")
+def _shift(command: Command, state: ShellState) -> None:
+    arguments = state.get("@")
     count = (command.operands or ["1"])[0][:9]
     known = arguments and count.isdecimal() and len(arguments) <= MAX_STACK
-    scope.set("@", arguments[int(count) :] if arguments and known else None)
+    state.set("@", arguments[int(count) :] if arguments and known else None)
 
 
-def _printf(command: Command, scope: Scope) -> None:
+def _printf(command: Command, state: ShellState) -> None:
     if command.argv[1:2] == ["-v"] and command.argv[2:] and is_name(command.argv[2]):
-        scope.set(command.argv[2], None)
+        state.set(command.argv[2], None)
 
 
-BUILTINS: dict[str, Callable[[Command, Scope], None]] = {
+BUILTINS: dict[str, Callable[[Command, ShellState], None]] = {
     "cd": _cd,
     "pushd": _pushd,
     "popd": _popd,

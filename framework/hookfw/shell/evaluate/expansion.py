@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from hookfw.shell.evaluate.state import Scope
+    from hookfw.shell.evaluate.state import ShellState
     from hookfw.shell.limits import Limits
     from hookfw.shell.syntax.tree import Node, Word
     from hookfw.shell.values import Stream
@@ -22,10 +22,10 @@ _GLOBBING = frozenset("*?[(")
 
 
 class Expander:
-    """The walker adds the running of commands, which substitutions need in turn."""
+    """Expands variables, braces and substitutions. `Walker` supplies `substitute`."""
 
-    def __init__(self, scope: Scope, limits: Limits) -> None:
-        self.scope = scope
+    def __init__(self, state: ShellState, limits: Limits) -> None:
+        self.state = state
         self.limits = limits
         # `eval "$(x)"` parses the text `$(x)` again, which must not count as running x again.
         self.rereading = False
@@ -119,14 +119,14 @@ class Expander:
         return [value]
 
     def _parameter(self, name: str, suffix: str) -> list[str] | None:
-        elements = self.scope.get("@" if name == "*" or name.isdigit() else name)
+        elements = self.state.get("@" if name == "*" or name.isdigit() else name)
         if elements is None:
-            return self.scope.get("$0") if name == "0" else None
+            return self.state.get("$0") if name == "0" else None
         if name in ("@", "*") or suffix in ("[@]", "[*]"):
             wanted = suffix in ("", "[@]", "[*]")
             return elements if wanted and self.fits(elements) else None
         if name == "0":
-            return self.scope.get("$0")
+            return self.state.get("$0")
         index = int(name[:9]) - 1 if name.isdigit() else 0
         if suffix[:1] + suffix[-1:] == "[]" and suffix[1:-1].isdecimal():
             index, suffix = int(suffix[1:-1][:9]), ""
@@ -135,13 +135,13 @@ class Expander:
             return None
         if not suffix:
             return [value]
-        from hookfw.shell.evaluate.operators import operated
+        from hookfw.shell.evaluate.operators import apply_operator
 
-        result = operated(value, suffix)
+        result = apply_operator(value, suffix)
         return None if result is None else [result]
 
     def fits(self, elements: Sequence[str]) -> bool:
-        """Whether a value may be copied once more."""
+        """Whether the work limits allow one more copy of this value."""
         if len(elements) > 16 and not self.limits.affords(len(elements)):
             return False
         size = sum(map(len, elements))

@@ -1,16 +1,16 @@
-"""The other values that a command's variables may have, each of which is worth judging too."""
+"""Other values that a command's variables may have. The command is judged with each."""
 
 from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hookfw.shell.evaluate.state import Scope
+    from hookfw.shell.evaluate.state import ShellState
     from hookfw.shell.syntax.tree import Node
 
 MAX_GUESSES = 8
 
 
-def guesses_for(node: Node, scope: Scope) -> list[tuple[str, str]]:
+def guesses_for(node: Node, state: ShellState) -> list[tuple[str, str]]:
     """A value from another branch of a condition, or none at all, as `${a:-b}` allows for."""
     guesses: dict[tuple[str, str], None] = {}
     targets = [redirect.target for redirect in node.redirects if redirect.operator[:2] != "<<"]
@@ -18,8 +18,8 @@ def guesses_for(node: Node, scope: Scope) -> list[tuple[str, str]]:
         for part in () if isinstance(word, str) else word:
             if part.kind != "parameter":
                 continue
-            guesses.update({(part.name, value): None for value in scope.other_values(part.name)})
+            guesses.update({(part.name, value): None for value in state.other_values(part.name)})
             has_default = part.inner and part.inner[0].text.startswith((":-", ":="))
-            if has_default and part.name.isidentifier() and scope.get(part.name) is None:
+            if has_default and part.name.isidentifier() and state.get(part.name) is None:
                 guesses[part.name, ""] = None
     return list(guesses)[:MAX_GUESSES]

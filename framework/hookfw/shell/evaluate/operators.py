@@ -8,7 +8,7 @@ from hookfw.shell.values import derived, is_unknown
 MAX_LENGTH = 256  # matching takes more than linear time
 
 
-def operated(value: str, suffix: str) -> str | None:
+def apply_operator(value: str, suffix: str) -> str | None:
     """`${name<suffix>}` of a variable that is set; None for the operators that are not modelled."""
     operator = suffix.removeprefix(":")[:1]
     if operator in ("-", "=", "?", "+"):

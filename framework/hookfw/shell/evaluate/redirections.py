@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from hookfw.shell.command import Write
-from hookfw.shell.values import NOTHING, UNKNOWN, Stream, Value, derived, joined
+from hookfw.shell.values import NOTHING, UNKNOWN, Stream, Value, Write, derived, joined
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,7 +40,7 @@ class Redirections:
         target = joined(walker.arguments([redirect.target])[:1])
         if operator.endswith("&") and (target == "-" or target.rstrip("-").isdigit()):
             return
-        paths = walker.disk.files(walker.scope.cwd, target)
+        paths = walker.disk.files(walker.state.cwd, target)
         if operator.startswith("<"):
             self.reads += paths
             stream = target.stream if isinstance(target, Value) else None

@@ -1,11 +1,11 @@
-"""Noting one command, and following it into the commands and scripts that it starts."""
+"""Recording one command, and following it into the commands and scripts that it starts."""
 
 from __future__ import annotations
 
 from hookfw.shell.command import Command
 from hookfw.shell.evaluate.builtins import BUILTINS
 from hookfw.shell.evaluate.expansion import Expander
-from hookfw.shell.evaluate.state import Scope, with_variable
+from hookfw.shell.evaluate.state import ShellState, with_variable
 from hookfw.shell.limits import Limits
 from hookfw.shell.paths import Disk, moved
 from hookfw.shell.programs.branches import Branches
@@ -16,8 +16,8 @@ from hookfw.shell.values import NOTHING, UNKNOWN, Stream, Value, distinct, is_un
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hookfw.shell.programs.wrappers import Launch
     from hookfw.shell.syntax.tree import Node
+    from hookfw.shell.values import Launch
 
 _SAVERS = ("curl", "wget", "tee")
 _BRANCH_CHANGERS = frozenset(
@@ -25,11 +25,11 @@ _BRANCH_CHANGERS = frozenset(
 )
 
 
-class Runner(Expander):
-    """The walker adds the flow of a script, which functions and shells need in turn."""
+class CommandRecorder(Expander):
+    """Records each command and those that it starts. `Walker` supplies `script`."""
 
-    def __init__(self, scope: Scope, limits: Limits, branches: Branches) -> None:
-        super().__init__(scope, limits)
+    def __init__(self, state: ShellState, limits: Limits, branches: Branches) -> None:
+        super().__init__(state, limits)
         self.commands: list[Command] = []
         self.disk = Disk()
         self.saved: dict[str, Stream] = {}  # the files that this call has written
@@ -86,7 +86,7 @@ class Runner(Expander):
 
     def _change_state(self, command: Command) -> None:
         if command.program in BUILTINS:
-            BUILTINS[command.program](command, self.scope)
+            BUILTINS[command.program](command, self.state)
         elif command.program == "git":
             for folder in command.values("git -C"):
                 command._cwd = moved(command._cwd, folder)
@@ -104,15 +104,15 @@ class Runner(Expander):
             return UNKNOWN
         body = self._functions[name]
         self.limits.spend(body.size)
-        outer = self._parent, self.scope.get("@")
+        outer = self._parent, self.state.get("@")
         self._parent = command
-        self.scope.set("@", command._words[1:])
+        self.state.set("@", command._words[1:])
         self._calling.add(name)
         with self.limits:
             output = self.script([body], stdin)
         self._calling.remove(name)
         self._parent = outer[0]
-        self.scope.set("@", outer[1])
+        self.state.set("@", outer[1])
         return output
 
     def _launch(self, command: Command, launch: Launch, stdin: Stream) -> Stream:
@@ -150,15 +150,15 @@ class Runner(Expander):
         if text is None or launch.kind == "other":
             return UNKNOWN
         self.limits.spend(len(text))
-        outer = self._parent, self.scope, self.rereading, self._traps
+        outer = self._parent, self.state, self.rereading, self._traps
         self._parent, self.rereading = command, is_unknown(text)
         if launch.kind == "shell":
-            self.scope, self._traps = Scope(command._cwd, command.env), []
-            self.scope.set("$0", launch.words[:1] or None)
-            self.scope.set("@", launch.words[1:])
+            self.state, self._traps = ShellState(command._cwd, command.env), []
+            self.state.set("$0", launch.words[:1] or None)
+            self.state.set("@", launch.words[1:])
         with self.limits:
             output = self.script(parse(text, self.limits)[0], stdin)
             if launch.kind == "shell":
                 self.leave()
-        self._parent, self.scope, self.rereading, self._traps = outer
+        self._parent, self.state, self.rereading, self._traps = outer
         return output

@@ -16,7 +16,7 @@ MAX_EXPORTS = 64  # each command keeps a copy of them
 MAX_OTHER_VALUES = 4
 
 
-class Scope:
+class ShellState:
     """A variable is a list of its elements, or missing if unknown. `$PWD` is kept as `.`, so
     that an assignment cannot move the shell, and the positional parameters as `$0` and `@`.
     `a|` lists the values that `a` would have after another branch of a condition.

@@ -8,8 +8,8 @@ import sys
 from hookfw.shell.command import Command
 from hookfw.shell.evaluate.guesses import guesses_for
 from hookfw.shell.evaluate.redirections import Redirections
-from hookfw.shell.evaluate.running import Runner
-from hookfw.shell.evaluate.state import Scope, with_variable
+from hookfw.shell.evaluate.running import CommandRecorder
+from hookfw.shell.evaluate.state import ShellState, with_variable
 from hookfw.shell.limits import MAX_DEPTH, TOO_DEEP, Limits, TooComplex
 from hookfw.shell.programs.branches import Branches
 from hookfw.shell.syntax.parser import parse
@@ -26,7 +26,7 @@ _DECLARERS = ("export", "declare", "typeset", "local", "readonly")
 
 def commands_of(text: str, cwd: str, branch: str | None) -> list[Command]:
     cwd = cwd.replace("\0", "")
-    walker = Walker(Scope(cwd, {}), Limits(text), Branches(cwd, branch))
+    walker = Walker(ShellState(cwd, {}), Limits(text), Branches(cwd, branch))
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES))
     was_collecting = gc.isenabled()
     gc.disable()  # a long command's tree is large and has no garbage, so searching it is waste
@@ -41,13 +41,13 @@ def commands_of(text: str, cwd: str, branch: str | None) -> list[Command]:
     return walker.commands
 
 
-class Walker(Runner):
+class Walker(CommandRecorder):
     """Every branch of a condition is taken. Afterwards the last one's state holds, and a command
     that uses a variable which differs between them is noted once for each value.
     """
 
-    def __init__(self, scope: Scope, limits: Limits, branches: Branches) -> None:
-        super().__init__(scope, limits, branches)
+    def __init__(self, state: ShellState, limits: Limits, branches: Branches) -> None:
+        super().__init__(state, limits, branches)
         self.diverted = NOTHING  # the output of the latest command that has a redirection
         self._stdin = UNKNOWN
         self._consumers: list[list[Node]] = []  # each `>(...)` that awaits a command's output
@@ -65,9 +65,9 @@ class Walker(Runner):
             return self._subshell(script, self._stdin)
 
     def _subshell(self, nodes: list[Node], stdin: Stream) -> Stream:
-        mark = self.scope.mark()
+        mark = self.state.mark()
         output = self.script(nodes, stdin)
-        self.scope.undo(mark)
+        self.state.undo(mark)
         return output
 
     def _node(self, node: Node, stdin: Stream) -> Stream:
@@ -92,7 +92,7 @@ class Walker(Runner):
             return self._bodies(node, stdin)
         redirections = Redirections(node.redirects, stdin, self)
         output = self._bodies(node, redirections.stdin)
-        return redirections.finish(self._note([":"], self.scope.cwd, {}), output)
+        return redirections.finish(self._note([":"], self.state.cwd, {}), output)
 
     def _bodies(self, node: Node, stdin: Stream) -> Stream:
         words = self.arguments(node.words)
@@ -105,14 +105,14 @@ class Walker(Runner):
         return self._concatenated([self.script(body, stdin) for body in node.bodies])
 
     def _choice(self, node: Node, stdin: Stream) -> Stream:
-        outputs, others, mark = [], [], self.scope.mark()
+        outputs, others, mark = [], [], self.state.mark()
         for body in node.bodies:
-            others += self.scope.changes_since(mark)
-            self.scope.undo(mark)
+            others += self.state.changes_since(mark)
+            self.state.undo(mark)
             outputs.append(self.script(body, stdin))
         if node.name != "else":
-            others += self.scope.replaced_since(mark)
-        self.scope.add_other_values(others)
+            others += self.state.replaced_since(mark)
+        self.state.add_other_values(others)
         output = self._concatenated(outputs)
         return Stream(None, output.sources) if output.text else output
 
@@ -122,7 +122,7 @@ class Walker(Runner):
         for turn, value in enumerate(values or [anything]):
             last = turn and not self.limits.affords(node.size)
             if is_name(node.name):
-                self.scope.set(node.name, [anything if last else value])
+                self.state.set(node.name, [anything if last else value])
             if last:
                 self.limits.spend(node.size)
             outputs.append(self.script(node.bodies[0], stdin))
@@ -132,17 +132,17 @@ class Walker(Runner):
 
     def _simple(self, node: Node, stdin: Stream) -> Stream:
         others = []
-        for name, value in guesses_for(node, self.scope):
+        for name, value in guesses_for(node, self.state):
             if self.limits.affords(node.size):
-                before, branches = self.scope.mark(), self._branches
-                self.scope.set(name, [value])
-                guessed = self.scope.mark()
+                before, branches = self.state.mark(), self._branches
+                self.state.set(name, [value])
+                guessed = self.state.mark()
                 self.limits.as_detail(self._simple_once, node, stdin)
-                others += self.scope.changes_since(guessed)
-                self.scope.undo(before)
+                others += self.state.changes_since(guessed)
+                self.state.undo(before)
                 self._branches = branches
         output = self._simple_once(node, stdin)
-        self.scope.add_other_values(others)
+        self.state.add_other_values(others)
         return output
 
     def _simple_once(self, node: Node, stdin: Stream) -> Stream:
@@ -150,18 +150,18 @@ class Walker(Runner):
         if declares or node.assignments:
             from hookfw.shell.evaluate.assignments import assignment, declare
         words = declare(self, node.words) if declares else self.arguments(node.words)
-        env = self.scope.env
+        env = self.state.env
         for word in node.assignments:
             name, elements = assignment(self, word)
             if words:
                 env = with_variable(env, name, joined(elements, " "))
             else:
-                self.scope.assign(name, elements)
+                self.state.assign(name, elements)
         if words:
-            self.scope.set("_", words[-1:])
+            self.state.set("_", words[-1:])
         if not node.redirects:
-            return self._run(words, self.scope.cwd, env, stdin)[1] if words else NOTHING
+            return self._run(words, self.state.cwd, env, stdin)[1] if words else NOTHING
         redirections = Redirections(node.redirects, stdin, self)
         return redirections.finish(
-            *self._run(words or [":"], self.scope.cwd, env, redirections.stdin)
+            *self._run(words or [":"], self.state.cwd, env, redirections.stdin)
         )

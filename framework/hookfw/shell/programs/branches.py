@@ -11,7 +11,7 @@ Checkout = tuple[str | None, str | None]  # the branch, and the one before it
 
 
 class Branches:
-    """Never changed once made, so each command keeps the state that it runs in."""
+    """The branch of each worktree. Immutable, so each command keeps the state it runs in."""
 
     __slots__ = ("_branch", "_cwd", "_on_disk", "_switched")
 

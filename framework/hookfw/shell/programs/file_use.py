@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import os
 
-from hookfw.shell.command import Write
 from hookfw.shell.programs.file_table import USAGES, Usage
-from hookfw.shell.values import derived
+from hookfw.shell.values import Write, derived
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

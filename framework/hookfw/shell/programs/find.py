@@ -15,8 +15,8 @@ _VALUED = frozenset(
 
 
 class Search:
-    """Matches are stood in for by patterns: `find src -name '*.o'` finds `src/*.o`, and with no
-    test of the name it finds `src/*`.
+    """A `find` command, read without searching the disk. Patterns stand in for its matches:
+    `find src -name '*.o'` finds `src/*.o`, and with no test of the name it finds `src/*`.
     """
 
     def __init__(self, words: list[str]) -> None:

@@ -25,7 +25,7 @@ def _grammar(key: str) -> frozenset[str]:
 
 
 class Arguments:
-    """`after_dashes` is how many operands come before `--`, if there is one.
+    """A command's options and operands. `after_dashes` counts the operands before any `--`.
 
     Git's own options, the ones before its subcommand, are named `git -c`, `git -C` and so on,
     because its subcommands use the same letters for other things.

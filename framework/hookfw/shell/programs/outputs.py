@@ -121,7 +121,7 @@ def _path_tool(command: Command, limits: Limits) -> str | None:
 
 
 def _which(command: Command, limits: Limits) -> str | None:
-    """Only the name is sure, which is what counts when the result is run."""
+    """The program's name stands in for its path, so that `$(which rm)` is read as `rm`."""
     if len(command.operands) != 1 or not (command.program == "which" or command.has("-v")):
         return None
     name = command.operands[0]

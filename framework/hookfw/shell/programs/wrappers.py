@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hookfw.shell.programs.options import family
 from hookfw.shell.syntax.tree import is_name
-from hookfw.shell.values import UNKNOWN, Stream, derived, joined
+from hookfw.shell.values import Launch, Stream, derived, joined
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -58,26 +58,6 @@ _INTERPRETERS = {
 }
 _SCRIPTS = (".py", ".js", ".rb", ".pl")
 _STDIN = ("-", "/dev/stdin", "/dev/fd/0")
-
-
-class Launch:
-    """Something that a command starts.
-
-    `kind` is `command` for an argument list, `shell` for a script in a new shell, `here` for a
-    script in this one, `exit` for one run on leaving, and `other` for code in another language.
-    The code is `code`, or else in the `file`. A script's `words` are its `$0` and arguments.
-    """
-
-    def __init__(
-        self, kind: str, words: Sequence[str] = (), code: Stream = UNKNOWN, file: str = ""
-    ) -> None:
-        self.kind = kind
-        self.words = list(words)
-        self.code = code
-        self.file = file
-        self.folder = ""
-        self.env: list[tuple[str, str]] = []
-        self.takes_stdin = True
 
 
 def launches(command: Command, limits: Limits) -> list[Launch]:
@@ -198,7 +178,7 @@ def _tmux(command: Command, limits: Limits) -> list[Launch]:
 
 
 def _batch(command: Command, limits: Limits) -> list[Launch]:
-    from hookfw.shell.evaluate import batches
+    from hookfw.shell.programs import batches
 
     return (batches.of_find if command.program == "find" else batches.of_xargs)(command, limits)
 

@@ -20,7 +20,7 @@ _PATTERN_OPENERS = ("@", "!", "?", "*", "+")
 
 
 class Scanner:
-    """A position in the text. The parser adds the grammar, which substitutions need in turn."""
+    """Reads words from a position in the text. `Parser` supplies the scripts inside `$(...)`."""
 
     def __init__(self, text: str, limits: Limits) -> None:
         self.text = text

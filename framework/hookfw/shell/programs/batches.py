@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from hookfw.shell.programs.wrappers import Launch
-from hookfw.shell.values import UNKNOWN, Stream, derived, joined, unknown
+from hookfw.shell.values import UNKNOWN, Launch, Stream, derived, joined, unknown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
