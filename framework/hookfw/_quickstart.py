@@ -7,13 +7,18 @@ a source file changes. Each still runs only when it is imported.
 Launchers outlive upgrades, and import this file by name from outside the package.
 """
 
-import _frozen_importlib_external as bootstrap
 import _thread
 import builtins
 import gc
 import marshal
 import os
 import sys
+
+try:  # private to CPython, and already loaded
+    from _frozen_importlib_external import MAGIC_NUMBER, SourceFileLoader
+except ImportError:
+    from importlib.machinery import SourceFileLoader
+    from importlib.util import MAGIC_NUMBER
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,7 +42,7 @@ _waiting: "dict[str, Any]" = {}  # the code of each bundled module that has yet 
 
 
 def main() -> None:
-    bundle_path = f"{sys.argv.pop(1)}-{bootstrap.MAGIC_NUMBER.hex()}"  # one for each Python
+    bundle_path = f"{sys.argv.pop(1)}-{MAGIC_NUMBER.hex()}"  # one for each Python
     sys.path[-1] = os.path.dirname(sys.path[-1])  # it was the package's own folder, for this file
     gc.set_threshold(100_000)  # loading code leaves no garbage to find
     if _read_bundle(bundle_path):
@@ -111,7 +116,7 @@ def _run_bundled(name: str) -> "Any":
         return sys.modules.get(name)
     module = sys.modules[name] = type(sys)(name)
     source = module.__file__ = code.co_filename
-    module.__spec__ = _ModuleSpec(name, bootstrap.SourceFileLoader(name, source), origin=source)
+    module.__spec__ = _ModuleSpec(name, SourceFileLoader(name, source), origin=source)
     if source.endswith("/__init__.py"):
         module.__path__ = module.__spec__.submodule_search_locations = [os.path.dirname(source)]
     try:

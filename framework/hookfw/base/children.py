@@ -1,7 +1,7 @@
-"""Child processes with a deadline. Whatever one does, dispatch still gets to answer.
+"""The one place that starts child processes, holds them to a deadline and kills them.
 
-This forks rather than using `subprocess`: a Python hook then needs no second interpreter, and
-inherits what is already known of the event.
+It forks rather than using `subprocess`, which is slow to import. A Python hook then needs no
+second interpreter either, and inherits what is already known of the event.
 """
 
 from __future__ import annotations
@@ -11,38 +11,76 @@ import select
 import sys
 import time
 
+from hookfw.base.signals import set_alarm, signal
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable, Iterable, Mapping, Sequence
+    from subprocess import Popen
 
 OUTPUT_LIMIT = 128 << 20
-SIGKILL = 9
+FOREVER = float("inf")
+_PIPE_SIZE = 1 << 20  # the most that a pipe can hold, so one read empties it
+_NOT_STARTED = b"\0errno "
+
+
+class Deadline:
+    """A moment that several children, on any thread, work to. Cancelling it stops them all."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+        self._moment = time.monotonic() + seconds
+
+    def cancel(self) -> None:
+        self._moment = -FOREVER
+
+    @property
+    def passed(self) -> bool:
+        return time.monotonic() >= self._moment
 
 
 class Child:
     """Runs `main` in a session of its own, with pipes for its standard streams."""
 
+    _stop_signal = signal.SIGKILL
+    _silence = FOREVER  # it is stopped after this many seconds without output
+    _kept = OUTPUT_LIMIT + 1  # bytes of each stream; the rest is read and dropped
+
     def __init__(self, main: Callable[[], object]) -> None:
+        (stdin, feed), (out, stdout), (err, stderr) = os.pipe(), os.pipe(), os.pipe()
+        pid = os.fork()
+        if pid == 0:
+            _become(main, stdin, stdout, stderr)
+        for descriptor in (stdin, stdout, stderr):
+            os.close(descriptor)
+        os.set_blocking(feed, False)
+        self._watch(pid, feed, out, err)
+
+    def _watch(self, pid: int, feed: int | None, out: int, err: int) -> None:
         self.stdout, self.stderr = bytearray(), bytearray()
         self.exit_code: int | None = None
         self.failure = ""  # why we stopped it
         self.ended_at = 0.0
-        (stdin, feed), (out, stdout), (err, stderr) = os.pipe(), os.pipe(), os.pipe()
-        self._pid = os.fork()
-        if self._pid == 0:
-            _become(main, stdin, stdout, stderr)
-        for descriptor in (stdin, stdout, stderr):
-            os.close(descriptor)
-        for descriptor in (feed, out, err):
-            os.set_blocking(descriptor, False)
-        self._feed: int | None = feed
+        self._pid, self._feed = pid, feed
         self._outputs = {out: self.stdout, err: self.stderr}
+        for descriptor in self._outputs:
+            os.set_blocking(descriptor, False)
 
-    def send(self, data: bytes, seconds: float, *, more: bool = False) -> None:
+    def send(self, data: bytes, seconds: float | Deadline, *, more: bool = False) -> None:
         """Give it input and start the clock. With `more`, its input stays open."""
         self._unsent, self._more = memoryview(data), more
-        self._seconds, self._deadline = seconds, time.monotonic() + seconds
+        self._deadline = seconds if isinstance(seconds, Deadline) else Deadline(seconds)
+        self._patience = Deadline(self._silence)
         self._write()
+
+    def finish(self, seconds: float | Deadline, feed: bytes = b"") -> Child:
+        """Give it all its input and wait for its end. If the wait is interrupted, it is killed."""
+        try:
+            self.send(feed, seconds)
+            self.wait()
+        finally:
+            self.stop()
+        return self
 
     def wait(self, others: Iterable[Child] = (), *, for_line: bool = False) -> None:
         """Until it ends, or has printed a line. `others` are kept going meanwhile."""
@@ -74,11 +112,8 @@ class Child:
         """Kill it, and all that it started."""
         if self.exit_code is None:
             self.failure = failure
-            for kill in (os.killpg, os.kill):  # it may not lead its own group yet
-                try:
-                    kill(self._pid, SIGKILL)
-                except OSError:
-                    pass
+            _kill(os.killpg, self._pid, signal.SIGKILL)
+            _kill(os.kill, self._pid, self._stop_signal)  # it may lead no group, or not yet
             self._ended(os.waitpid(self._pid, 0)[1])
 
     def release(self) -> None:
@@ -100,14 +135,10 @@ class Child:
             self._read(descriptor)
         if ended:
             self._ended(status)
-        elif time.monotonic() > self._deadline:
-            self.stop(f"timed out after {self._seconds:g} s")
-        elif self._overflowing:
+        elif self._deadline.passed or self._patience.passed:
+            self.stop(f"timed out after {self._deadline.seconds:g} s")
+        elif len(self.stdout) + len(self.stderr) > OUTPUT_LIMIT:
             self.stop(f"printed over {OUTPUT_LIMIT >> 20} MB")
-
-    @property
-    def _overflowing(self) -> bool:
-        return len(self.stdout) + len(self.stderr) > OUTPUT_LIMIT
 
     def _write(self) -> None:
         try:
@@ -122,14 +153,15 @@ class Child:
 
     def _read(self, descriptor: int) -> None:
         try:
-            while chunk := os.read(descriptor, 1 << 16):
-                self._outputs[descriptor] += chunk
-                if self._overflowing:
-                    return
+            chunk = os.read(descriptor, _PIPE_SIZE)
         except BlockingIOError:
             return
-        os.close(descriptor)
-        del self._outputs[descriptor]
+        output = self._outputs[descriptor]
+        output += chunk[: self._kept - len(output)]
+        self._patience = Deadline(self._silence)
+        if not chunk:
+            os.close(descriptor)
+            del self._outputs[descriptor]
 
     def _close_feed(self) -> None:
         if self._feed is not None:
@@ -140,6 +172,101 @@ class Child:
         self.exit_code = os.waitstatus_to_exitcode(status)
         self.ended_at = time.monotonic()
         self.release()
+
+
+class Adopted(Child):
+    """A process that a library has started. It is stopped after `silence` seconds of no output."""
+
+    _stop_signal = signal.SIGTERM  # if it shares our terminal, it must stop its helpers itself
+
+    def __init__(self, process: Popen[bytes], silence: float) -> None:
+        assert process.stdout and process.stderr
+        self._silence = silence
+        process.returncode = 0  # or the library would wait for it too
+        out, err = os.dup(process.stdout.fileno()), os.dup(process.stderr.fileno())
+        self._watch(process.pid, None, out, err)
+
+
+def run(
+    argv: Sequence[str],
+    *,
+    seconds: float | Deadline,
+    cwd: str = os.curdir,
+    env: Mapping[str, str] = os.environ,
+    feed: bytes = b"",
+) -> Child:
+    """Run a program to its end or its deadline. Raises OSError if it cannot be started."""
+    child = Child(lambda: _start(argv, cwd, env, has_input=bool(feed))).finish(seconds, feed)
+    return _if_started(child, argv)
+
+
+def run_contained(argv: Sequence[str], cwd: str, env: Mapping[str, str], kept: int) -> Child:
+    """Run a program and kill all it leaves. `stdout` has the first `kept` bytes of both streams."""
+    child = Child(lambda: _start(argv, cwd, env, errors_to=1))
+    child._kept = kept
+    child.finish(FOREVER)
+    _kill(os.killpg, child._pid, signal.SIGKILL)
+    return _if_started(child, argv)
+
+
+def run_in_terminal(argv: Sequence[str], cwd: str, env: Mapping[str, str]) -> int:
+    """Run a program with our own streams, for a person to watch. Returns its exit code."""
+    import subprocess
+
+    return subprocess.run(argv, cwd=cwd, env=env).returncode
+
+
+def detach(main: Callable[[], object], seconds: float) -> None:
+    """Run `main` in the background for at most `seconds`. It holds none of the host's pipes."""
+
+    def limited() -> None:
+        set_alarm(seconds)
+        main()
+
+    def orphan() -> None:
+        if os.fork() == 0:
+            _become(limited, *[os.open(os.devnull, os.O_RDWR)] * 3)
+
+    Child(orphan).finish(FOREVER)
+
+
+def become_program(argv: Sequence[str], env: Mapping[str, str]) -> None:
+    """Replace this child process with a program."""
+    for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these; programs don't
+        signal.signal(number, signal.SIG_DFL)
+    os.execvpe(argv[0], list(argv), env)
+
+
+def _start(
+    argv: Sequence[str],
+    cwd: str,
+    env: Mapping[str, str],
+    has_input: bool = False,
+    errors_to: int = 2,
+) -> None:
+    report = os.dup(2)  # closes by itself once the program starts
+    try:
+        if not has_input:  # given a pipe, even an empty one, some tools read it instead of files
+            os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(errors_to, 2)
+        os.chdir(cwd)
+        become_program(argv, env)
+    except OSError as error:
+        os.write(report, b"%s%d" % (_NOT_STARTED, error.errno or 0))
+
+
+def _if_started(child: Child, argv: Sequence[str]) -> Child:
+    if child.stderr.startswith(_NOT_STARTED):
+        number = int(child.stderr.removeprefix(_NOT_STARTED))
+        raise OSError(number, os.strerror(number), argv[0])
+    return child
+
+
+def _kill(send: Callable[[int, int], None], pid: int, number: int) -> None:
+    try:
+        send(pid, number)
+    except OSError:
+        pass  # it has ended already
 
 
 def _become(main: Callable[[], object], *streams: int) -> None:

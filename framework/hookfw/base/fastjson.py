@@ -2,15 +2,9 @@
 
 from __future__ import annotations
 
-import _json
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
-
-    _accelerator: Any
-
-_accelerator = _json
 
 
 class _Options:
@@ -26,7 +20,15 @@ def _refuse(value: object) -> None:
     raise TypeError(f"{type(value).__name__} is not JSON data")
 
 
-_scan = _accelerator.make_scanner(_Options())
+try:
+    _json: Any = __import__("_json")  # private to CPython, so it may be missing or different
+    _scan = _json.make_scanner(_Options())
+    _ENCODING = (_refuse, _json.encode_basestring, None, ":", ",", False, False, False)
+    _json.make_encoder({}, *_ENCODING)
+except (ImportError, AttributeError, TypeError):
+    import json
+
+    _json, _scan = None, json.JSONDecoder().raw_decode
 
 
 def loads(text: str) -> Any:
@@ -40,16 +42,18 @@ def loads(text: str) -> Any:
         raise ValueError("nested too deeply") from None
     except (StopIteration, SystemError, ValueError):
         pass
-    import json  # only the full module can say what is wrong
+    from json import loads as explain  # only the full module can say what is wrong
 
-    return json.loads(text)
+    return explain(text)
 
 
 def dump_line(value: object) -> bytes:
     """One line of UTF-8. A lone surrogate is spelt as JSON spells it."""
-    quote = _accelerator.encode_basestring
-    encode = _accelerator.make_encoder({}, _refuse, quote, None, ":", ",", False, False, False)
-    return "".join((*encode(value, 0), "\n")).encode(errors="backslashreplace")
+    if _json:
+        pieces = _json.make_encoder({}, *_ENCODING)(value, 0)
+    else:
+        pieces = [json.dumps(value, ensure_ascii=False, separators=(",", ":"), allow_nan=False)]
+    return "".join((*pieces, "\n")).encode(errors="backslashreplace")
 
 
 def dumps(value: object) -> str:

@@ -1,4 +1,4 @@
-"""Finding a git worktree and its branch from its files: starting git costs more than dispatch."""
+"""Find a git worktree and its branch by reading files, which is much faster than running git."""
 
 from __future__ import annotations
 
@@ -40,10 +40,12 @@ class Worktree:
         return self._reftable_branch() if name == ".invalid" else name
 
     def _reftable_branch(self) -> str | None:
-        import subprocess
+        from hookfw.base.git import ask_git
 
-        ask = ["git", "--git-dir", self.git_dir, "symbolic-ref", "--short", "-q", "HEAD"]
-        return os.fsdecode(subprocess.run(ask, capture_output=True).stdout).strip() or None
+        name = ask_git(
+            self.root, "--git-dir", self.git_dir, "symbolic-ref", "--short", "-q", "HEAD"
+        )
+        return name.strip() if name else None
 
 
 def find_worktree(folder: str) -> Worktree | None:

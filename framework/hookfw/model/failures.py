@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import _signal  # type: ignore[import-not-found]  # `signal` itself imports `enum`
+from hookfw.base.signals import set_alarm
 
 
 class HookFailure(Exception):
@@ -36,11 +36,10 @@ class TimeLimit:
         self._seconds = seconds
 
     def __enter__(self) -> None:
-        _signal.signal(_signal.SIGALRM, self._expire)
-        _signal.setitimer(_signal.ITIMER_REAL, self._seconds)
+        set_alarm(self._seconds, self._expire)
 
     def __exit__(self, *_: object) -> None:
-        _signal.setitimer(_signal.ITIMER_REAL, 0)
+        set_alarm(0)
 
     def _expire(self, *_: object) -> None:
         raise OutOfTime(f"timed out after {self._seconds:g} s")

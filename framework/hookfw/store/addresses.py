@@ -1,16 +1,18 @@
-"""Checking a source's URL and rev before git sees them."""
+"""Check a source's URL and rev before git sees them, and keep a URL's secrets out of messages."""
 
 import os
 import re
 
 from hookfw.base.errors import HookfwError
-from hookfw.store.processes import without_secrets
+from hookfw.base.text import one_line
 
 SCHEMES = ("https", "http", "ssh", "git+ssh", "ssh+git", "git", "file")
 TRANSPORT = re.compile(r"([A-Za-z][A-Za-z0-9+.-]*)(://|::)")
 SCP_STYLE = re.compile(r"[^/]+:")
 # What git would read as an option, a refspec or an expression rather than as one name.
 NOT_A_NAME = re.compile(r"^[-+/.]|[\x00-\x20\x7f:*?\[\\^~]|\.\.|@\{|//|[/.]$|^$")
+URL_CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
+URL_QUERY = re.compile(r"(://[^\s?]*)\?[^\s']*")
 
 
 def locate(repo: str, base: str) -> str:
@@ -35,3 +37,14 @@ def check_rev(rev: str) -> None:
 def looks_like_commit(rev: str) -> bool:
     """True of a short commit id too, and so of a tag such as `20240101`."""
     return re.fullmatch(r"[0-9a-fA-F]{4,40}", rev) is not None
+
+
+def without_secrets(text: str) -> str:
+    """Text with the user, password and query taken out of each URL in it."""
+    return URL_QUERY.sub(r"\1", URL_CREDENTIALS.sub("", text))
+
+
+def last_lines(text: str, count: int) -> list[str]:
+    """The end of a program's output, made safe to show."""
+    lines = [line for line in without_secrets(text).splitlines() if line.strip()]
+    return [one_line(line) for line in lines[-count:]]

@@ -8,10 +8,11 @@ import sys
 import sysconfig
 from collections.abc import Callable, Collection, Iterable
 
+from hookfw.base.children import Deadline
 from hookfw.base.errors import HookfwError
 from hookfw.config.manifest import MANIFEST_NAME
 from hookfw.store import cache, digests, staging
-from hookfw.store.processes import UNATTENDED_SECONDS, Deadline
+from hookfw.store.git import UNATTENDED_SECONDS
 
 ARCHIVES = (".whl", ".tar.gz", ".tgz", ".zip")
 PACKAGE_FILES = ("package.json", "package-lock.json", "npm-shrinkwrap.json", "yarn.lock")

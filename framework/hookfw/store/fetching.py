@@ -5,8 +5,8 @@ import shutil
 
 from hookfw.base.errors import HookfwError
 from hookfw.store import addresses, cache, digests, staging
+from hookfw.store.addresses import without_secrets
 from hookfw.store.git import Access, GitError
-from hookfw.store.processes import without_secrets
 from hookfw.store.repository import Repository, scratch_repository
 from hookfw.store.sources import Fetched, Wanted
 

@@ -1,35 +1,21 @@
-"""Running git apart from the user's repository, with their credentials and nothing else."""
+"""GitPython, kept apart from the user's repository: it gets their credentials and nothing else."""
 
 import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from hookfw.base.children import FOREVER, Adopted, Deadline
 from hookfw.base.errors import HookfwError
-from hookfw.store.processes import Deadline, last_lines, wait, without_secrets
+from hookfw.base.git import REPOSITORY_VARIABLES
+from hookfw.store.addresses import last_lines, without_secrets
+
+if TYPE_CHECKING:
+    from git import Git
 
 SILENCE_SECONDS = 30.0
-
-# Set inside git's own hooks and by some tools. Each would point git at the user's repository.
-REPOSITORY_VARIABLES = (
-    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
-    "GIT_ATTR_SOURCE",
-    "GIT_COMMON_DIR",
-    "GIT_CONFIG",
-    "GIT_DIR",
-    "GIT_GRAFT_FILE",
-    "GIT_IMPLICIT_WORK_TREE",
-    "GIT_INDEX_FILE",
-    "GIT_INTERNAL_SUPER_PREFIX",
-    "GIT_NAMESPACE",
-    "GIT_OBJECT_DIRECTORY",
-    "GIT_PREFIX",
-    "GIT_QUARANTINE_PATH",
-    "GIT_REPLACE_REF_BASE",
-    "GIT_SHALLOW_FILE",
-    "GIT_WORK_TREE",
-)
+UNATTENDED_SECONDS = 600.0
 SETTINGS = (
     f"core.hooksPath={os.devnull}",
     "core.fsmonitor=false",
@@ -77,36 +63,42 @@ class Access:
     may_prompt: bool = False
 
 
-def run_git(url: str, access: Access, git_dir: str, *arguments: str) -> str:
-    """git's output. `url` names the source in errors."""
-    inherited = [f"-u{name}" for name in REPOSITORY_VARIABLES if name in os.environ]
-    # GitPython can add variables but not remove them, and hooks are owed os.environ as it is.
-    program = ["env", *inherited, "git"] if inherited else ["git"]
-    settings = [word for setting in SETTINGS for word in ("-c", setting)]
-    running = _git().execute(
-        [*program, *settings, f"--git-dir={git_dir}", *arguments],
-        as_process=True,
-        env={} if access.may_prompt else _unattended_environment(),
-        start_new_session=not access.may_prompt,
-    )
+def open_git(url: str, access: Access, git_dir: str) -> "Git":
+    """GitPython's commands, acting on `git_dir`. `url` names the source in errors."""
     try:
-        done = wait(running.proc, access.deadline, None if access.may_prompt else SILENCE_SECONDS)
-    except TimeoutError:
-        hint = "Check the network and the URL, then try again."
-        raise HookfwError(f"{without_secrets(url)} did not answer in time.", hint=hint) from None
-    if done.code:
-        raise _explain(url, done.err)
-    return done.out
-
-
-def _git() -> Any:
-    try:
-        from git import Git
+        from git import Git  # slow to import, and a cached source needs none of it
     except ImportError:
         hint = "Install git, and put it on PATH."
         raise HookfwError("hookfw needs git to fetch sources.", hint=hint) from None
+
+    class SupervisedGit(Git):
+        def execute(self, command: Any, *_: Any, **__: Any) -> Any:
+            # GitPython can add variables but not remove them, and hooks need os.environ as it is.
+            unset = [f"-u{name}" for name in REPOSITORY_VARIABLES if name in os.environ]
+            started = super().execute(
+                ["env", *unset, *command] if unset else command,
+                as_process=True,
+                env={} if access.may_prompt else _unattended_environment(),
+                start_new_session=not access.may_prompt,
+            )
+            return _output_of(started.proc, url, access)
+
     # Every path goes in as an argument: GitPython would expand `$` in a working directory.
-    return Git(os.sep)
+    git = SupervisedGit(os.sep)
+    git.set_persistent_git_options(c=SETTINGS, git_dir=git_dir)
+    return git
+
+
+def _output_of(process: Any, url: str, access: Access) -> str:
+    # GitPython's `kill_after_timeout` cannot tell a slow fetch from a silent one, cannot be
+    # cancelled from another thread, and waits for whatever holds git's pipes, like an ssh master.
+    git = Adopted(process, FOREVER if access.may_prompt else SILENCE_SECONDS)
+    if git.finish(access.deadline).failure:
+        hint = "Check the network and the URL, then try again."
+        raise HookfwError(f"{without_secrets(url)} did not answer in time.", hint=hint)
+    if git.exit_code:
+        raise _explain(url, os.fsdecode(bytes(git.stderr)))
+    return os.fsdecode(bytes(git.stdout))
 
 
 def _unattended_environment() -> Mapping[str, str]:

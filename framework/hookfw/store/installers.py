@@ -2,15 +2,16 @@
 
 import os
 import shutil
-import subprocess
 import sys
 import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
 
+from hookfw.base.children import Child, Deadline, run
 from hookfw.base.errors import HookfwError
-from hookfw.store.git import NO_PROMPTS, REPOSITORY_VARIABLES
-from hookfw.store.processes import Deadline, Finished, last_lines, wait, without_secrets
+from hookfw.base.git import clean_environment
+from hookfw.store.addresses import last_lines, without_secrets
+from hookfw.store.git import NO_PROMPTS
 
 PIP_OPTIONS = ("--no-input", "--no-user", "--disable-pip-version-check", "--compile")
 NPM_OPTIONS = ("--ignore-scripts", "--omit=dev", "--install-links", "--no-save", "--no-audit")
@@ -37,7 +38,7 @@ def install_node(dependencies: list[str], folder: str, deadline: Deadline) -> No
 
 def _find_pip(deadline: Deadline) -> list[str]:
     for pip in _possible_pips():
-        if _run([*pip, "--version"], os.sep, deadline).code == 0:
+        if _run([*pip, "--version"], os.sep, deadline).exit_code == 0:
             return pip
     hint = "Install uv or pip, then run `hookfw install`."
     raise HookfwError("This hook has packages to install, and there is no uv or pip.", hint=hint)
@@ -54,26 +55,17 @@ def _possible_pips() -> Iterator[list[str]]:
         yield [program, "--python", sys.executable]
 
 
-def _run(command: list[str], cwd: str, deadline: Deadline) -> Finished:
-    # A dependency may be a git URL.
-    inherited = {name: os.environ[name] for name in os.environ if name not in REPOSITORY_VARIABLES}
-    with subprocess.Popen(
-        command,
-        cwd=cwd,
-        env={**inherited, **NO_PROMPTS, **QUIET},
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        start_new_session=True,
-    ) as process:
-        try:
-            return wait(process, deadline)
-        except TimeoutError:
-            hint = "Run `hookfw install`."
-            raise HookfwError("Installing the hook's packages took too long.", hint=hint) from None
+def _run(command: list[str], cwd: str, deadline: Deadline) -> Child:
+    env = {**clean_environment(), **NO_PROMPTS, **QUIET}  # a dependency may be a git URL
+    done = run(command, cwd=cwd, env=env, seconds=deadline)
+    if done.failure:
+        hint = "Run `hookfw install`."
+        raise HookfwError("Installing the hook's packages took too long.", hint=hint)
+    return done
 
 
-def _check(done: Finished, what: str) -> None:
-    if done.code:
-        said = "".join(f"\n  {line}" for line in last_lines(done.err or done.out, 8))
+def _check(done: Child, what: str) -> None:
+    if done.exit_code:
+        output = os.fsdecode(bytes(done.stderr or done.stdout))
+        said = "".join(f"\n  {line}" for line in last_lines(output, 8))
         raise HookfwError(f"Cannot install {without_secrets(what)}:{said}")

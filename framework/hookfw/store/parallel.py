@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from typing import TypeVar
 
+from hookfw.base.children import FOREVER, Deadline
 from hookfw.base.errors import HookfwError
 from hookfw.store import staging
-from hookfw.store.git import Access, CredentialsNeeded
-from hookfw.store.processes import UNATTENDED_SECONDS, Deadline
+from hookfw.store.git import UNATTENDED_SECONDS, Access, CredentialsNeeded
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
@@ -29,7 +29,8 @@ def for_each(
     All are tried with prompts off. Those that need a person are then tried again one at a
     time, so that two questions never share the terminal.
     """
-    limit = Deadline(UNATTENDED_SECONDS if deadline is None and not interactive else deadline)
+    default = FOREVER if interactive else UNATTENDED_SECONDS
+    limit = Deadline(default if deadline is None else deadline)
     results: dict[Item, Value | HookfwError] = {}
     waiting = []
 

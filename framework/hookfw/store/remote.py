@@ -1,11 +1,11 @@
-"""What a remote has to offer, without fetching it."""
+"""List a remote's tags and branches without fetching it."""
 
 import os
 from dataclasses import dataclass
 
 from hookfw.base.errors import HookfwError
 from hookfw.store import addresses
-from hookfw.store.git import Access, run_git
+from hookfw.store.git import Access, open_git
 from hookfw.store.parallel import for_each
 
 
@@ -37,9 +37,9 @@ def list_refs(
 
 
 def read_refs(url: str, access: Access) -> Refs:
-    """The same for a located URL, as one step of a parallel job."""
+    """List the refs of a URL that `addresses.locate` gave, as one step of a parallel job."""
     patterns = ("HEAD", "refs/heads/*", "refs/tags/*")
-    listing = run_git(url, access, os.devnull, "ls-remote", "--", url, *patterns)
+    listing = str(open_git(url, access, os.devnull).ls_remote("--", url, *patterns))
     rows = [line.split("\t") for line in listing.split("\n") if "\t" in line]
     commits = {name: commit for commit, name in rows if not name.endswith("^{}")}
     commits |= {name.removesuffix("^{}"): commit for commit, name in rows if name.endswith("^{}")}

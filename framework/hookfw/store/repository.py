@@ -7,15 +7,16 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from hookfw.store import staging
-from hookfw.store.git import Access, GitError, run_git
+from hookfw.store.git import Access, GitError, open_git
 
-# Writing these spares a `git init`, and the user's templates with it.
+# `Repo.init` would cost a process, expand `$` in the path and obey an inherited GIT_DIR.
 SKELETON = {
     "HEAD": "ref: refs/heads/none\n",
     # Outranks every other attributes file and core.autocrlf: files come out as committed.
     "info/attributes": "* -text -eol -filter -ident -working-tree-encoding\n",
 }
-FETCH = ("fetch", "--progress", "--no-tags", "--no-auto-gc", "--no-recurse-submodules")
+# `clone_from` can neither fetch a commit id nor keep a deadline. Progress shows that git is alive.
+FETCH = ("--progress", "--no-tags", "--no-auto-gc", "--no-recurse-submodules")
 # The remote is there, but will not serve this name by itself.
 NOT_SERVED = re.compile(
     r"couldn't find remote ref|not our ref|unadvertised object|does not support shallow"
@@ -27,8 +28,8 @@ class Repository:
     def __init__(self, workspace: str, url: str, access: Access) -> None:
         self.workspace = workspace
         self.url = url
-        self._access = access
         self._git_dir = Path(workspace, "git")
+        self._git = open_git(url, access, str(self._git_dir))
         self._has_history = False
         self.objects = str(self._git_dir / "objects")
         for folder in ("info", "objects", "refs"):
@@ -49,9 +50,9 @@ class Repository:
     def fetch_history(self) -> None:
         if self._has_history:
             return
-        deepen = ["--unshallow"] if (self._git_dir / "shallow").exists() else []
+        is_shallow = (self._git_dir / "shallow").exists()
         refspecs = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"]
-        self._git(*FETCH, *deepen, "--update-head-ok", "--", self.url, *refspecs)
+        self._git.fetch(*FETCH, "--", self.url, refspecs, unshallow=is_shallow, update_head_ok=True)
         self._has_history = True
 
     def fetched_a_tag(self, name: str) -> bool:
@@ -64,30 +65,30 @@ class Repository:
         names = {f"refs/dated/{number}": ref for number, ref in enumerate(refs)}
         refspecs = [f"+{ref}:{name}" for name, ref in names.items()]
         if not self._fetch_tips(refspecs):
-            self._git(*FETCH, "--", self.url, *refspecs)
-        listing = self._git("for-each-ref", "--format=%(refname) 0%(creatordate:unix)")
+            self._git.fetch(*FETCH, "--", self.url, refspecs)
+        listing = self._git.for_each_ref(format="%(refname) 0%(creatordate:unix)")
         return {names[name]: int(date) for name, date in map(str.split, listing.splitlines())}
 
     def tags_behind(self, commit: str) -> list[str]:
         """The tags on a commit and on its ancestors."""
         self.fetch_history()
         self.fetch(commit)  # it may be on no branch
-        arguments = (f"--merged={commit}", "--format=%(refname:lstrip=2)", "refs/tags")
-        return self._git("for-each-ref", *arguments).split()
+        tags: str = self._git.for_each_ref("refs/tags", merged=commit, format="%(refname:lstrip=2)")
+        return tags.split()
 
     def check_out(self, commit: str, tree: str) -> None:
         os.makedirs(tree)
         try:
-            self._git("-C", tree, "--work-tree=.", "read-tree", "--reset", "-u", commit)
+            self._git(C=tree, work_tree=".").read_tree(commit, reset=True, u=True)
         except GitError:
             # git says only "unable to write file". A write of our own raises the system's reason.
             Path(self.workspace, "room").write_bytes(os.urandom(1 << 20))
             raise
 
     def _fetch_tips(self, refspecs: list[str]) -> bool:
-        depth = [] if self._has_history else ["--depth=1"]
+        depth = None if self._has_history else 1
         try:
-            self._git(*FETCH, *depth, "--", self.url, *refspecs)
+            self._git.fetch(*FETCH, "--", self.url, refspecs, depth=depth)
         except GitError as problem:
             if NOT_SERVED.search(problem.stderr):
                 return False
@@ -96,12 +97,9 @@ class Repository:
 
     def _commit_of(self, name: str) -> str | None:
         try:
-            return self._git("rev-parse", "--verify", "--quiet", f"{name}^{{commit}}").strip()
+            return str(self._git.rev_parse(f"{name}^{{commit}}", verify=True, quiet=True)).strip()
         except GitError:
             return None
-
-    def _git(self, *arguments: str) -> str:
-        return run_git(self.url, self._access, str(self._git_dir), *arguments)
 
 
 @contextmanager

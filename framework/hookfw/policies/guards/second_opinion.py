@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import json
 import os
-import subprocess
 import tempfile
+
+from hookfw.base.children import run
 
 SECONDS = 20  # inside the hook's own timeout, so that a slow answer is silence and not an error
 MAX_LENGTH = 4000
@@ -29,17 +30,11 @@ def is_read_only(command: str, model: str) -> bool:
     if len(command) > MAX_LENGTH or ASKING in os.environ:
         return False
     argv = ["claude", "-p", f"--model={model}", "--system-prompt", INSTRUCTIONS, *NO_TOOLS_OR_HOOKS]
+    question, env = f"Command: {json.dumps(command)}".encode(), {**os.environ, ASKING: "1"}
     try:
         # An empty folder, so that no project's instructions or settings have a say.
         with tempfile.TemporaryDirectory() as folder:
-            answer = subprocess.run(
-                argv,
-                input=f"Command: {json.dumps(command)}".encode(),
-                capture_output=True,
-                cwd=folder,
-                env={**os.environ, ASKING: "1"},
-                timeout=SECONDS,
-            )
-    except (OSError, subprocess.TimeoutExpired):
+            answer = run(argv, cwd=folder, env=env, feed=question, seconds=SECONDS)
+    except OSError:
         return False
-    return answer.returncode == 0 and answer.stdout.strip(b"`. \r\n").lower() == b"read-only"
+    return answer.exit_code == 0 and answer.stdout.strip(b"`. \r\n").lower() == b"read-only"

@@ -7,10 +7,11 @@ import os
 import shutil
 import tempfile
 
+from hookfw.base.children import FOREVER, run
 from hookfw.base.errors import HookfwError
+from hookfw.base.git import clean_environment
 from hookfw.base.text import one_line
 from hookfw.base.worktree import find_worktree
-from hookfw.policies.workflow.processes import capture, environment
 
 # A split index would be written into the repository even for a copy, and hooks told of the change.
 _SETTINGS = ("-c", "core.splitIndex=false", "-c", "core.hooksPath=/dev/null")
@@ -106,13 +107,14 @@ class Tree:
     def _git(
         self, *args: str, index: str = "", feed: bytes = b"", fine: tuple[int, ...] = (0,)
     ) -> bytes:
-        env = {**environment(), "GIT_OPTIONAL_LOCKS": "0"}
+        env = {**clean_environment(), "GIT_OPTIONAL_LOCKS": "0"}
         if index:
             env["GIT_INDEX_FILE"] = index
-        code, out, err = capture(["git", *_SETTINGS, *args], self.root, env, feed)
-        if code not in fine:
-            raise HookfwError(f"git cannot read the tree: {one_line(os.fsdecode(err))}")
-        return out
+        git = run(["git", *_SETTINGS, *args], cwd=self.root, env=env, feed=feed, seconds=FOREVER)
+        if git.exit_code not in fine:
+            reason = git.failure or os.fsdecode(bytes(git.stderr))
+            raise HookfwError(f"git cannot read the tree: {one_line(reason)}")
+        return bytes(git.stdout)
 
 
 def _joined(paths: list[bytes]) -> bytes:
