@@ -13,7 +13,7 @@ from support.scratch import run
 
 FETCH = """
 import sys
-from hookfw.cli.progress import fetch_progress
+from hookfw.cli.render.progress import fetch_progress
 from hookfw.store.sources import Wanted, fetch_all
 with fetch_progress() as progress:
     wanted = [Wanted(sys.argv[1], "v1.0.0", "/")]
