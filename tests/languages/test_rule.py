@@ -1,7 +1,7 @@
 import pytest
 
 from hookfw.authoring.sample_runs import try_event
-from hookfw.compile.defined_hooks import local_offer
+from hookfw.compile.defined_hooks import hooks_in_config
 from support.authoring import local
 
 
@@ -51,7 +51,7 @@ def write(path, content=""):
 )
 def test_every_condition_must_hold(project, when, holds, does_not):
     project.write({".hookfw.yaml": local(rule(when)), "migrations/1": ""})
-    (hook,) = local_offer(str(project / ".hookfw.yaml")).hooks
+    (hook,) = hooks_in_config(str(project / ".hookfw.yaml")).hooks
     for event in (*holds, *does_not):
         outcome = try_event(hook, {"hook_event_name": "PreToolUse", **event}, str(project))
         assert outcome.kinds == ["deny" if event in holds else "allow"], event

@@ -8,10 +8,9 @@ import pytest
 
 from hookfw.base.children import Child
 from hookfw.model.project import Project
-from hookfw.replay import batches
-from hookfw.replay import dry_run as rehearsal
+from hookfw.replay import batches, dry_run
 from hookfw.replay.history import History
-from hookfw.replay.replayable import current_lineup
+from hookfw.replay.replayable import current_hooks
 from hookfw.replay.tally import tally
 from support import transcripts
 from support.fake_secrets import GITHUB_TOKEN
@@ -239,13 +238,13 @@ def test_a_hook_that_keeps_timing_out_is_dropped(project, home, monkeypatch):
     code = "import time\ndef wait(ctx): time.sleep(9)\n"
     project.install(f"repos: [{{repo: local, hooks: [{hook}]}}]", {"slow.py": code})
     record(home, project, ["ls"] * 50)
-    monkeypatch.setattr(rehearsal, "FAILING_SECONDS", 0.1)
+    monkeypatch.setattr(dry_run, "FAILING_SECONDS", 0.1)
     place = Project(str(project))
-    lineup = current_lineup(place)
-    found = tally(lineup, History(place).events(print), (), 1)
+    replayable = current_hooks(place)
+    found = tally(replayable, History(place).events(print), (), 1)
     assert [verdicts["error"].count for verdicts in found.by_hook.values()] == [1]
     assert found.decisions["allow"] == 50
-    assert "dropped" in lineup.skipped["local/slow"]
+    assert "dropped" in replayable.skipped["local/slow"]
 
 
 @pytest.mark.parametrize("children_die", [False, True])
@@ -261,8 +260,8 @@ def test_batches_give_what_one_call_at_a_time_gives(project, home, monkeypatch, 
         monkeypatch.setattr(batches, "Child", lambda _: Child(lambda: os._exit(1)))
     place = Project(str(project))
     events = list(History(place).events(print))
-    with rehearsal.scratch_runner() as runner:
-        hooks = rehearsal.Rehearsal(current_lineup(place), runner, ())
+    with dry_run.scratch_runner() as runner:
+        hooks = dry_run.DryRunJudge(current_hooks(place), runner, ())
         assert hooks.is_stateless
         assert list(batches.judge_all(hooks, events)) == [(e, hooks.judge(e)) for e in events]
 

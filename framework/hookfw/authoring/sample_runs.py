@@ -1,4 +1,4 @@
-"""Putting a made-up event to a hook, by the same judge and runners as dispatch."""
+"""Running a hook on a sample event, as dispatch would."""
 
 import os
 import subprocess
@@ -11,6 +11,7 @@ from typing import Any
 
 from hookfw.api.verdicts import Verdict
 from hookfw.base.errors import HookfwError
+from hookfw.compile.defined_hooks import DefinedHooks
 from hookfw.config.model import Example
 from hookfw.hosts.claude.host import HOST
 from hookfw.hosts.samples import DEFAULT_BRANCH, sample_payload
@@ -41,9 +42,19 @@ class Outcome:
         return [verdict.kind for verdict in self.verdicts] or ["allow"]
 
     def meets(self, expected: str) -> bool:
-        """A program may say several things, but a call that is held up is not let through."""
-        holds_up = {"deny", "ask"} & set(self.kinds)
-        return expected in (holds_up or self.kinds)
+        """A hook may give several verdicts. A deny or an ask outweighs the others."""
+        blocking = {"deny", "ask"} & set(self.kinds)
+        return expected in (blocking or self.kinds)
+
+
+Trial = tuple[Example, Outcome]
+
+
+def run_examples(found: Sequence[DefinedHooks]) -> Iterator[tuple[Hook, list[Trial]]]:
+    for defined in found:
+        for hook in defined.hooks:
+            examples = defined.examples[hook.id]
+            yield hook, [(one, _try_example(hook, one, defined.project_dir)) for one in examples]
 
 
 def try_event(
@@ -64,8 +75,8 @@ def try_event(
     return Outcome(hook, judgement.recorded(result), result.failure, result.printed)
 
 
-def try_example(hook: Hook, example: Example, project_dir: str = "") -> Outcome:
-    """In a new repository, or in `project_dir` if the example does not describe one of its own."""
+def _try_example(hook: Hook, example: Example, project_dir: str) -> Outcome:
+    """Run in a new repository, or in `project_dir` if the example sets no files or branch."""
     hook = Hook({**vars(hook), "params": {**hook.params, **(example.params or {})}})
     if project_dir and not (example.files or example.branch):
         return try_event(hook, example.payload, project_dir, DEFAULT_BRANCH)
@@ -104,7 +115,7 @@ def _scratch_folder() -> Iterator[str]:
 
 @contextmanager
 def _environment(variables: dict[str, str]) -> Iterator[None]:
-    """Hooks inherit it. Run from a git hook, ours would point their git at the caller's repo."""
+    """Set the environment that hooks inherit. In a git hook, ours points at the caller's repo."""
     before, during = dict(os.environ), {**environment(), **variables}
     try:
         os.environ.clear()

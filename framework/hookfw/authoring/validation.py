@@ -1,7 +1,7 @@
-"""What `hookfw validate` checks in one file. It goes on after a problem wherever it can."""
+"""Checking configs and manifests offline, collecting as many problems as can be found."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -23,7 +23,7 @@ from hookfw.config.repos import identity, source_name
 from hookfw.config.urls import public_url
 from hookfw.config.yaml import document
 from hookfw.config.yaml.nodes import Sequence
-from hookfw.model.project import CONFIG_NAMES
+from hookfw.model.project import CONFIG_NAMES, SCOPES, Project
 from hookfw.store.cache import cached_folder
 from hookfw.store.sources import Wanted, source_folder
 
@@ -52,6 +52,25 @@ def manifest_in(folder: str) -> str | None:
     return next(filter(os.path.lexists, paths), None)
 
 
+def files_to_check(paths: Iterable[str]) -> list[str]:
+    """The configs and manifests at `paths`. An empty folder stays in the list, to be reported."""
+    files = []
+    for path in map(os.path.abspath, paths):
+        files += _existing(*configs_in(path), manifest_in(path)) or [path]
+    return files
+
+
+def default_files(project: Project) -> list[str]:
+    manifest = manifest_in(os.getcwd()) or manifest_in(project.root)
+    if files := _existing(*map(project.config_path, SCOPES), manifest):
+        return files
+    raise HookfwError("There is no config or manifest here.", hint="`hookfw init` writes one.")
+
+
+def configs_in(folder: str) -> list[str]:
+    return _existing(*(os.path.join(folder, name) for name in CONFIG_NAMES.values()))
+
+
 def check_file(path: str) -> Report:
     report = Report(path)
     with report.collecting():
@@ -66,11 +85,15 @@ def check_file(path: str) -> Report:
 
 
 def is_manifest(path: str) -> bool:
-    """Under a name of the user's own, a list is a manifest."""
+    """A standard file name decides. Under any other name, a YAML list is a manifest."""
     name = os.path.basename(path)
     if name in (*map(os.path.basename, MANIFEST_FILES), *CONFIG_NAMES.values()):
         return name not in CONFIG_NAMES.values()
     return isinstance(document.parse(document.read_file(path), path), Sequence)
+
+
+def _existing(*paths: str | None) -> list[str]:
+    return [path for path in paths if path and os.path.lexists(path)]
 
 
 def _check_manifest(report: Report) -> None:
@@ -92,7 +115,7 @@ def _check_config(config: Config, report: Report) -> None:
     origins = []
     for source in config.sources:
         with report.collecting(source.place):
-            if manifest := _offered(source, scope, report):
+            if manifest := _manifest_of(source, scope, report):
                 key = identity(source, scope.folder)
                 origins.append(Origin(scope, source, key, source_name(source.repo), manifest))
     compiled = compile_origins([scope], origins, Permissions(run_code=False))
@@ -101,7 +124,7 @@ def _check_config(config: Config, report: Report) -> None:
     report.errors.sort(key=lambda error: error.place.line if error.place else 0)
 
 
-def _offered(source: Source, scope: Scope, report: Report) -> Manifest | None:
+def _manifest_of(source: Source, scope: Scope, report: Report) -> Manifest | None:
     if source.repo == "builtin":
         return builtin_manifest()
     if source.repo == "local":

@@ -14,6 +14,17 @@ scope = click.option(
     help="project is committed, local is yours in this clone, user is yours everywhere.",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+subdir = click.option("--subdir", default="", help="The folder of the repo that holds the hooks.")
+event_file = click.option(
+    "--event", "file", type=click.File("rb"), metavar="FILE", help="A hook payload; - reads stdin."
+)
+include = click.option(
+    "--include",
+    "included",
+    metavar="ID",
+    multiple=True,
+    help="Run this hook though it has effects or calls a model; `all` for each. Repeatable.",
+)
 
 
 def _complete_hook(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:

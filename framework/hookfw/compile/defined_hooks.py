@@ -16,7 +16,7 @@ from hookfw.model.hook import Hook
 
 
 @dataclass
-class Offer:
+class DefinedHooks:
     """The hooks of one manifest or config. `project_dir` is set for a project's local hooks."""
 
     hooks: list[Hook] = field(default_factory=list)
@@ -26,33 +26,33 @@ class Offer:
     project_dir: str = ""
 
 
-def folder_offer(manifest: Manifest, folder: str, only: Sequence[str] = ()) -> Offer:
+def hooks_in_folder(manifest: Manifest, folder: str, only: Sequence[str] = ()) -> DefinedHooks:
     """A working tree's hooks, as they are on disk."""
     source, scope = Source(folder, Place(folder), None), Scope("", Config(folder), {})
     origin = Origin(scope, source, (folder, ""), source_name(folder), manifest, folder)
-    return origin_offer(origin, only)
+    return hooks_of_origin(origin, only)
 
 
-def origin_offer(origin: Origin, only: Sequence[str] = ()) -> Offer:
+def hooks_of_origin(origin: Origin, only: Sequence[str] = ()) -> DefinedHooks:
     """A source's hooks with their defaults: all of them, or `only` those ids."""
     uses = [Use(name, origin.source.place) for name in only] or None
     return _compile(replace(origin, source=replace(origin.source, hooks=uses)))
 
 
-def local_offer(config_path: str) -> Offer:
+def hooks_in_config(config_path: str) -> DefinedHooks:
     """The hooks that a config defines in place, those that it has turned off included."""
     scope = Scope("", load_config(config_path), {})
     local = [source for source in scope.config.sources if source.repo == "local"]
     uses = [replace(use, enabled=True) for source in local for use in source.hooks or ()]
     manifest = Manifest({use.id: use.definition for use in uses if use.definition})
     source = Source("local", Place(config_path), uses)
-    offer = _compile(Origin(scope, source, ("local", ""), "local", manifest, scope.folder))
-    return replace(offer, project_dir=os.path.realpath(scope.folder))
+    defined = _compile(Origin(scope, source, ("local", ""), "local", manifest, scope.folder))
+    return replace(defined, project_dir=os.path.realpath(scope.folder))
 
 
-def _compile(origin: Origin) -> Offer:
+def _compile(origin: Origin) -> DefinedHooks:
     compiled = compile_origins([origin.scope], [origin], Permissions())
-    offer = Offer(errors=[*compiled.errors, *compiled.gaps], warnings=compiled.warnings)
+    defined = DefinedHooks(errors=[*compiled.errors, *compiled.gaps], warnings=compiled.warnings)
     definitions = origin.manifest.hooks if origin.manifest else {}
     for hook in compiled.hooks:
         if hook.language == "unavailable":
@@ -60,8 +60,8 @@ def _compile(origin: Origin) -> Offer:
         try:
             check_entry(definitions[hook.id], origin.root)
         except HookfwError as error:
-            offer.errors.append(error)
+            defined.errors.append(error)
         else:
-            offer.hooks.append(hook)
-            offer.examples[hook.id] = definitions[hook.id].examples
-    return offer
+            defined.hooks.append(hook)
+            defined.examples[hook.id] = definitions[hook.id].examples
+    return defined

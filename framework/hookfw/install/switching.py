@@ -1,25 +1,20 @@
-"""What `add`, `enable` and `disable` share: finding a hook by name, and saving the edit."""
+"""Turning hooks on and off in a config, for `enable`, `disable` and `install --custom-hooks`."""
 
 import os
-import sys
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from hookfw.base.errors import HookfwError, Place, did_you_mean
 from hookfw.base.files import write_text
-from hookfw.cli.render import output
-from hookfw.cli.render.progress import fetch_progress
 from hookfw.compile.origins import Origin, Permissions, load_origins
 from hookfw.compile.scopes import Scope, load_scope
-from hookfw.config.edit import switch_hook
+from hookfw.config import edit
 from hookfw.config.model import Config, Source
 from hookfw.config.repos import rebased
 from hookfw.config.urls import public_url
 from hookfw.config.yaml.document import read_file_if_any
 from hookfw.model.plan import load_plan
 from hookfw.model.project import SCOPES, Project
-
-# The built-ins are on offer even where no config lists them.
-_ALWAYS_THERE = Scope("", Config("", [Source("builtin", Place("builtin"), [])]), {})
 
 
 @dataclass(frozen=True)
@@ -39,9 +34,17 @@ class Mention:
         return self.origin.scope.name
 
 
-def find_hook(project: Project, name: str) -> list[Mention]:
-    """Every mention of the hook that `name` means. A hook in use wins over one on offer."""
-    mentions = _mentions(project)
+def known_origins(project: Project, allowed: Permissions) -> list[Origin]:
+    """The sources of every scope, and the built-ins, which can be enabled without being listed."""
+    builtins = Scope("", Config("", [Source("builtin", Place("builtin"), [])]), {})
+    return load_origins(
+        project, [*(load_scope(project, name) for name in SCOPES), builtins], allowed
+    )
+
+
+def find_hook(project: Project, origins: list[Origin], name: str) -> list[Mention]:
+    """What each scope says of the hook called `name`. A hook in use wins over an unused one."""
+    mentions = _mentions(origins)
     named = [mention for mention in mentions if name in (mention.id, mention.name)]
     if not named and _is_custom(project, name):
         hint = "Edit the `custom_hooks` file, or set HOOKFW_SKIP for one session."
@@ -64,13 +67,23 @@ def switch(project: Project, scope: str, hook: Mention, enabled: bool) -> bool:
     repo = repo_for(project, scope, hook.origin.source.repo, hook.origin.scope.folder)
     # A token from a personal config must not reach the committed one.
     source = replace(hook.origin.source, repo=public_url(repo) if scope == "project" else repo)
-    text = read_file_if_any(path)
-    changed = switch_hook(text, path, source, hook.id, enabled)
-    if changed != text:
-        write_text(path, changed)
-        state = "on" if enabled else "off"
-        output.say(f"Turned {hook.name} {state} in {output.short_path(path)}.")
-    return changed != text
+    return edit_config(path, lambda text: edit.switch_hook(text, path, source, hook.id, enabled))
+
+
+def set_custom_hooks(project: Project, scope: str, file: str | None) -> bool:
+    """Set or remove `custom_hooks` in a scope's config, and say whether that changed it."""
+    path = project.config_path(scope)
+    return edit_config(path, lambda text: edit.set_custom_hooks(text, path, file))
+
+
+def custom_hooks_path(project: Project, scope: str, typed: str) -> str:
+    """A file of custom hooks, as a scope's config should spell it."""
+    parent, name = os.path.split(os.path.expanduser(typed))
+    file = os.path.join(os.path.realpath(parent), name)
+    if not os.path.isfile(file):
+        raise HookfwError("There is no such file.", Place(file), "Name a file of @hook functions.")
+    relative = os.path.relpath(file, os.path.dirname(project.config_path(scope)))
+    return relative if scope == "project" or relative.split(os.sep)[0] != os.pardir else file
 
 
 def repo_for(project: Project, scope: str, repo: str, folder: str) -> str:
@@ -80,10 +93,12 @@ def repo_for(project: Project, scope: str, repo: str, folder: str) -> str:
     )
 
 
-def fetch_origins(project: Project, scopes: list[Scope]) -> list[Origin]:
-    with fetch_progress() as progress:
-        allowed = Permissions(interactive=sys.stdin.isatty(), progress=progress)
-        return load_origins(project, scopes, allowed)
+def edit_config(path: str, change: Callable[[str], str]) -> bool:
+    """Apply `change` to the file's text, and write it only if that changed something."""
+    text = read_file_if_any(path)
+    if (changed := change(text)) != text:
+        write_text(path, changed)
+    return changed != text
 
 
 def _is_custom(project: Project, name: str) -> bool:
@@ -92,13 +107,9 @@ def _is_custom(project: Project, name: str) -> bool:
     return name.startswith("custom/") or f"custom/{name}" in in_force
 
 
-def _mentions(project: Project) -> list[Mention]:
-    scopes = [load_scope(project, name) for name in SCOPES]
-    origins = fetch_origins(project, [*scopes, _ALWAYS_THERE])
+def _mentions(origins: list[Origin]) -> list[Mention]:
     mentions = []
     for origin in origins:
-        if origin.problem:  # which must not keep anyone from turning its hooks off
-            output.warn(origin.problem)
         items = [
             one.source for one in origins if one.scope is origin.scope and one.key == origin.key
         ]

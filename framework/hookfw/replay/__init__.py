@@ -1,1 +1,1 @@
-"""Asking hooks about calls that are not being made: for `explain`, `replay` and updates."""
+"""Running hooks on past or made-up calls, for `explain`, `replay` and `autoupdate --replay`."""

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from hookfw.api.event import Event
 from hookfw.base import fastjson
 from hookfw.base.children import Child
-from hookfw.replay.dry_run import FAILING_SECONDS, Finding, Rehearsal
+from hookfw.replay.dry_run import FAILING_SECONDS, DryRunJudge, Finding
 
 PROCESSES = min(os.cpu_count() or 1, 4)  # with more, they would wait for the reader
 BATCH_CALLS = 2_000
@@ -33,10 +33,10 @@ class Batch:
     child: Child | None = None
 
 
-def judge_all(rehearsal: Rehearsal, events: Iterable[Event]) -> Iterator[Judged]:
+def judge_all(judge: DryRunJudge, events: Iterable[Event]) -> Iterator[Judged]:
     """Each event with its findings, in order."""
-    if not rehearsal.is_stateless:
-        yield from ((event, rehearsal.judge(event)) for event in events)
+    if not judge.is_stateless:
+        yield from ((event, judge.judge(event)) for event in events)
         return
     known: dict[int, list[Finding]] = {}
     waiting: deque[Batch] = deque()
@@ -44,12 +44,12 @@ def judge_all(rehearsal: Rehearsal, events: Iterable[Event]) -> Iterator[Judged]
         for number, batch in enumerate(_batches(events, known)):
             # The first is judged here, so that every child inherits the modules that it loads.
             if number and batch.new:
-                batch.child = _start(rehearsal, batch)
+                batch.child = _start(judge, batch)
             waiting.append(batch)
             if len(waiting) > PROCESSES or not number:
-                yield from _finish(rehearsal, waiting.popleft(), known)
+                yield from _finish(judge, waiting.popleft(), known)
         while waiting:
-            yield from _finish(rehearsal, waiting.popleft(), known)
+            yield from _finish(judge, waiting.popleft(), known)
     finally:
         for batch in waiting:
             if batch.child:
@@ -73,13 +73,13 @@ def _batches(events: Iterable[Event], known: dict[int, list[Finding]]) -> Iterat
     yield batch
 
 
-def _start(rehearsal: Rehearsal, batch: Batch) -> Child:
+def _start(judge: DryRunJudge, batch: Batch) -> Child:
     def report() -> None:
-        for hook in rehearsal.by_name.values():
+        for hook in judge.by_name.values():
             if hook.language == "builtin":
                 hook.timeout = 0  # the batch has a clock, and one for each call costs a sixth more
         rows = [
-            [(one.hook.name, one.verdict, one.message) for one in rehearsal.judge(event)]
+            [(one.hook.name, one.verdict, one.message) for one in judge.judge(event)]
             for event in batch.new.values()
         ]
         sys.stdout.buffer.write(fastjson.dump_line(rows))
@@ -89,14 +89,14 @@ def _start(rehearsal: Rehearsal, batch: Batch) -> Child:
     return child
 
 
-def _finish(rehearsal: Rehearsal, batch: Batch, known: dict[int, list[Finding]]) -> list[Judged]:
+def _finish(judge: DryRunJudge, batch: Batch, known: dict[int, list[Finding]]) -> list[Judged]:
     if child := batch.child:
         child.wait()
     if child and child.exit_code == 0:
         rows = fastjson.loads(child.stdout.decode())
-        found = [[Finding(rehearsal.by_name[name], *said) for name, *said in row] for row in rows]
+        found = [[Finding(judge.by_name[name], *said) for name, *said in row] for row in rows]
     else:  # here, a hook that keeps timing out is dropped
-        found = [rehearsal.judge(event) for event in batch.new.values()]
+        found = [judge.judge(event) for event in batch.new.values()]
     batch.found.update(zip(batch.new, found, strict=True))
     if len(known) < CALLS_REMEMBERED:
         known.update(batch.found)

@@ -14,14 +14,14 @@ from hookfw.config.lock import Pins
 from hookfw.install.receipts import clone_receipt
 from hookfw.model.project import SCOPES, Project
 from hookfw.replay.batches import judge_all
-from hookfw.replay.dry_run import Finding, Rehearsal, deciding, scratch_runner
+from hookfw.replay.dry_run import DryRunJudge, Finding, deciding_finding, scratch_runner
 from hookfw.replay.examples import Examples
-from hookfw.replay.replayable import Lineup, check_names
+from hookfw.replay.replayable import ReplayableHooks, check_names
 from hookfw.update.proposal import Proposal
 
-# What a decision becomes, and what a call gains or loses beside it.
-_BECAME = {"deny": "newly denied", "ask": "newly asked", "approve": "newly approved"}
-_BESIDE = {
+# The labels for a changed decision, and for the other things that a call can gain or lose.
+_NEW_DECISION = {"deny": "newly denied", "ask": "newly asked", "approve": "newly approved"}
+_GAINED_OR_LOST = {
     "error": ("newly failing", "no longer failing"),
     "audit": ("newly flagged in audit mode", "no longer flagged in audit mode"),
     "instruct": ("newly instructed", "no longer instructed"),
@@ -31,7 +31,7 @@ ALWAYS_STATED = ("newly denied", "newly allowed")
 CHANGES = (
     *ALWAYS_STATED,
     *("newly asked", "newly approved", "no longer approved"),
-    *(change for pair in _BESIDE.values() for change in pair),
+    *(change for pair in _GAINED_OR_LOST.values() for change in pair),
 )
 
 
@@ -55,23 +55,21 @@ def difference(
     included: Collection[str],
     limit: int,
 ) -> Difference:
-    """Runs the code of both releases."""
-    old = _lineup(project, proposal, proposal.old_text, proposal.old_pins)
-    new = _lineup(project, proposal, proposal.new_text, proposal.new_pins)
+    """Judge each event with the old and the new releases. This runs the code of both."""
+    old = _hooks_with(project, proposal, proposal.old_text, proposal.old_pins)
+    new = _hooks_with(project, proposal, proposal.new_text, proposal.new_pins)
     check_names(included, [*old.hooks, *new.hooks])
     changes = {change: Examples(limit) for change in CHANGES}
     with scratch_runner() as old_runner, scratch_runner() as new_runner:
-        rehearsals = Rehearsal(old, old_runner, included), Rehearsal(new, new_runner, included)
-        for (event, before), (_, after) in zip(
-            *map(judge_all, rehearsals, tee(events)), strict=True
-        ):
+        judges = DryRunJudge(old, old_runner, included), DryRunJudge(new, new_runner, included)
+        for (event, before), (_, after) in zip(*map(judge_all, judges, tee(events)), strict=True):
             for change, finding in _changes(before, after):
                 changes[change].add(event, finding)
     problems = list(dict.fromkeys([*old.problems, *new.problems]))
     return Difference(changes, old.skipped | new.skipped, problems)
 
 
-def _lineup(project: Project, proposal: Proposal, text: str, pins: Pins) -> Lineup:
+def _hooks_with(project: Project, proposal: Proposal, text: str, pins: Pins) -> ReplayableHooks:
     receipt = clone_receipt(project)
     updated = Scope(proposal.scope, parse_config(text, proposal.config_path), pins)
     scopes = [
@@ -79,24 +77,26 @@ def _lineup(project: Project, proposal: Proposal, text: str, pins: Pins) -> Line
         for name in (SCOPES if receipt.exists else ("user",))
     ]
     compiled = compile_hooks(project, scopes, Permissions(receipt.sources))
-    return Lineup(compiled.hooks, [str(problem) for problem in (*compiled.errors, *compiled.gaps)])
+    return ReplayableHooks(
+        compiled.hooks, [str(problem) for problem in (*compiled.errors, *compiled.gaps)]
+    )
 
 
 def _changes(old: list[Finding], new: list[Finding]) -> Iterator[tuple[str, Finding]]:
     """Each way in which one call fares differently, and the finding that came or went."""
     if not old and not new:
         return
-    before, after = deciding(old), deciding(new)
+    before, after = deciding_finding(old), deciding_finding(new)
     was, now = (finding.verdict if finding else "allow" for finding in (before, after))
     if before and was != "approve" and now in ("allow", "approve"):
         yield "newly allowed", before
-    elif after and now != was and now in _BECAME:
-        yield _BECAME[now], after
+    elif after and now != was and now in _NEW_DECISION:
+        yield _NEW_DECISION[now], after
     elif before and not after:
         yield "no longer approved", before
     had, has = _by_kind(old), _by_kind(new)
-    for kind in (had.keys() ^ has.keys()) & _BESIDE.keys():
-        gained, lost = _BESIDE[kind]
+    for kind in (had.keys() ^ has.keys()) & _GAINED_OR_LOST.keys():
+        gained, lost = _GAINED_OR_LOST[kind]
         yield (gained, has[kind]) if kind in has else (lost, had[kind])
 
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from hookfw.api.event import Event
 from hookfw.base import places
 from hookfw.model.hook import Hook
-from hookfw.replay.replayable import Lineup, is_data
+from hookfw.replay.replayable import ReplayableHooks, is_stateless
 from hookfw.runtime.judge import STRENGTH, Judgement
 from hookfw.runtime.runner import Runner
 
@@ -42,7 +42,7 @@ def findings_of(judgement: Judgement) -> list[Finding]:
     return found
 
 
-def deciding(findings: list[Finding]) -> Finding | None:
+def deciding_finding(findings: list[Finding]) -> Finding | None:
     """The first of the strongest verdicts that are enforced; None where no hook decides."""
     decisions = [one for one in findings if one.verdict in STRENGTH and not one.is_audit]
     return max(decisions, key=lambda one: STRENGTH[one.verdict], default=None)
@@ -59,25 +59,27 @@ def scratch_runner(state_of: str | None = None) -> Iterator[Runner]:
             yield runner
 
 
-class Rehearsal:
-    """Puts past calls to every hook of a lineup that can be asked about them."""
+class DryRunJudge:
+    """Runs past calls through the hooks that can be replayed, and drops any that keeps failing."""
 
-    def __init__(self, lineup: Lineup, runner: Runner, included: Collection[str]) -> None:
-        lineup.skip(lambda hook: "PreToolUse" not in hook.events, "not on PreToolUse")
-        lineup.make_harmless(lambda hook: hook.side_effects or hook.is_program, included)
-        lineup.skip(lambda hook: hook.language == "unavailable", "unable to run")
-        self.by_name = {hook.name: hook for hook in lineup.hooks}
-        self.is_stateless = all(is_data(hook) for hook in lineup.hooks)
-        self._lineup = lineup
+    def __init__(
+        self, replayable: ReplayableHooks, runner: Runner, included: Collection[str]
+    ) -> None:
+        replayable.skip(lambda hook: "PreToolUse" not in hook.events, "not on PreToolUse")
+        replayable.skip_effects(lambda hook: hook.side_effects or hook.is_program, included)
+        replayable.skip(lambda hook: hook.language == "unavailable", "unable to run")
+        self.by_name = {hook.name: hook for hook in replayable.hooks}
+        self.is_stateless = all(is_stateless(hook) for hook in replayable.hooks)
+        self._replayable = replayable
         self._runner = runner
         self._failing: dict[Hook, float] = defaultdict(float)
         self._by_tool: dict[tuple[str, ...], list[Hook]] = {}
 
     def judge(self, event: Event) -> list[Finding]:
         if (hooks := self._by_tool.get(event.tool_names)) is None:
-            hooks = [hook for hook in self._lineup.hooks if hook.listens_to(event)]
+            hooks = [hook for hook in self._replayable.hooks if hook.listens_to(event)]
             self._by_tool[event.tool_names] = hooks
-        event.hook_files = self._lineup.files
+        event.hook_files = self._replayable.files
         judgement = Judgement(hooks, event, self._runner, past_deny=True)
         for result in judgement.results:
             if result.failure:
@@ -87,5 +89,5 @@ class Rehearsal:
 
     def _give_up_on_slow_failures(self) -> None:
         why = f"dropped partway, after {FAILING_SECONDS} s spent failing"
-        self._lineup.skip(lambda hook: self._failing[hook] > FAILING_SECONDS, why)
+        self._replayable.skip(lambda hook: self._failing[hook] > FAILING_SECONDS, why)
         self._by_tool.clear()

@@ -9,7 +9,7 @@ from hookfw.replay.dry_run import Finding
 
 @dataclass(slots=True)
 class Example:
-    """A call and what a hook said of it, with secrets masked. The place is that of the first."""
+    """A call and what a hook said of it, with secrets masked. `count` is how often it came up."""
 
     tool: str
     subject: str

@@ -1,86 +1,104 @@
-"""One event, put to every hook that listens to it."""
+"""How one event is read, and what each hook that listens to it says."""
 
+import os
 from collections.abc import Collection, Sequence
-from typing import Any
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import BinaryIO
 
 from hookfw.api.event import Event
+from hookfw.api.verdicts import Verdict
+from hookfw.base.errors import HookfwError, Place
+from hookfw.hosts.host import Answer, Host
 from hookfw.model.events import GUARD_EVENTS
-from hookfw.replay.dry_run import deciding, findings_of, scratch_runner
-from hookfw.replay.replayable import Lineup
+from hookfw.model.hook import Hook
+from hookfw.model.project import Project
+from hookfw.replay.dry_run import deciding_finding, findings_of, scratch_runner
+from hookfw.replay.replayable import ReplayableHooks
+from hookfw.runtime.intake import SIZE_LIMIT, BadEvent, parse_payload
 from hookfw.runtime.judge import Judgement
 from hookfw.runtime.parts import judge_parts
 from hookfw.runtime.runner import Result
 from hookfw.shell.effects import Command, TooComplex
+from hookfw.shell.values import Write
+
+
+@dataclass(frozen=True)
+class Response:
+    """What one hook said of the event."""
+
+    hook: Hook
+    verdicts: list[Verdict]
+    error: str
+    printed: str
+    ms: float
+
+
+@dataclass
+class Explanation:
+    event: Event
+    replayable: ReplayableHooks
+    commands: list[Command] = field(default_factory=list)
+    reads: list[str] = field(default_factory=list)
+    writes: list[Write] = field(default_factory=list)
+    responses: list[Response] = field(default_factory=list)
+    answer: Answer = field(default_factory=Answer)
+    decided_by: str | None = None
+
+    @property
+    def verdict(self) -> str:
+        return self.answer.decision or "allow"
 
 
 def explain(
-    lineup: Lineup, event: Event, parts: Sequence[Event], included: Collection[str]
-) -> dict[str, Any]:
-    """How the event was read and what each hook said, as JSON data. See `Host.parts`."""
-    lineup.hooks = [hook for hook in lineup.hooks if any(map(hook.listens_to, parts))]
+    replayable: ReplayableHooks, event: Event, parts: Sequence[Event], included: Collection[str]
+) -> Explanation:
+    """`parts` are the single calls that the event stands for: see `Host.parts`."""
+    replayable.hooks = [hook for hook in replayable.hooks if any(map(hook.listens_to, parts))]
     # A guard has to run, effects or not: the verdict would be wrong without it.
     is_guarded = event.name in GUARD_EVENTS
-    lineup.make_harmless(lambda h: h.side_effects and (h.observer or not is_guarded), included)
-    reading = _reading(parts)  # first, so that it is on no hook's clock
+    replayable.skip_effects(lambda h: h.side_effects and (h.observer or not is_guarded), included)
+    found = Explanation(event, replayable)
+    # The command is read first, so that it counts towards no hook's time.
+    with suppress(TooComplex):  # the hooks' verdicts say so
+        found.writes, found.commands, found.reads = (
+            [write for part in parts for write in part.effects.writes],
+            [command for part in parts for command in part.effects.commands],
+            [path for part in parts for path in part.effects.reads],
+        )
     for part in parts:
-        part.hook_files = lineup.files
+        part.hook_files = replayable.files
     with scratch_runner(event.project_dir) as runner:
-        answer, judgements = judge_parts(lineup.hooks, event, parts, runner, past_deny=True)
-    decision = deciding([finding for one in judgements for finding in findings_of(one)])
-    return {
-        "verdict": answer.decision or "allow",
-        "reason": answer.reason,
-        "decided_by": decision.hook.name if decision and answer.decision else None,
-        "rewritten": answer.tool_input,
-        "event": event.name,
-        "tool": event.tool_name,
-        "cwd": event.cwd,
-        "branch": event.branch,
-        **reading,
-        "hooks": [_account(one, result) for one in judgements for result in one.results],
-        "skipped": lineup.skipped,
-        "problems": lineup.problems,
-    }
+        found.answer, judgements = judge_parts(
+            replayable.hooks, event, parts, runner, past_deny=True
+        )
+    found.responses = [_response(one, result) for one in judgements for result in one.results]
+    decision = deciding_finding([finding for one in judgements for finding in findings_of(one)])
+    found.decided_by = decision.hook.name if decision and found.answer.decision else None
+    return found
 
 
-def _reading(parts: Sequence[Event]) -> dict[str, Any]:
+def _response(judgement: Judgement, result: Result) -> Response:
+    error = result.failure.summary if result.failure else result.hook.problem
+    ms = round(result.seconds * 1000, 2)
+    return Response(result.hook, judgement.recorded(result), error, result.printed, ms)
+
+
+def event_from(text: str | None, file: BinaryIO | None, host: Host, project: Project) -> Event:
+    """The payload in `file` or, with no file, a Bash call that would run `text`."""
+    if file:
+        return _from_file(file, host, project)
+    call = {"tool_name": "Bash", "tool_input": {"command": text or ""}}
+    context = {"session_id": "explain", "cwd": os.getcwd(), "hook_event_name": "PreToolUse"}
+    return Event({**context, **call}, project.root)
+
+
+def _from_file(file: BinaryIO, host: Host, project: Project) -> Event:
+    data = file.read(SIZE_LIMIT + 1)
+    if len(data) > SIZE_LIMIT:
+        raise HookfwError(f"The event is over {SIZE_LIMIT >> 20} MB.", Place(file.name))
     try:
-        effects = [part.effects for part in parts]
-        writes = [write for one in effects for write in one.writes]
-        return {
-            "commands": [_command(command) for one in effects for command in one.commands],
-            "reads": [path for one in effects for path in one.reads],
-            "writes": [{"path": one.path, "deleted": one.deleted} for one in writes],
-        }
-    except TooComplex:  # the hooks' verdicts say so
-        return {"commands": [], "reads": [], "writes": []}
-
-
-def _command(command: Command) -> dict[str, Any]:
-    return {
-        "argv": command.argv,
-        "cwd": command.cwd,
-        "branch": command.branch,
-        "started_by": command.parent and command.parent.program,
-        "unknown": [word for word in command.argv if not command.is_known(word)],
-    }
-
-
-def _account(judgement: Judgement, result: Result) -> dict[str, Any]:
-    hook = result.hook
-    verdicts = [{"verdict": v.kind, "message": v.message} for v in judgement.recorded(result)]
-    error = result.failure.summary if result.failure else hook.problem
-    return {
-        "hook": hook.name,
-        "verdicts": verdicts,
-        "error": error or None,
-        "printed": result.printed,
-        "ms": round(result.seconds * 1000, 2),
-        "mode": hook.mode,
-        "source": hook.repo or hook.source,
-        "rev": hook.rev,
-        "commit": hook.commit,
-        "scope": hook.scope,
-        "params": hook.params,
-        "params_scope": hook.params_scope,
-    }
+        return host.read({"cwd": os.getcwd(), **parse_payload(data)}, project.root)
+    except BadEvent as problem:
+        hint = "Give the JSON object that the agent sends to a hook."
+        raise HookfwError(f"The event {problem}.", Place(file.name), hint) from None

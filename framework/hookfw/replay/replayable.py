@@ -1,4 +1,4 @@
-"""Which hooks may be asked about a call that is not being made."""
+"""Choosing the hooks that are safe to run on a past or made-up call."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
@@ -21,8 +21,8 @@ NOT_INSTALLED = (
 
 
 @dataclass
-class Lineup:
-    """The hooks to ask. `skipped` says by name why others are left out, whole or in part."""
+class ReplayableHooks:
+    """The hooks to run. `skipped` says why each other hook is left out, whole or in part."""
 
     hooks: list[Hook]
     problems: list[str] = field(default_factory=list)
@@ -37,8 +37,8 @@ class Lineup:
         self.skipped |= {hook.name: why for hook in self.hooks if unwanted(hook)}
         self.hooks = [hook for hook in self.hooks if not unwanted(hook)]
 
-    def make_harmless(self, has_effects: Callable[[Hook], bool], included: Collection[str]) -> None:
-        """Leave out what would act on the world, unless it is trusted and asked for."""
+    def skip_effects(self, has_effects: Callable[[Hook], bool], included: Collection[str]) -> None:
+        """Leave out hooks with side effects, unless they are trusted and `included` names them."""
 
         def may_act(hook: Hook) -> bool:
             is_asked_for = {EVERY_HOOK, hook.id, hook.name}.intersection(included)
@@ -47,7 +47,7 @@ class Lineup:
         off = without_skipped(self.hooks)[1]
         self.skip(lambda hook: hook.name in off, "off through HOOKFW_SKIP")
         if not self.trusted:
-            self.skip(lambda hook: hook.scope != "user" and not is_data(hook), "not installed")
+            self.skip(lambda hook: hook.scope != "user" and not is_stateless(hook), "not installed")
         self.skip(lambda hook: has_effects(hook) and not may_act(hook), "effects; see --include")
         for index, hook in enumerate(self.hooks):
             if hook.language == "builtin" and hook.params.get("model") and not may_act(hook):
@@ -55,20 +55,20 @@ class Lineup:
                 self.skipped[hook.name] = "only its call to a model; see --include"
 
 
-def current_lineup(project: Project) -> Lineup:
+def current_hooks(project: Project) -> ReplayableHooks:
     """The hooks in force or, in a clone that is not installed, those that its config asks for."""
     has_own = has_config(project, "project") or has_config(project, "local")
     if not has_own and not has_config(project, "user"):
         raise HookfwError("There is no config here.", hint="Start one with `hookfw init`.")
     plan = current_plan(project)
     if not has_own or clone_receipt(project).exists:
-        return Lineup(list(plan.hooks), plan.problems)
+        return ReplayableHooks(list(plan.hooks), plan.problems)
     compiled = compile_hooks(project, [load_scope(project, name) for name in SCOPES], DATA_ONLY)
     # The user's hooks come from the plan, where this clone has no say in their params.
     hooks = {hook.name: hook for hook in compiled.hooks if hook.scope != "user"}
     hooks |= {hook.name: hook for hook in plan.hooks if hook.scope == "user"}
     problems = [NOT_INSTALLED, *map(str, compiled.errors)]
-    return Lineup(list(hooks.values()), problems, trusted=False)
+    return ReplayableHooks(list(hooks.values()), problems, trusted=False)
 
 
 def check_names(included: Collection[str], hooks: Sequence[Hook]) -> None:
@@ -79,6 +79,6 @@ def check_names(included: Collection[str], hooks: Sequence[Hook]) -> None:
             raise HookfwError(f"No hook named `{name}` is on.", hint=hint)
 
 
-def is_data(hook: Hook) -> bool:
+def is_stateless(hook: Hook) -> bool:
     """Whether it runs only hookfw's own code, which looks at the call and keeps nothing."""
     return hook.language in ("builtin", "rule") and not hook.side_effects

@@ -6,14 +6,12 @@ import sys
 import click
 
 from hookfw.cli import options
-from hookfw.cli.render import calls as replaying
-from hookfw.cli.render import output, update_report
+from hookfw.cli.render import calls, output, update_report
 from hookfw.cli.render.progress import fetch_progress
 from hookfw.model.project import Project
 from hookfw.replay.difference import difference, require_trust
 from hookfw.replay.history import History
-from hookfw.update import proposal as updating
-from hookfw.update.proposal import Proposal
+from hookfw.update.proposal import Proposal, propose, write
 from hookfw.update.releases import Rules
 
 CALLS_KEPT = 1_000
@@ -45,7 +43,7 @@ CALLS_KEPT = 1_000
     multiple=True,
     help="Replay these, not this project's sessions. Repeatable.",
 )
-@replaying.include
+@options.include
 @click.option(
     "--format",
     "style",
@@ -85,7 +83,7 @@ def command(
         require_trust(project, scope)
     rules = Rules(freeze, bleeding_edge, pre, cooldown_days)
     with fetch_progress() as progress:
-        proposal = updating.propose(
+        proposal = propose(
             project, scope, rules, repos, interactive=os.isatty(0), jobs=jobs, progress=progress
         )
     replays = replay and proposal.has_updates
@@ -93,7 +91,7 @@ def command(
     writes = proposal.has_updates and not (dry_run or check)
     if writes:
         with project.lock():
-            updating.write(proposal)
+            write(proposal)
     if as_json:
         output.print_json(update_report.as_data(proposal, replayed, writes))
     elif style == "markdown":
@@ -101,7 +99,7 @@ def command(
     else:
         update_report.show_text(proposal, replayed, writes)
     if writes:
-        from hookfw.cli.commands.install import apply_edit
+        from hookfw.cli.installing import apply_edit
 
         apply_edit(project, scope)
     if any(update.problems for update in proposal.updates) or (check and proposal.has_updates):
@@ -113,6 +111,6 @@ def _replay(
 ) -> update_report.Replayed:
     history = History(project, paths)
     click.echo("Replaying runs the new releases' code on this machine.", err=True)
-    with replaying.progress(history) as progress:
+    with calls.progress(history) as progress:
         found = difference(project, proposal, history.events(progress), included, CALLS_KEPT)
     return update_report.Replayed(history, found)

@@ -3,7 +3,7 @@
 import click
 
 from hookfw.cli import options
-from hookfw.cli.commands.gc import report
+from hookfw.cli.render.cache import show_removed
 from hookfw.store import cache
 
 
@@ -11,4 +11,4 @@ from hookfw.store import cache
 @options.as_json
 def command(as_json: bool) -> None:
     """Delete the whole cache. Pinned sources are fetched again when they are next needed."""
-    report(cache.clean(), as_json)
+    show_removed(cache.clean(), as_json)

@@ -5,9 +5,10 @@ import os
 import click
 
 from hookfw.cli import options
-from hookfw.cli.commands.install import apply_edit
+from hookfw.cli.installing import apply_edit
 from hookfw.cli.render import output
-from hookfw.install.switching import find_hook, switch
+from hookfw.cli.render.progress import fetching
+from hookfw.install.switching import find_hook, known_origins, switch
 from hookfw.model.project import Project
 
 
@@ -20,10 +21,15 @@ def command(name: str, scope: str) -> None:
     ID is SOURCE/ID, or the bare id if only one source has it.
     """
     project = Project(os.getcwd())
-    mentions = find_hook(project, name)
+    with fetching() as allowed:
+        origins = known_origins(project, allowed)
+    output.problems(warnings=(origin.problem for origin in origins if origin.problem))
+    mentions = find_hook(project, origins, name)
     on_in = {mention.scope: mention for mention in mentions if mention.enabled}
     if scope in on_in:
-        switch(project, scope, on_in.pop(scope), enabled=False)
+        if switch(project, scope, on_in.pop(scope), enabled=False):
+            path = output.short_path(project.config_path(scope))
+            output.say(f"Turned {mentions[0].name} off in {path}.")
         apply_edit(project, scope)
     else:
         output.say(f"{mentions[0].name} is already off in the {scope} scope.")

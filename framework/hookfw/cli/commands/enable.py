@@ -6,9 +6,10 @@ import click
 
 from hookfw.base.errors import HookfwError
 from hookfw.cli import options
-from hookfw.cli.commands.install import apply_edit
+from hookfw.cli.installing import apply_edit
 from hookfw.cli.render import output
-from hookfw.install.switching import find_hook, switch
+from hookfw.cli.render.progress import fetching
+from hookfw.install.switching import find_hook, known_origins, switch
 from hookfw.model.project import Project
 
 
@@ -18,12 +19,16 @@ from hookfw.model.project import Project
 def command(name: str, scope: str) -> None:
     """Turn a hook on. ID is SOURCE/ID, or the bare id if only one source has it."""
     project = Project(os.getcwd())
-    mentions = find_hook(project, name)
+    with fetching() as allowed:
+        origins = known_origins(project, allowed)
+    output.problems(warnings=(origin.problem for origin in origins if origin.problem))
+    mentions = find_hook(project, origins, name)
     hook = next((mention for mention in mentions if mention.scope == scope), mentions[0])
     if hook.origin.source.repo == "local" and hook.scope != scope:
         message = f"{hook.name} is defined in the {hook.scope} scope, so it is turned on there."
         raise HookfwError(message, hint=f"Run `hookfw enable {name} --scope {hook.scope}`.")
     if switch(project, scope, hook, enabled=True):
+        output.say(f"Turned {hook.name} on in {output.short_path(project.config_path(scope))}.")
         apply_edit(project, scope)
     else:
         output.say(f"{hook.name} is already on in the {scope} scope.")

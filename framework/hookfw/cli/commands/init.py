@@ -65,6 +65,6 @@ def _install(config: Path) -> None:
     if not config.exists():
         output.warn(f"Nothing was installed, as the template has no {config.name}.")
         return
-    from hookfw.cli.commands.install import install
+    from hookfw.cli.installing import install
 
     install(Project(str(config.parent)), "project")

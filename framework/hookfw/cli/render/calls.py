@@ -1,4 +1,4 @@
-"""What `explain`, `log`, `replay` and `autoupdate --replay` show alike."""
+"""Describing tool calls and replays, for `explain`, `log`, `replay` and `autoupdate --replay`."""
 
 import sys
 import time
@@ -15,14 +15,6 @@ from hookfw.replay.history import History, Progress
 
 COLOURS = {"deny": "red", "error": "red", "ask": "yellow", "approve": "green"}
 SUBJECT_WIDTH = 160
-
-include = click.option(
-    "--include",
-    "included",
-    metavar="ID",
-    multiple=True,
-    help="Run this hook though it has effects or calls a model; `all` for each. Repeatable.",
-)
 
 
 @contextmanager
@@ -79,8 +71,3 @@ def skipped_lines(skipped: dict[str, str]) -> list[str]:
     for name, why in skipped.items():
         names[why].append(name)
     return [f"Skipped ({why}): {', '.join(names[why])}" for why in names]
-
-
-def show_skipped(skipped: dict[str, str]) -> None:
-    for line in skipped_lines(skipped):
-        output.say(line)

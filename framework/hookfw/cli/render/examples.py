@@ -1,33 +1,33 @@
-"""Running hooks' examples and reporting on them, for `test` and `try-repo`."""
+"""The results of hooks' examples, for `test` and `try-repo`."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
 
-from hookfw.authoring.sample_runs import Outcome, try_example
+from hookfw.authoring.sample_runs import Outcome, Trial
 from hookfw.base.errors import HookfwError
 from hookfw.base.text import one_line
 from hookfw.cli.render import output
-from hookfw.compile.defined_hooks import Offer
+from hookfw.compile.defined_hooks import DefinedHooks
 from hookfw.config.model import Example
 from hookfw.decisions.records import SUBJECT_KEYS
 from hookfw.model.hook import Hook
 
-Trial = tuple[Example, Outcome]
 DETAIL_LINES = 20
 
 
-def run_examples(offers: Sequence[Offer], as_json: bool) -> bool:
-    """Whether all passed, and every hook could be run."""
+def show_examples(
+    found: Sequence[DefinedHooks], results: Iterable[tuple[Hook, list[Trial]]], as_json: bool
+) -> bool:
+    """Print each result as it comes. Return whether all passed and every hook could be run."""
     trials: list[Trial] = []
-    for hook, own in _each_hook(offers):
+    for hook, own in results:
         trials += own
         if not as_json:
             _show_hook(hook, own)
     failed = sum(not outcome.meets(example.expect) for example, outcome in trials)
-    errors = [error for offer in offers for error in offer.errors]
+    errors = [error for one in found for error in one.errors]
     totals = {"passed": len(trials) - failed, "failed": failed}
     if as_json:
-        untested = [h.name for offer in offers for h in offer.hooks if not offer.examples[h.id]]
+        untested = [h.name for one in found for h in one.hooks if not one.examples[h.id]]
         examples = [_as_json(*trial) for trial in trials]
         problems = [str(error) for error in errors]
         output.print_json(totals | {"examples": examples, "untested": untested, "errors": problems})
@@ -36,15 +36,7 @@ def run_examples(offers: Sequence[Offer], as_json: bool) -> bool:
     return not (failed or errors)
 
 
-def report_problems(offers: Sequence[Offer]) -> None:
-    for offer in offers:
-        for warning in offer.warnings:
-            output.warn(warning)
-        for error in offer.errors:
-            output.error(error)
-
-
-def message_of(outcome: Outcome) -> str:
+def _message(outcome: Outcome) -> str:
     if outcome.failure:
         return outcome.failure.summary
     if not outcome.listened:
@@ -55,17 +47,10 @@ def message_of(outcome: Outcome) -> str:
     )
 
 
-def detail_of(outcome: Outcome) -> list[str]:
-    """The end of its traceback, or of what it printed."""
+def _detail(outcome: Outcome) -> list[str]:
+    """The end of the hook's traceback, or of what it printed."""
     detail = outcome.failure.detail if outcome.failure else outcome.printed
     return detail.splitlines()[-DETAIL_LINES:]
-
-
-def _each_hook(offers: Sequence[Offer]) -> Iterator[tuple[Hook, list[Trial]]]:
-    for offer in offers:
-        for hook in offer.hooks:
-            examples = offer.examples[hook.id]
-            yield hook, [(one, try_example(hook, one, offer.project_dir)) for one in examples]
 
 
 def _show_hook(hook: Hook, trials: list[Trial]) -> None:
@@ -77,7 +62,7 @@ def _show_hook(hook: Hook, trials: list[Trial]) -> None:
         output.say(f"  FAIL  {example.expect:<8}  {_subject(example)}", "red")
         place = f"{output.short_path(example.place.file)}:{example.place.line}"
         summary = f"{place}: expected {example.expect}, got {' and '.join(outcome.kinds)}"
-        for line in filter(None, (summary, one_line(message_of(outcome)), *detail_of(outcome))):
+        for line in filter(None, (summary, one_line(_message(outcome)), *_detail(outcome))):
             output.say(f"        {line}")
 
 
@@ -104,7 +89,7 @@ def _subject(example: Example) -> str:
     return one_line(" ".join(words), 120)
 
 
-def _as_json(example: Example, outcome: Outcome) -> dict[str, Any]:
+def _as_json(example: Example, outcome: Outcome) -> dict[str, object]:
     return {
         "hook": outcome.hook.name,
         "file": example.place.file,
@@ -112,6 +97,6 @@ def _as_json(example: Example, outcome: Outcome) -> dict[str, Any]:
         "subject": _subject(example),
         "expected": example.expect,
         "actual": outcome.kinds,
-        "message": message_of(outcome),
+        "message": _message(outcome),
         "passed": outcome.meets(example.expect),
     }

@@ -23,6 +23,15 @@ def error(problem: HookfwError | str) -> None:
     _report("error", "red", problem)
 
 
+def problems(
+    warnings: Iterable[HookfwError | str] = (), errors: Iterable[HookfwError] = ()
+) -> None:
+    for warning in warnings:
+        warn(warning)
+    for problem in errors:
+        error(problem)
+
+
 def print_json(value: object) -> None:
     click.echo(json.dumps(value, indent=2))
 

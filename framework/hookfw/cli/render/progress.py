@@ -8,18 +8,26 @@ from functools import cache
 import click
 
 from hookfw.base.text import one_line
+from hookfw.compile.origins import Permissions
 from hookfw.store.processes import without_secrets
 from hookfw.store.sources import Wanted
 
 
 @contextmanager
-def fetch_progress(total: int | None = None) -> Iterator[Callable[[Wanted], None]]:
+def fetching(sources: list[str] | None = None, run_code: bool = True) -> Iterator[Permissions]:
+    """Permissions for a compile that a person watches: progress is shown, and git may prompt."""
+    with fetch_progress() as progress:
+        yield Permissions(sources, run_code, sys.stdin.isatty(), progress=progress)
+
+
+@contextmanager
+def fetch_progress() -> Iterator[Callable[[Wanted], None]]:
     """A `progress` callback for `fetch_all`. Nothing is shown, or imported, until it is called."""
     with ExitStack() as cleanup:
 
         @cache
         def display() -> Callable[[str], None]:
-            return cleanup.enter_context(_bar(total)) if sys.stderr.isatty() else _line
+            return cleanup.enter_context(_bar()) if sys.stderr.isatty() else _line
 
         yield lambda source: display()(one_line(f"{without_secrets(source.repo)} at {source.rev}"))
 
@@ -29,15 +37,15 @@ def _line(name: str) -> None:
 
 
 @contextmanager
-def _bar(total: int | None) -> Iterator[Callable[[str], None]]:
+def _bar() -> Iterator[Callable[[str], None]]:
     from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+    from rich.progress import BarColumn, Progress, TextColumn
 
     # Drawn only when a fetch ends, so that it never paints over a password prompt.
     with Progress(
         TextColumn("Fetching"),
         BarColumn(bar_width=20),
-        MofNCompleteColumn() if total else TextColumn("{task.completed}"),
+        TextColumn("{task.completed}"),
         TextColumn("{task.description} ", markup=False),
         console=Console(stderr=True),
         auto_refresh=False,
@@ -45,5 +53,5 @@ def _bar(total: int | None) -> Iterator[Callable[[str], None]]:
         redirect_stdout=False,
         redirect_stderr=False,
     ) as bar:
-        task = bar.add_task("", total=total)
+        task = bar.add_task("", total=None)
         yield lambda name: bar.update(task, advance=1, description=name, refresh=True)

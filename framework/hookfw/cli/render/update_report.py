@@ -4,8 +4,7 @@ import re
 from dataclasses import asdict, dataclass
 
 from hookfw.base.text import one_line, printable
-from hookfw.cli.render import calls as replaying
-from hookfw.cli.render import output
+from hookfw.cli.render import calls, output
 from hookfw.config.urls import public_url
 from hookfw.policies.secrets.detector import mask
 from hookfw.replay.difference import ALWAYS_STATED, Difference
@@ -30,7 +29,7 @@ def show_text(proposal: Proposal, replayed: Replayed | None, written: bool) -> N
         output.say(f"{_name(update)}: {_headline(update)}")
         for line in _details(update):
             output.say(f"  {line}")
-        _show_problems(update)
+        output.problems(update.notes, update.problems)
     if replayed:
         output.say(f"\n{_summary(replayed)}")
         for heading, lines in _sections(replayed):
@@ -43,10 +42,10 @@ def show_text(proposal: Proposal, replayed: Replayed | None, written: bool) -> N
 
 
 def show_markdown(proposal: Proposal, replayed: Replayed | None) -> None:
-    """Whatever a source or a transcript wrote stands in code, where it is only text."""
+    """Text from a source or a transcript goes in code spans, where it cannot become markup."""
     parts = ["## Hook updates", *([] if proposal.updates else ["There are no git sources."])]
     for update in proposal.updates:
-        _show_problems(update)
+        output.problems(update.notes, update.problems)
         parts.append(f"{_code(_name(update))}: {_code(_headline(update))}")
         lines = [*_details(update), *update.notes, *map(str, update.problems)]
         parts += [_block([one_line(line, 1000) for line in lines])] if lines else []
@@ -69,19 +68,12 @@ def as_data(proposal: Proposal, replayed: Replayed | None, written: bool) -> dic
             for change, one in replayed.difference.changes.items()
         }
         data["replay"] = {
-            **replaying.history_as_data(replayed.history),
+            **calls.history_as_data(replayed.history),
             "changes": changes,
             "skipped": replayed.difference.skipped,
             "problems": replayed.difference.problems,
         }
     return data
-
-
-def _show_problems(update: Update) -> None:
-    for note in update.notes:
-        output.warn(note)
-    for problem in update.problems:
-        output.error(problem)
 
 
 def _summary(replayed: Replayed) -> str:
@@ -92,7 +84,7 @@ def _summary(replayed: Replayed) -> str:
         for change, examples in replayed.difference.changes.items()
         if examples.count or change in ALWAYS_STATED
     ]
-    return f"Replayed {replaying.extent(replayed.history)}: {', '.join(counts)}."
+    return f"Replayed {calls.extent(replayed.history)}: {', '.join(counts)}."
 
 
 def _sections(replayed: Replayed) -> list[tuple[str, list[str]]]:
@@ -103,15 +95,15 @@ def _sections(replayed: Replayed) -> list[tuple[str, list[str]]]:
 def _calls(examples: Examples) -> list[str]:
     shown = examples.kept[:CALLS_SHOWN]
     more = examples.count - sum(example.count for example in shown)
-    lines = [f"{replaying.spell_example(one)}  [{one.hook}]" for one in shown]
+    lines = [f"{calls.spell_example(one)}  [{one.hook}]" for one in shown]
     return [*lines, f"and {more:,} more"] if more else lines
 
 
 def _footnotes(replayed: Replayed) -> list[str]:
     return [
         *(one_line(mask(problem), 1000) for problem in replayed.difference.problems),
-        *replaying.skipped_lines(replayed.difference.skipped),
-        *replaying.passed_over(replayed.history),
+        *calls.skipped_lines(replayed.difference.skipped),
+        *calls.passed_over(replayed.history),
     ]
 
 

@@ -1,0 +1,81 @@
+"""Installing and reporting the result, for `install` and every command that edits a config."""
+
+import os
+import sys
+from collections.abc import Collection
+
+import click
+
+from hookfw.base import places
+from hookfw.cli.render import output
+from hookfw.cli.render.progress import fetching
+from hookfw.compile.origins import NotInstalled
+from hookfw.config.urls import public_url
+from hookfw.install import installation
+from hookfw.install.excludes import keep_out_of_git
+from hookfw.install.host_limits import can_run, hosts_left_out, shortfalls
+from hookfw.install.installation import Installed
+from hookfw.install.probe import off_switches, probe
+from hookfw.install.receipts import receipt_for
+from hookfw.model.project import Project
+
+
+def install(project: Project, scope: str, *, locked: bool = False) -> None:
+    installed = _install(project, scope, None, locked)
+    for path in installed.written:
+        output.say(f"{'Wrote' if os.path.exists(path) else 'Removed'} {output.short_path(path)}")
+    output.problems(errors=installed.compiled.gaps)
+    _probe_hosts(installed, Project(places.home()) if scope == "user" else project)
+    if scope != "user":
+        output.problems(hosts_left_out(project, installed.compiled.scopes))
+    if installed.compiled.gaps:
+        sys.exit(1)
+
+
+def apply_edit(project: Project, scope: str, trusting: Collection[str] = ()) -> None:
+    """Put an edited config in force where it is installed. `trusting` is URLs just added."""
+    receipt = receipt_for(project, scope)
+    if not receipt.exists:
+        if scope == "local":
+            keep_out_of_git(project, [])
+        flag = "" if scope == "project" else f" --scope {scope}"
+        click.echo(f"Next, run `hookfw install{flag}`.", err=True)
+        return
+    if scope == "project" and all(one["scope"] != scope for one in receipt.settings.values()):
+        scope = "local"  # it was installed without the committed entries
+    installed = _install(project, scope, [*receipt.sources, *map(public_url, trusting)], False)
+    for gap in installed.compiled.gaps:
+        (output.warn if isinstance(gap, NotInstalled) else output.error)(gap)
+    targets = {one.host: one for one in installed.settings if one.hooks is not None}
+    for host, target in targets.items():
+        output.problems(shortfalls(host, [h for h in installed.plan.hooks if not can_run(host, h)]))
+        if step := host.pending_step(target.path):
+            output.warn(step)
+
+
+def _install(project: Project, scope: str, sources: list[str] | None, locked: bool) -> Installed:
+    with fetching(sources) as allowed:
+        installed = installation.install(project, scope, allowed, locked=locked)
+    output.problems(installed.compiled.warnings)
+    return installed
+
+
+def _probe_hosts(installed: Installed, project: Project) -> None:
+    written = [one for one in installed.settings if one.hooks is not None]
+    for host in dict.fromkeys(target.host for target in written):
+        settings = [installed.settings[target] for target in written if target.host is host]
+        ignored = [file.reasons_ignored() for file in settings]
+        switches = off_switches(host, project)
+        output.problems([*(reason for reasons in ignored for reason in reasons), *switches])
+        output.problems(shortfalls(host, installed.plan.hooks))
+        idle = {hook.name for hook in installed.plan.hooks if not can_run(host, hook)}
+        hooks = output.count(len(set(probe(host, project.root).hooks) - idle), "hook")
+        if switches or all(ignored):
+            output.warn(f"{host.title} will not run the {hooks} until that is fixed.")
+        elif step := host.pending_step(settings[0].path):
+            output.say(f"{host.title}: {hooks} installed, with one step left.", "yellow")
+            output.warn(step)
+        else:
+            output.say(f"{host.title}: {hooks} live.", "green")
+        if host.project_caveat and written[0].scope == "project":
+            output.say(f"  {host.project_caveat}")

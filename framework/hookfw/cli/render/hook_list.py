@@ -1,0 +1,84 @@
+"""The hooks of a project, as tables or as JSON, for `list`."""
+
+import json
+
+from hookfw.base.text import one_line
+from hookfw.cli.render import output
+from hookfw.compile.hooks import Compiled
+from hookfw.config.manifest import builtin_manifest
+from hookfw.model.hook import Hook
+from hookfw.runtime.dispatch import without_skipped
+
+FIELDS = ("name", "id", "source", "repo", "rev", "commit", "scope", "description", "events")
+JSON_FIELDS = (*FIELDS, "tools", "params", "params_scope", "problem")
+
+
+def show_hooks(compiled: Compiled, installed: bool, available: bool, as_json: bool) -> None:
+    rows = [(hook, _status(hook, installed)) for hook in compiled.hooks]
+    rows += [(hook, "off") for hook in compiled.disabled]
+    unused = _unused(compiled) if available else []
+    if as_json:
+        hooks = [
+            {name: getattr(hook, name) for name in JSON_FIELDS} | {"status": status}
+            for hook, status in rows
+        ]
+        output.print_json({"hooks": hooks, **({"available": unused} if available else {})})
+    else:
+        _show_tables(rows, unused)
+
+
+def _status(hook: Hook, installed: bool) -> str:
+    if not installed and hook.scope != "user":
+        return "not installed"
+    if hook.language == "unavailable":
+        return "error"
+    if without_skipped([hook])[1]:
+        return "skipped"
+    return "on" if hook.mode == "enforce" else hook.mode
+
+
+def _unused(compiled: Compiled) -> list[dict[str, str]]:
+    """The hooks that the built-ins and the sources have, and that no config lists."""
+    manifests = {"builtin": builtin_manifest()}
+    for origin in compiled.origins:
+        if origin.manifest:
+            manifests.setdefault(origin.name, origin.manifest)
+    listed = {hook.name for hook in (*compiled.hooks, *compiled.disabled)}
+    return [
+        {"name": f"{source}/{id}", "id": id, "source": source, "description": hook.description}
+        for source, manifest in manifests.items()
+        for id, hook in manifest.hooks.items()
+        if f"{source}/{id}" not in listed
+    ]
+
+
+def _show_tables(rows: list[tuple[Hook, str]], unused: list[dict[str, str]]) -> None:
+    configured = [
+        [hook.id, f"{hook.source} {hook.rev}", hook.scope, status, hook.problem or _params(hook)]
+        for hook, status in rows
+        if hook.source != "custom"
+    ]
+    custom = [
+        [hook.name, hook.scope, status, hook.problem or hook.description]
+        for hook, status in rows
+        if hook.source == "custom"
+    ]
+    offered = [[row["id"], row["source"], one_line(row["description"])] for row in unused]
+    if configured:
+        output.table(["Hook", "Source", "Scope", "Status", "Params"], configured)
+    elif not custom:
+        output.say("No hooks are listed. `hookfw init` writes a config.")
+    if custom:
+        output.table(["Hook", "Scope", "Status", "Description"], custom, "\nCustom hooks")
+    if offered:
+        title = "\nAvailable, with `hookfw enable ID`"
+        output.table(["Hook", "Source", "Description"], offered, title)
+
+
+def _params(hook: Hook) -> str:
+    shown = " ".join(
+        f"{name}={json.dumps(value, ensure_ascii=False)}"
+        for name, value in hook.params.items()
+        if value not in ([], "")
+    )
+    return shown if hook.params_scope in ("", hook.scope) else f"{shown} (from {hook.params_scope})"
