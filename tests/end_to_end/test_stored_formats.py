@@ -23,17 +23,34 @@ def stored(request):
     return lambda name: (request.param / name).read_bytes()
 
 
-def test_a_committed_project_installs_unchanged(project, stored, tmp_path, monkeypatch):
+@pytest.fixture
+def committed(project, stored, tmp_path, monkeypatch):
     for role in ("AUTHOR", "COMMITTER"):  # so that the commit is the one in the lock
         monkeypatch.setenv(f"GIT_{role}_DATE", "2026-01-01T00:00:00Z")
     Repo.create(tmp_path / "policies", {".hookfw-hooks.yaml": stored("manifest.yaml")}, "v1.0.0")
     project.commit({path: stored(name) for path, name in IN_PROJECT.items()})
+
+
+def test_a_committed_project_installs_unchanged(project, committed):
     project.hookfw("install", "--locked")
     assert project.git("status", "--porcelain") == ""
     assert project.bash("deploy").decision == "deny" and project.bash("sudo ls").silent
     project.hookfw("uninstall")
     for path in IN_PROJECT:
         assert "hookfw/launcher" not in (project / path).read_text()
+
+
+def test_a_receipt_still_gives_trust_and_undoes_the_entries(project, committed, stored):
+    written_in = "/tmp/example/project"
+    assert places.key_for(written_in) == "project-083d2d9f716266e19e08607a"  # its file's name
+    receipt = stored("receipt.json").replace(written_in.encode(), bytes(project.path))
+    Repo(places.state_dir()).write({f"receipts/{places.key_for(str(project))}.json": receipt})
+    project.write({".git/hookfw-installed": ""})
+    assert "Use the pipeline." in project.bash("deploy").reason
+    project.hookfw("uninstall")
+    # The receipt says that `install` made these two folders, and found the third.
+    assert not (project / ".codex").exists() and not (project / ".gemini").exists()
+    assert list((project / ".claude").iterdir()) == []
 
 
 def test_the_log_is_read_whole(project, stored):
