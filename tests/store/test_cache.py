@@ -3,11 +3,12 @@ from pathlib import Path
 
 from hookfw.base import places
 from hookfw.store import cache, staging
-from hookfw.store.sources import Wanted, fetch_all
+from hookfw.store.request import SourceRequest
+from hookfw.store.sources import fetch_all
 
 
 def test_collect_keeps_what_is_named_and_what_is_being_built(make_source):
-    wanted = [Wanted(str(make_source({"a": name}, name)), "v1.0.0", "/") for name in "ab"]
+    wanted = [SourceRequest(str(make_source({"a": name}, name)), "v1.0.0", "/") for name in "ab"]
     kept, unused = fetch_all(wanted).values()
     environments = Path(cache.environments_root())
     for folder in ("node-1/tree/sub", "python-2", "../staging/orphan/git"):
@@ -25,7 +26,7 @@ def test_clean_removes_the_cache_and_follows_no_link(make_source, home):
     (home / "keep/file").write_text("mine")
     source = make_source({"a": "a"})
     (source / "link").symlink_to(home / "keep")
-    fetch_all([Wanted(str(source), source.commit(), "/")])
+    fetch_all([SourceRequest(str(source), source.commit(), "/")])
     Path(places.cache_dir(), "link").symlink_to(home / "keep")
     assert cache.clean().sources == 1
     assert not os.path.exists(places.cache_dir())

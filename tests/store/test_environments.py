@@ -10,7 +10,8 @@ import hookfw
 from hookfw.base.errors import HookfwError
 from hookfw.store import cache
 from hookfw.store.environments import node_environment, python_environment
-from hookfw.store.sources import Wanted, fetch_all
+from hookfw.store.request import SourceRequest
+from hookfw.store.sources import fetch_all
 from support.packages import WHEEL, tarball, wheel
 from support.scratch import run
 
@@ -26,7 +27,9 @@ def offline(monkeypatch):
 @pytest.fixture
 def cached(make_source):
     def fetch(files, name="policies"):
-        [fetched] = fetch_all([Wanted(str(make_source(files, name)), "v1.0.0", "/")]).values()
+        [fetched] = fetch_all(
+            [SourceRequest(str(make_source(files, name)), "v1.0.0", "/")]
+        ).values()
         return fetched
 
     return fetch

@@ -7,16 +7,18 @@ import pytest
 
 from hookfw.base import places
 from hookfw.store import git
-from hookfw.store.sources import Fetched, Wanted, fetch_all
+from hookfw.store.request import Fetched, SourceRequest
+from hookfw.store.sources import fetch_all
 from support.git_server import NO_PROXY, PASSWORD, USER, in_terminal, private_remote, silent_remote
 from support.scratch import run
 
 FETCH = """
 import sys
 from hookfw.cli.render.progress import fetch_progress
-from hookfw.store.sources import Wanted, fetch_all
+from hookfw.store.request import SourceRequest
+from hookfw.store.sources import fetch_all
 with fetch_progress() as progress:
-    wanted = [Wanted(sys.argv[1], "v1.0.0", "/")]
+    wanted = [SourceRequest(sys.argv[1], "v1.0.0", "/")]
     print(*fetch_all(wanted, interactive=len(sys.argv) > 2, progress=progress).values())
 """
 
@@ -35,7 +37,7 @@ def url(make_source):
 
 
 def fetch(url, **options):
-    [result] = fetch_all([Wanted(url, "v1.0.0", "/")], **options).values()
+    [result] = fetch_all([SourceRequest(url, "v1.0.0", "/")], **options).values()
     return result
 
 
@@ -91,10 +93,10 @@ def test_a_token_in_the_url_is_never_shown_or_stored(url, credentials):
 
 
 def test_a_hanging_remote_is_killed_with_its_children(make_source):
-    good = Wanted(str(make_source({"a": "a"})), "v1.0.0", "/")
-    pinned = Wanted(good.repo, good.rev, "/", fetch_all([good])[good].commit)
+    good = SourceRequest(str(make_source({"a": "a"})), "v1.0.0", "/")
+    pinned = SourceRequest(good.repo, good.rev, "/", fetch_all([good])[good].commit)
     with silent_remote() as (url, listener):
-        hanging = Wanted(url, "v1.0.0", "/")
+        hanging = SourceRequest(url, "v1.0.0", "/")
         results = fetch_all([hanging, pinned], deadline=2)
         with listener.accept()[0] as connection:
             connection.settimeout(10)

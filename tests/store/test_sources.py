@@ -9,14 +9,15 @@ from hookfw.base import places
 from hookfw.base.errors import HookfwError
 from hookfw.store import cache
 from hookfw.store.remote import list_refs
-from hookfw.store.sources import Wanted, fetch_all, source_folder
+from hookfw.store.request import SourceRequest
+from hookfw.store.sources import fetch_all, source_folder
 from support.scratch import run
 
 FILES = {"guard.sh": "#!/bin/sh\necho one\n", "lib/data.txt": "one\n"}
 
 
 def fetch(repo, rev="v1.0.0", commit=None, base="/"):
-    wanted = Wanted(str(repo), rev, str(base), commit)
+    wanted = SourceRequest(str(repo), rev, str(base), commit)
     return fetch_all([wanted])[wanted]
 
 
@@ -82,8 +83,8 @@ def test_awkward_characters_in_every_path(make_source, tmp_path, monkeypatch):
 
 
 def test_one_failure_spoils_no_other(source, tmp_path):
-    good, bad_rev = Wanted(str(source), "v1.0.0", "/"), Wanted(str(source), "v9", "/")
-    missing, seen = Wanted(str(tmp_path / "missing"), "v1", "/"), []
+    good, bad_rev = SourceRequest(str(source), "v1.0.0", "/"), SourceRequest(str(source), "v9", "/")
+    missing, seen = SourceRequest(str(tmp_path / "missing"), "v1", "/"), []
     results = fetch_all([missing, good, bad_rev], progress=seen.append)
     assert data(results[good]) == "one\n"
     assert "no tag, branch or commit `v9`" in results[bad_rev].message
@@ -99,7 +100,8 @@ def test_a_warm_pin_needs_no_git_and_writes_nothing(source):
     before = {path: path.stat().st_mtime_ns for path in root.rglob("*")}
     program = (
         "import sys; from hookfw.store.sources import *;"
-        f"[found] = fetch_all([Wanted('/gone', 'v1', '/', {commit!r})], progress=print).values();"
+        f"request = SourceRequest('/gone', 'v1', '/', {commit!r});"
+        "[found] = fetch_all([request], progress=print).values();"
         "print(found.commit, 'git' in sys.modules)"
     )
     assert run([sys.executable, "-c", program], "/", env={"PATH": ""}).out == f"{commit} False\n"

@@ -8,14 +8,14 @@ from hookfw.store import addresses, cache, digests, staging
 from hookfw.store.addresses import without_secrets
 from hookfw.store.git import Access, GitError
 from hookfw.store.repository import Repository, scratch_repository
-from hookfw.store.sources import Fetched, Wanted
+from hookfw.store.request import Fetched, SourceRequest
 
 ACCEPT_MOVE = (
     "To accept the change, delete the source's entry from the lock and run `hookfw install`."
 )
 
 
-def fetch(source: Wanted, access: Access) -> Fetched:
+def fetch(source: SourceRequest, access: Access) -> Fetched:
     url = addresses.locate(source.repo, source.base)
     addresses.check_rev(source.rev)
     if source.pin and not cache.is_commit(source.pin):
@@ -31,19 +31,19 @@ def fetch(source: Wanted, access: Access) -> Fetched:
     return _fetched(source, commit, notes)
 
 
-def unknown_rev(source: Wanted) -> HookfwError:
+def unknown_rev(source: SourceRequest) -> HookfwError:
     message = f"{without_secrets(source.repo)} has no tag, branch or commit `{source.rev}`."
     return HookfwError(message, hint="Check the `rev`.")
 
 
-def moved_tag_note(source: Wanted, now: str) -> str:
+def moved_tag_note(source: SourceRequest, now: str) -> str:
     return (
         f"The tag {source.rev} of {without_secrets(source.repo)} has moved upstream, to "
         f"{now[:12]}. The pinned commit {(source.pin or '')[:12]} is still what runs. {ACCEPT_MOVE}"
     )
 
 
-def _resolve(source: Wanted, repository: Repository) -> tuple[str, list[str]]:
+def _resolve(source: SourceRequest, repository: Repository) -> tuple[str, list[str]]:
     # Asking by name even when there is a pin is what shows a moved tag, at no extra cost.
     pin = None if cache.is_commit(source.rev.lower()) else source.pin
     named = repository.fetch(source.rev, likely=pin)
@@ -85,16 +85,16 @@ def _store(commit: str, repository: Repository) -> None:
     staging.publish(entry, cache.source_entry(commit), digests.is_intact)
 
 
-def _fetched(source: Wanted, commit: str, notes: list[str]) -> Fetched:
+def _fetched(source: SourceRequest, commit: str, notes: list[str]) -> Fetched:
     tree = digests.tree_of(cache.source_entry(commit))
     if os.path.exists(os.path.join(tree, ".gitmodules")):
         notes = [*notes, f"{_name(source)} has submodules, which hookfw does not fetch."]
     return Fetched(commit, tree, notes)
 
 
-def _restored_note(source: Wanted) -> str:
+def _restored_note(source: SourceRequest) -> str:
     return f"The cached copy of {_name(source)} had been changed, and was restored."
 
 
-def _name(source: Wanted) -> str:
+def _name(source: SourceRequest) -> str:
     return f"{without_secrets(source.repo)} at {source.rev}"

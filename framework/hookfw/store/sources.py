@@ -2,48 +2,31 @@
 
 import os
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
 
 from hookfw.base.errors import HookfwError
 from hookfw.store import cache
+from hookfw.store.request import Fetched as Fetched
+from hookfw.store.request import SourceRequest
 
-
-@dataclass(frozen=True)
-class Wanted:
-    repo: str
-    rev: str
-    base: str  # the folder that a relative `repo` starts from
-    commit: str | None = None  # the lock's pin
-
-    @property
-    def pin(self) -> str | None:
-        """The commit, where it is known without asking. No lock overrules a full commit id."""
-        return self.rev.lower() if cache.is_commit(self.rev.lower()) else self.commit
-
-
-@dataclass
-class Fetched:
-    commit: str
-    folder: str
-    notes: list[str] = field(default_factory=list)
+Wanted = SourceRequest
 
 
 def fetch_all(
-    wanted: Iterable[Wanted],
+    requests: Iterable[SourceRequest],
     *,
     interactive: bool = False,
     deadline: float | None = None,
     jobs: int | None = None,
-    progress: Callable[[Wanted], None] | None = None,
-) -> dict[Wanted, Fetched | HookfwError]:
+    progress: Callable[[SourceRequest], None] | None = None,
+) -> dict[SourceRequest, Fetched | HookfwError]:
     """Each source's folder, or why there is none. `deadline` is in seconds, for all of them.
 
     A source that is pinned and cached costs no git, no lock and no write. `progress` is called
     as each of the others ends.
     """
-    cached = {source: _from_cache(source) for source in wanted}
+    cached = {source: _from_cache(source) for source in requests}
     missing = [source for source, found in cached.items() if found is None]
-    fetched: dict[Wanted, Fetched | HookfwError] = {}
+    fetched: dict[SourceRequest, Fetched | HookfwError] = {}
     if missing:
         from hookfw.store.fetching import fetch
         from hookfw.store.parallel import for_each
@@ -71,7 +54,7 @@ def source_folder(folder: str, subdir: str) -> str:
     return path
 
 
-def _from_cache(source: Wanted) -> Fetched | None:
+def _from_cache(source: SourceRequest) -> Fetched | None:
     if source.pin and (folder := cache.verified_folder(source.pin)):
         return Fetched(source.pin, folder)
     return None

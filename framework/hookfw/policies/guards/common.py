@@ -17,7 +17,7 @@ def is_within(path: str, folder: str) -> bool:
 
 
 def project_root(ctx: Context) -> str:
-    """With links resolved, as they are in the paths that it is compared with."""
+    """The project's folder with links resolved, as they are in a call's paths."""
     return os.path.realpath(ctx.project_dir)
 
 
@@ -39,6 +39,6 @@ def quoted(command: Command) -> str:
 
 
 def code(text: str) -> str:
-    """Short, on one line, and in backticks."""
+    """Quote text for a message: shortened, on one line, and in backticks."""
     line = " ".join(text[:1000].split())
     return f"`{line}`" if len(line) <= 160 else f"`{line[:159]}…`"

@@ -78,7 +78,7 @@ def _is_secret_file(path: str, ctx: Context) -> bool:
 
 
 def _is_harmless(write: Write, command: Command) -> bool:
-    """Making a folder of that name, or copying the file into a folder that has none."""
+    """Whether it only makes a folder of that name, or copies the file to where there is none."""
     if command.program not in ("cp", "mv"):
         return command.program == "mkdir"
     return not os.path.exists(write.path) and os.path.basename(write.path) not in map(

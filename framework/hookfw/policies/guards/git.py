@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 COMMITTING = ("commit", "merge", "rebase", "cherry-pick")
 HOOKED = (*COMMITTING, "push", "pull", "am", "revert", "checkout", "switch")
 DISCARDING = ("reset", "clean", "checkout", "switch", "restore", "stash", "branch")
+HOOK_SWITCHES = ("HUSKY", "LEFTHOOK")  # a hook manager is off when its variable is 0
 STASH_FIRST = "Set the changes aside with `git stash` instead"
 
 
@@ -153,5 +154,5 @@ def _bypass(command: Command) -> str:
     settings += command.env.get("GIT_CONFIG_PARAMETERS", "").replace("'", "").split()
     if any(setting.partition("=")[0].lower() == "core.hookspath" for setting in settings):
         return "`core.hooksPath` set"
-    switches = [f"`{name}=0`" for name in ("HUSKY", "LEFTHOOK") if command.env.get(name) == "0"]
+    switches = [f"`{name}=0`" for name in HOOK_SWITCHES if command.env.get(name) == "0"]
     return "".join(switches[:1])

@@ -45,7 +45,12 @@ CHANGES = {
     **dict.fromkeys(("docker", "podman"), "push, image push, compose push, * --push"),
 }
 # The cloud CLIs have thousands of subcommands, but name them from a few verbs.
-CLOUDS = ("aws", "gcloud", "az", "doctl", "eksctl")
+# Each row says which words may be that verb. A service may read like one: `gcloud run`.
+CLOUDS = {
+    "aws": slice(1, 2),
+    "eksctl": slice(0, None),
+    **dict.fromkeys(("gcloud", "az", "doctl"), slice(1, None)),
+}
 CLOUD_VERBS = (
     "create delete update put set add remove rm mv rb mb deploy destroy terminate start stop"
     " restart reboot reset resize scale upgrade modify patch attach detach associate disassociate"
@@ -70,14 +75,14 @@ def block_infra_changes(ctx: Context) -> Verdict:
 
 def _changes(command: Command) -> bool:
     program = command.program
-    if (program not in CHANGES and program not in CLOUDS) or _is_rehearsal(command):
+    if (program not in CHANGES and program not in CLOUDS) or _is_dry_run(command):
         return False
     if program in CLOUDS:
         return _changes_cloud(command)
     return any(command.matches(f"{program} {change}") for change in CHANGES[program].split(", "))
 
 
-def _is_rehearsal(command: Command) -> bool:
+def _is_dry_run(command: Command) -> bool:
     dry_runs = command.values("--dry-run", "--dryrun", "--what-if", "--preview-only", "--local")
     is_dry = any(value not in ("none", "false") for value in dry_runs)
     return is_dry or command.has("-h", "-help", "--help") or "help" in command.operands[-1:]
@@ -89,9 +94,9 @@ def _changes_cloud(command: Command) -> bool:
         return False
     if words[0] in ("s3", "storage") and words[1:2] in (["cp"], ["sync"], ["rsync"]):
         return any("://" in word for word in words[3:])
-    # The first word is a service, even if it reads like a verb: `gcloud run`, `aws deploy`.
-    start = 0 if command.program == "eksctl" else 2 if words[0] in ("alpha", "beta") else 1
-    for word in words[1:2] if command.program == "aws" else words[start:]:
+    if words[0] in ("alpha", "beta"):
+        del words[0]
+    for word in words[CLOUDS[command.program]]:
         verb = word.removeprefix("batch-").removeprefix("admin-").partition("-")[0]
         if verb in CLOUD_READS or verb in CLOUD_VERBS.split():
             return verb not in CLOUD_READS

@@ -40,6 +40,7 @@ SPELLINGS = {
     "pip remove": "pip uninstall",
     "pip update": "pip install --upgrade",
 }
+WORDS_BEFORE_VERB = {"yarn workspace": 2, "uv pip": 1}
 ELSEWHERE = ("-g", "--global", "--user", "--system", "--target", "--dry-run")
 FOLDER_OPTIONS = ("--prefix", "-C", "--dir", "--cwd", "--directory", "--project")
 INSTALLERS = frozenset(("pip", "uv", "poetry", "pipx"))
@@ -53,7 +54,9 @@ def enforce_package_manager(ctx: Context) -> Verdict:
         found = _lockfiles(command, LOCKFILES[manager], project_root(ctx))
         if len(found) == 1 and manager not in found:
             [(right, lockfile)] = found.items()
-            advice = _respelt(right, *change, dev=command.has("-D", "--save-dev", "--dev"))
+            advice = _equivalent_command(
+                right, *change, dev=command.has("-D", "--save-dev", "--dev")
+            )
             return deny(f"This repo uses {right} ({lockfile}): run {code(advice)}.")
     return allow()
 
@@ -66,7 +69,7 @@ def _change(manager: str, command: Command) -> tuple[str, list[str]] | None:
     words = list(command.operands)
     if manager == "yarn" and not words and not command.has("-v"):
         words = ["install"]
-    skipped = {"yarn workspace": 2, "uv pip": 1}.get(" ".join([manager, *words[:1]]), 0)
+    skipped = WORDS_BEFORE_VERB.get(" ".join([manager, *words[:1]]), 0)
     verb, *packages = words[skipped:] or [""]
     if verb not in ACTIONS or (manager == "pip" and packages and INSTALLERS.issuperset(packages)):
         return None
@@ -76,7 +79,7 @@ def _change(manager: str, command: Command) -> tuple[str, list[str]] | None:
 
 
 def _lockfiles(command: Command, family: dict[str, str], root: str) -> dict[str, str]:
-    """By manager, those in the nearest folder of the project that has any."""
+    """Each manager's lockfile, in the nearest folder of the project that has any."""
     folder = command.path((command.values(*FOLDER_OPTIONS) or ["."])[-1] + "/")
     while folder and is_within(folder, root):
         present = [name for name in family if os.path.isfile(os.path.join(folder, name))]
@@ -86,7 +89,7 @@ def _lockfiles(command: Command, family: dict[str, str], root: str) -> dict[str,
     return {}
 
 
-def _respelt(manager: str, action: str, packages: list[str], dev: bool) -> str:
+def _equivalent_command(manager: str, action: str, packages: list[str], dev: bool) -> str:
     start = SPELLINGS.get(f"{manager} {action}", f"{manager} {action}")
     flags = ["-D" if LOCKFILES[manager] is JAVASCRIPT else "--dev"] if dev and packages else []
     quoted = [name if set(name).isdisjoint("<>[]*;| ") else f"'{name}'" for name in packages]

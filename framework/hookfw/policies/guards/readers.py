@@ -4,9 +4,15 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Literal
+
     from hookfw.shell.effects import Command
 
-READS, CHANGES, UNCLASSIFIED = "reads", "changes", "unclassified"
+    Nature = Literal["reads", "changes", "unclassified"]
+
+READS: Nature = "reads"
+CHANGES: Nature = "changes"
+UNCLASSIFIED: Nature = "unclassified"
 
 
 def _names(text: str) -> frozenset[str]:
@@ -22,7 +28,10 @@ READERS = LISTERS | _names(
     " date whoami id uname nproc which type popd read exit less more bat"
 )
 # What these start is judged as a command of its own.
-WRAPPERS = _names("timeout nice time command xargs stdbuf env sh bash dash zsh")
+SHELLS = _names("sh bash dash zsh")
+WRAPPERS = SHELLS | _names("timeout nice time command xargs stdbuf env")
+# Programs that take a script, and its language.
+SCRIPTED = {"sed": "sed", "awk": "awk", "gawk": "awk"}
 WRITERS = _names(
     "rm rmdir mv cp ln install mkdir touch chmod chown chgrp dd truncate shred patch rsync scp kill"
     " pkill killall sudo doas su pkexec shutdown reboot mount umount mktemp mkfifo crontab"
@@ -76,7 +85,7 @@ GIT_CONFIG_READS = _names("-l --list --get --get-all --get-regexp")
 GIT_HARMLESS_SETTINGS = ("color.", "core.quotepath=", "core.pager=cat")
 
 
-def nature_of(command: Command) -> str:
+def nature_of(command: Command) -> Nature:
     program = command.program
     if program in WRITERS:
         return CHANGES
@@ -95,33 +104,33 @@ def _may_run_other_code(command: Command) -> bool:
     )
 
 
-def _program_nature(command: Command) -> str:
+def _program_nature(command: Command) -> Nature:
     program, operands = command.program, command.operands
     if program == "date" and (command.has("-s", "--set") or "".join(operands)[:1].isdigit()):
         return CHANGES
     if program in READERS or (program in VERSIONED and command.argv[1:] == ["--version"]):
         return READS
-    if program in ("sed", "awk", "gawk"):
+    if program in SCRIPTED:
         return _script_nature(command)
     if program in WRAPPERS:
-        runs_a_file = program.endswith("sh") and not command.has("-c")
+        runs_a_file = program in SHELLS and not command.has("-c")
         return READS if (operands or program == "xargs") and not runs_a_file else UNCLASSIFIED
     if program == "set" and command.options:
         return READS
     return UNCLASSIFIED if WRITING_VERBS.isdisjoint(operands[:2]) else CHANGES
 
 
-def _script_nature(command: Command) -> str:
+def _script_nature(command: Command) -> Nature:
     from hookfw.policies.guards.scripts import awk_only_prints, sed_only_prints
 
     if command.has("-f", "--file", "-l", "--load", "--include", "--exec"):
         return UNCLASSIFIED
     scripts = command.values("-e", "--expression", "--source") or command.operands[:1]
-    only_prints = sed_only_prints if command.program == "sed" else awk_only_prints
+    only_prints = sed_only_prints if SCRIPTED[command.program] == "sed" else awk_only_prints
     return READS if all(map(only_prints, scripts)) else CHANGES
 
 
-def _git_nature(command: Command) -> str:
+def _git_nature(command: Command) -> Nature:
     subcommand, *operands = command.operands or ["version"]
     if subcommand not in GIT_READERS and not _git_lists(command, subcommand, operands):
         return CHANGES if subcommand in GIT_WRITERS else UNCLASSIFIED

@@ -29,7 +29,7 @@ def block_rm_rf(ctx: Context) -> Verdict:
 
 
 def _loss(command: Command, word: str, ctx: Context) -> str:
-    """What is wrong with deleting it, or nothing."""
+    """Why the path in `word` must not be deleted. Empty if it may be."""
     if command.is_known(word):
         path = command.path(word)
         loss = _loss_at(path, ctx) if path else "in a folder that is not known"

@@ -12,7 +12,7 @@ def awk_only_prints(program: str) -> bool:
 
 
 def sed_only_prints(script: str) -> bool:
-    """The flags of `s` that write or run (`w`, `e`) are refused as the commands of those names."""
+    """Whether a sed script only prints. `w` and `e` write or run, as commands and as flags."""
     position = 0
     while 0 <= position < len(script):
         character = script[position]
@@ -30,7 +30,7 @@ def sed_only_prints(script: str) -> bool:
 
 
 def _past(script: str, position: int, delimiter: str) -> int:
-    """Just past the next delimiter that is not escaped, or -1."""
+    """The offset just past the next delimiter that is not escaped, or -1."""
     while 0 <= position < len(script):
         if script[position] == delimiter:
             return position + 1

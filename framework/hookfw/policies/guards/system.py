@@ -10,7 +10,7 @@ from hookfw.policies.guards.common import asks_for_help, code, quoted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
 
     from hookfw.shell.effects import Command
 
@@ -20,13 +20,15 @@ VERIFIERS = ("sha256sum", "sha512sum", "shasum", "gpg", "gpgv", "cosign", "minis
 
 DISKS = ("sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "md", "dm-", "mapper/", "loop")
 FORMATTERS = ("mkfs", "mke2fs", "mkswap", "mkdosfs", "newfs", "blkdiscard")
-PARTITIONING = ("mklabel", "mktable", "mkpart", "rm")
+WIPING = ("-a", "--all", "-Z", "--zap-all")
+PARTITIONING = {"mklabel", "mktable", "mkpart", "rm"}
 SHUTDOWNS = ("shutdown", "reboot", "halt", "poweroff")
 SYSTEM_FOLDERS = "/ /bin /boot /etc /home /lib /root /sbin /usr /var /System /Users"
 DATABASE_CLIENTS = frozenset(
     ("psql", "pgcli", "mysql", "mariadb", "mycli", "sqlite3", "duckdb", "sqlcmd", "sqlplus"),
 ).union(("clickhouse-client", "cockroach", "cqlsh", "snowsql", "usql", "dropdb", "mysqladmin"))
 REMOTE_RUNNERS = ("docker", "docker-compose", "podman", "kubectl", "ssh")
+FORMATS, SHUTS_DOWN = "formats a disk", "shuts the machine down"
 SCRIPT_LIMIT = 10_000  # shlex takes more than linear time
 
 
@@ -68,8 +70,8 @@ def block_dangerous_commands(ctx: Context) -> Verdict:
     if _has_fork_bomb(ctx.commands):
         return deny("This function keeps starting copies of itself (a fork bomb). Use a loop.")
     for command in ctx.commands:
-        harm = _disk_harm(command) or _database_harm(command)
-        harm = harm or _ownership_harm(command) or _shutdown_harm(command)
+        describe = HARMS.get("mkfs" if command.program.startswith(FORMATTERS) else command.program)
+        harm = (describe and describe(command)) or _overwritten_disk(command)
         if harm and not asks_for_help(command):
             return deny(
                 f"{quoted(command)} {harm}, which cannot be undone. Narrow it to what the task "
@@ -91,39 +93,24 @@ def _is_disk(path: str) -> bool:
     return path.startswith("/dev/") and path.removeprefix("/dev/").startswith(DISKS)
 
 
-def _disk_harm(command: Command) -> str:
-    wipes = command.program in ("wipefs", "sgdisk") and command.has(
-        "-a", "--all", "-Z", "--zap-all"
-    )
-    partitions = command.program == "parted" and any(map(PARTITIONING.count, command.operands))
-    if wipes or partitions or command.program.startswith(FORMATTERS):
-        paths = map(command.path, command.operands)
-        if any(path is None or path.startswith("/dev/") for path in paths):
-            return "formats a disk"
-    if command.matches("diskutil erase*"):
-        return "formats a disk"
+def _formatted_disk(command: Command) -> str:
+    paths = map(command.path, command.operands)
+    return FORMATS if any(path is None or path.startswith("/dev/") for path in paths) else ""
+
+
+def _overwritten_disk(command: Command) -> str:
     disks = [write.path for write in command.writes if _is_disk(write.path)]
     return f"overwrites the disk {disks[0]}" if disks else ""
 
 
 def _ownership_harm(command: Command) -> str:
-    if command.program not in ("chmod", "chown", "chgrp") or not command.has("-R", "--recursive"):
+    if not command.has("-R", "--recursive"):
         return ""
     vital = {os.path.realpath(path) for path in (*SYSTEM_FOLDERS.split(), os.path.expanduser("~"))}
     for path in filter(None, map(command.path, command.operands)):
         if (path.removesuffix("/*") or "/") in vital:
             return f"changes the owner or mode of everything in {path}"
     return ""
-
-
-def _shutdown_harm(command: Command) -> str:
-    program = command.program
-    stops = (
-        (program in SHUTDOWNS and not command.has("-c", "-k", "--show"))
-        or (program == "systemctl" and "".join(command.operands[:1]) in SHUTDOWNS)
-        or (program in ("init", "telinit") and command.argv[1:] in (["0"], ["6"]))
-    )
-    return "shuts the machine down" if stops else ""
 
 
 def _remote_words(command: Command) -> list[str]:
@@ -152,3 +139,18 @@ def _database_harm(command: Command) -> str:
     texts = [*command.argv, *names, *(value for _, value in command.options), command.stdin or ""]
     statement = next(filter(None, map(destructive_statement, texts)), "")
     return statement and f"runs {code(statement)}"
+
+
+# What each program would do that cannot be undone. A false answer means that this use is harmless.
+_HARM_ROWS: dict[str, Callable[[Command], object]] = {
+    "mkfs": _formatted_disk,  # and all other FORMATTERS
+    "wipefs sgdisk": lambda c: c.has(*WIPING) and _formatted_disk(c),
+    "parted": lambda c: PARTITIONING.intersection(c.operands) and _formatted_disk(c),
+    "diskutil": lambda c: c.matches("diskutil erase*") and FORMATS,
+    "chmod chown chgrp": _ownership_harm,
+    " ".join(SHUTDOWNS): lambda c: not c.has("-c", "-k", "--show") and SHUTS_DOWN,
+    "systemctl": lambda c: "".join(c.operands[:1]) in SHUTDOWNS and SHUTS_DOWN,
+    "init telinit": lambda c: c.argv[1:] in (["0"], ["6"]) and SHUTS_DOWN,
+    " ".join((*DATABASE_CLIENTS, *REMOTE_RUNNERS)): _database_harm,
+}
+HARMS = {program: harm for programs, harm in _HARM_ROWS.items() for program in programs.split()}

@@ -23,7 +23,7 @@ def recognised(text: str, patterns: Patterns = ()) -> list[Finding]:
 
 
 def credentials(text: str, patterns: Patterns = ()) -> list[Finding]:
-    """What no file should hold: the above less samples, and random values with telling names."""
+    """What no file should hold: known secrets but for samples, and random values named as keys."""
     from hookfw.policies.secrets import assignments
 
     folded = fold(text)

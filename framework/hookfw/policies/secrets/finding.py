@@ -11,7 +11,7 @@ _LOOKS_BEFORE_GIVING_UP = 200
 
 
 class Finding:
-    """`doubtful` marks what has a secret's shape but is likely a sample: hide it, never block."""
+    """Where a secret is. A `doubtful` one is likely a sample: it is hidden, but never blocks."""
 
     __slots__ = ("doubtful", "end", "label", "start")
 

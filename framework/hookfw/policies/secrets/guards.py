@@ -1,4 +1,4 @@
-"""The hooks of this folder's manifest."""
+"""The built-in hooks that block or redact credentials."""
 
 from __future__ import annotations
 

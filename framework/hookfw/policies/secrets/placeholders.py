@@ -39,7 +39,7 @@ def _is_variable(name: str) -> bool:
 
 
 def is_sample(value: str) -> bool:
-    """Made up for a document or a test, by its own admission."""
+    """Whether the value itself says that it was made up for a document or a test."""
     lowered = value.lower()
     return any(word in lowered for word in _SAMPLE_WORDS) or len(set(value[-16:])) <= 2
 
@@ -70,7 +70,7 @@ def is_random(value: str) -> bool:
 
 
 def _entropy(value: str) -> float:
-    """Shannon's, in bits a character."""
+    """Shannon entropy, in bits per character."""
     from math import log2
 
     shares = [value.count(character) / len(value) for character in set(value)]

@@ -1,4 +1,4 @@
-"""Following the agent into the project's other worktrees."""
+"""Find the project's folder in whichever of its worktrees the agent is using."""
 
 from __future__ import annotations
 

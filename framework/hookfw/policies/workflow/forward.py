@@ -22,7 +22,7 @@ def forward_events(ctx: Context) -> Verdict | None:
 
 
 def _is_usable(url: str) -> bool:
-    """Checked here, as the sender has nobody to tell; by hand, as urllib is slow to import."""
+    """Check the URL while the user can still be told, and without urllib, a slow import."""
     scheme, _, rest = url.partition("://")
     address = rest.partition("/")[0].partition("?")[0]
     port = address.rpartition("]")[2].partition(":")[2] or "0"

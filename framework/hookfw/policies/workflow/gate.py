@@ -42,7 +42,7 @@ def _is_gated(command: Command) -> bool:
 
 
 def _acts_in(command: Command, ctx: Context) -> str:
-    """A folder that cannot be worked out is taken to be where the agent is."""
+    """The folder that a git command acts in; the agent's own if that cannot be worked out."""
     named = command.values("git --git-dir", "--git-dir") or [command.env.get("GIT_DIR", ".")]
     return command.path(named[-1]) or ctx.cwd
 
@@ -79,7 +79,7 @@ def _judge(ctx: Context, checkout: Checkout, line: Sequence[Command]) -> Verdict
 
 
 def _warn_of_stale_files(line: Sequence[Command], tree: Tree) -> Verdict | None:
-    """Not a denial: staging part of a file is how some people commit."""
+    """Warn of staged files that differ from the checked ones. Some stage parts on purpose."""
     stale = [
         name
         for name in tree.stale
@@ -103,7 +103,7 @@ def _stages(command: Command, path: str) -> bool:
 
 
 def _how_to_run(ctx: Context, checkout: Checkout) -> str:
-    """Our PATH need not be that of the agent's shell, so the launcher is always named."""
+    """Tell the agent how to run the gate. Its PATH may lack hookfw, so name the launcher too."""
     from shlex import quote
     from shutil import which
 

@@ -49,7 +49,7 @@ def _check_if_changed(ctx: Context, checkout: Checkout, found: str) -> Verdict |
 
 
 def _content(checkout: Checkout) -> str:
-    """Empty if git cannot tell, which then counts as a change."""
+    """A digest of the worktree's files. Empty if git cannot tell, which counts as a change."""
     try:
         return Tree(checkout.root).content
     except HookfwError:
@@ -57,7 +57,7 @@ def _content(checkout: Checkout) -> str:
 
 
 def _run_checks(ctx: Context, folder: str) -> Verdict | None:
-    """All of them, since the agent is sent back only once."""
+    """Run every check, even after one fails: the agent is sent back only once."""
     from hookfw.policies.workflow.excerpt import excerpt
 
     failures, missing = [], []

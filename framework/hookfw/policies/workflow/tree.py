@@ -1,4 +1,4 @@
-"""What a worktree holds, whatever is staged. Nothing in the repository is written."""
+"""A fingerprint of a worktree's files, staged or not. Taking it writes nothing in the repo."""
 
 from __future__ import annotations
 
