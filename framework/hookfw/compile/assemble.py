@@ -27,7 +27,7 @@ def start_plan(project: Project | None) -> Plan:
 def fill_plan(plan: Plan, compiled: Compiled, last: Plan | None) -> None:
     plan.hooks = with_last_good(compiled.hooks, last.hooks if last else [])
     plan.watched = {**compiled.watched, **plan.watched}
-    off = [hook.name for hook in plan.hooks if hook.language == "unavailable"]
+    off = [hook.name for hook in plan.hooks if hook.is_unavailable]
     outcome = f"Not running: {', '.join(off)}." if off else "The last good hooks still hold."
     if compiled.gaps:
         plan.problems.append(" ".join([*map(str, compiled.gaps), outcome]))

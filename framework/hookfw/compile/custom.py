@@ -15,8 +15,8 @@ from hookfw.compile.resolve import make_hook
 from hookfw.compile.scopes import Scope
 from hookfw.config import keys
 from hookfw.config.yaml.nodes import quoted
-from hookfw.languages.python import keep_streams_from_hook, without_own_frames
-from hookfw.languages.python_files import PACKAGE, load_file
+from hookfw.languages.python import PACKAGE, load_file
+from hookfw.languages.worker import keep_streams_from_hook, without_own_frames
 from hookfw.model.events import EVENTS
 from hookfw.model.failures import HookFailure
 from hookfw.model.hook import Hook
@@ -31,7 +31,7 @@ def custom_path(scope: Scope) -> str:
 
 def custom_stand_in(scope: Scope, problem: HookfwError) -> Hook:
     name = os.path.basename(custom_path(scope))
-    return _hook(scope, id=name, language="unavailable", problem=str(problem))
+    return _hook(scope, id=name, problem=str(problem))
 
 
 def discover(scope: Scope, project_root: str, read: list[str]) -> list[Hook]:

@@ -55,7 +55,7 @@ def _compile(origin: Origin) -> DefinedHooks:
     defined = DefinedHooks(errors=[*compiled.errors, *compiled.gaps], warnings=compiled.warnings)
     definitions = origin.manifest.hooks if origin.manifest else {}
     for hook in compiled.hooks:
-        if hook.language == "unavailable":
+        if hook.is_unavailable:
             continue
         try:
             check_entry(definitions[hook.id], origin.root)

@@ -12,6 +12,7 @@ from hookfw.compile.resolve import build_environment, resolve, stand_in
 from hookfw.compile.scopes import Scope
 from hookfw.config.lock import Pins
 from hookfw.config.urls import public_url
+from hookfw.languages import get_language
 from hookfw.model.hook import Hook
 from hookfw.model.plan import signature
 from hookfw.model.project import Project
@@ -98,7 +99,7 @@ def _files(hook: Hook) -> list[str]:
     """What a hook needs from the cache. If it goes or is edited, compile brings it back."""
     paths = [hook.environment] if hook.environment else []
     if hook.commit and hook.root:
-        paths.append(os.path.join(hook.root, hook.entry_file))
+        paths.append(os.path.join(hook.root, get_language(hook.language).entry_file(hook.entry)))
     return paths
 
 
@@ -121,14 +122,14 @@ def _add_custom(compiled: Compiled, scope: Scope, project: Project, allowed: Per
 
 def with_last_good(hooks: list[Hook], last: Sequence[Hook]) -> list[Hook]:
     """Stand-ins replaced by the hooks that the last plan had in their place."""
-    working = [hook for hook in last if hook.language != "unavailable"]
-    live = {hook.name for hook in hooks if hook.language != "unavailable"}
+    working = [hook for hook in last if not hook.is_unavailable]
+    live = {hook.name for hook in hooks if not hook.is_unavailable}
     kept: dict[str, Hook] = {}
     for hook in hooks:
         earlier = [old for old in working if _stands_for(hook, old) and old.name not in live]
         if hook.source == "custom":  # their code is gone too; they only say where `on_error` holds
-            gone = {"language": "unavailable", "problem": hook.problem, "files": hook.files}
-            earlier = [Hook({**vars(old), **gone}) for old in last if _stands_for(hook, old)]
+            gone = [old.made_unavailable(hook.problem) for old in last if _stands_for(hook, old)]
+            earlier = [old.changed(files=hook.files) for old in gone]
         kept |= {one.name: one for one in earlier or [hook]}
     return list(kept.values())
 
@@ -136,4 +137,4 @@ def with_last_good(hooks: list[Hook], last: Sequence[Hook]) -> list[Hook]:
 def _stands_for(hook: Hook, old: Hook) -> bool:
     same_source = (hook.source, hook.repo, hook.subdir) == (old.source, old.repo, old.subdir)
     whole_source = hook.id == UNKNOWN_HOOKS or hook.source == "custom"
-    return hook.language == "unavailable" and same_source and (whole_source or hook.id == old.id)
+    return hook.is_unavailable and same_source and (whole_source or hook.id == old.id)

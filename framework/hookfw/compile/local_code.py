@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from hookfw.base.errors import HookfwError
 from hookfw.compile.origins import Origin
 from hookfw.config.entries import check_entry
+from hookfw.languages import get_language
 from hookfw.model.hook import Hook
 
 _SCRIPTS = (".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl")
@@ -16,10 +17,10 @@ _ROOT = re.compile(r"\$\{?(HOOKFW_SOURCE|CLAUDE_PROJECT_DIR)\}?/")
 def local_code(hook: Hook) -> list[str]:
     if hook.commit or not hook.root:
         return []
-    if hook.language != "system":
-        return (
-            [os.path.normpath(os.path.join(hook.root, hook.entry_file))] if hook.entry_file else []
-        )
+    language = get_language(hook.language)
+    if language.entry_is != "command" or hook.handler:
+        file = language.entry_file(hook.entry)
+        return [os.path.normpath(os.path.join(hook.root, file))] if file else []
     words = re.split(r"[\s;&|<>()]+", _ROOT.sub("", re.sub("[\"']", "", hook.entry)))
     paths = (os.path.normpath(os.path.join(hook.root, os.path.expanduser(word))) for word in words)
     return [path for path in paths if _is_script(path)]

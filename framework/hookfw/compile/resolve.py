@@ -10,10 +10,10 @@ from hookfw.config.manifest import builtin_manifest
 from hookfw.config.model import Definition, Parameter, Settings
 from hookfw.config.params import resolve_params
 from hookfw.config.urls import public_url
+from hookfw.languages import get_language
 from hookfw.model.hook import Hook
 
 WRITING_TOOLS = ["Bash", "Edit", "MultiEdit", "NotebookEdit", "Write"]
-NEED_COMMANDS = ("workflow.gate:require_gate", "workflow.stop:check_before_stop")
 FILE_TOOLS = [*WRITING_TOOLS, "Glob", "Grep", "Read"]
 
 
@@ -36,7 +36,7 @@ def resolve(choice: Choice) -> tuple[Hook, list[HookfwError]]:
     params, warnings = resolve_params(
         definition.parameters, use.id, given.params or {}, given.place, given.param_places
     )
-    if use.enabled and definition.entry.endswith(NEED_COMMANDS) and params.get("commands") == []:
+    if use.enabled and "needs_commands" in definition.traits and params.get("commands") == []:
         hint = "List the project's checks, as in `params: {commands: [npm test]}`."
         warnings.append(HookfwError(f"{use.id} has no `commands` to run.", use.place, hint))
     hook = make_hook(
@@ -45,11 +45,12 @@ def resolve(choice: Choice) -> tuple[Hook, list[HookfwError]]:
         language=definition.language,
         description=definition.description,
         entry=definition.entry,
-        root="" if definition.language in ("builtin", "rule") else origin.root,
+        root="" if get_language(definition.language).in_process else origin.root,
         params=params,
         params_scope=choice.params_scope,
         observer=definition.observer,
         side_effects=definition.side_effects,
+        traits=definition.traits,
         rule=definition.rule,
         handler=definition.handler,
     )
@@ -64,21 +65,21 @@ def stand_in(choice: Choice, problem: HookfwError) -> Hook:
     return make_hook(
         **_provenance(choice),
         **_settings(choice.use.settings, *suggested, _of_file(choice.origin)),
-        language="unavailable",
         problem=str(problem),
     )
 
 
 def build_environment(hook: Hook, choice: Choice, deadline: float | None) -> None:
     dependencies = _definition(choice).additional_dependencies
+    language = get_language(hook.language)
     # A project's own package.json is for the project, not for its local hooks.
-    has_packages = dependencies or (hook.language == "node" and choice.origin.source.is_git)
+    has_packages = dependencies or (language.copies_source and choice.origin.source.is_git)
     if not has_packages:
         return
     from hookfw.store import environments
 
     try:
-        if hook.language == "python":
+        if language.package_manager == "pip":
             folder = environments.python_environment(dependencies, hook.root, deadline=deadline)
         else:
             folder = environments.node_environment(hook.root, dependencies, deadline=deadline)
@@ -98,7 +99,8 @@ def _definition(choice: Choice) -> Definition:
     definition = offered[use.id]
     if origin.source.repo == "builtin":
         return replace(definition, language="builtin")
-    return _preset(definition) if definition.language == "builtin" else definition
+    is_preset = get_language(definition.language).entry_is == "builtin"
+    return _preset(definition) if is_preset else definition
 
 
 def _preset(preset: Definition) -> Definition:
@@ -142,7 +144,7 @@ def _of_file(origin: Origin) -> Settings:
 
 def _implied(definition: Definition) -> Settings:
     """The tools that a rule can be about, which narrows the entry."""
-    when = definition.rule.get("when", {})
+    when = definition.rule["when"] if definition.rule else {}
     for condition, tools in (
         ("command", ["Bash"]),
         ("content", WRITING_TOOLS),

@@ -10,6 +10,7 @@ from hookfw.config.examples import read_example
 from hookfw.config.model import Definition, Manifest, Parameter, Settings
 from hookfw.config.params import resolve_params, typed_value
 from hookfw.config.shapes import Fields
+from hookfw.languages import get_language
 
 
 def read_settings(hook: Fields) -> Settings:
@@ -20,15 +21,17 @@ def read_settings(hook: Fields) -> Settings:
 def read_definition(
     hook: Fields, builtins: Callable[[], Manifest], preset: Fields | None
 ) -> Definition:
-    """`builtins` is called only for `language: builtin`, whose values are `preset`."""
+    """A hook may be a preset: a built-in under another name, with `preset` as its params."""
     settings = read_settings(hook)
     parameters = {name: _parameter(name, p) for name, p in (hook.get("parameters") or {}).items()}
     events, accepted = settings.events, parameters
-    if hook["language"] == "builtin":
+    if get_language(hook["language"]).entry_is == "builtin":
         builtin = _named_builtin(hook, builtins())
         events, accepted = events or builtin.settings.events, builtin.parameters
     examples = [
-        read_example(case, events or ["PreToolUse"], _fitting(case.get("params"), accepted, hook))
+        read_example(
+            case, events or ["PreToolUse"], _own_params(case.get("params"), accepted, hook)
+        )
         for case in hook.get("examples") or []
     ]
     return Definition(
@@ -39,21 +42,15 @@ def read_definition(
         entry=hook.get("entry", ""),
         settings=settings,
         parameters=parameters,
-        params=_fitting(preset, accepted, hook) or {},
+        params=_own_params(preset, accepted, hook) or {},
         additional_dependencies=hook.get("additional_dependencies", []),
-        rule=rules.read_rule(hook) if hook["language"] == "rule" else {},
+        rule=rules.read_rule(hook) if "then" in hook else None,
         observer=hook.get("observer", False),
         side_effects=hook.get("side_effects", False),
+        traits=hook.get("traits", []),
         examples=examples,
         entry_place=hook.place("entry"),
     )
-
-
-def entry_file(definition: Definition) -> str | None:
-    """The file that `entry` names, in the languages where it names one."""
-    if definition.language == "python":
-        return definition.entry.rpartition(":")[0]
-    return definition.entry if definition.language in ("script", "node") else None
 
 
 def _parameter(name: str, fields: Fields) -> Parameter:
@@ -70,10 +67,10 @@ def _named_builtin(hook: Fields, builtins: Manifest) -> Definition:
     return builtins.hooks[name]
 
 
-def _fitting(
+def _own_params(
     given: Fields | None, parameters: dict[str, Parameter], hook: Fields
 ) -> dict[str, Any] | None:
-    """An author's own values, for which an unknown name is an error."""
+    """Params that the hook's author wrote. Unlike in a config, an unknown name is an error."""
     if given is None:
         return None
     place = given.node.place

@@ -5,17 +5,18 @@ import symtable
 import warnings
 
 from hookfw.base.errors import HookfwError, Place, did_you_mean
-from hookfw.config.definition import entry_file
 from hookfw.config.model import Definition
 from hookfw.config.yaml.nodes import quoted
+from hookfw.languages import get_language
 
 
 def check_entry(definition: Definition, folder: str) -> None:
-    if (name := entry_file(definition)) is None:
+    language = get_language(definition.language)
+    if not (name := language.entry_file(definition.entry)):
         return
     place = definition.entry_place or definition.place
     path = existing_file(folder, name, place)
-    if definition.language != "python":
+    if language.entry_is != "function":
         return
     function = definition.entry.rpartition(":")[2]
     names = python_names(path)

@@ -17,22 +17,22 @@ from hookfw.config.shapes import (
     Text,
 )
 from hookfw.hosts import HOST_NAMES
+from hookfw.languages import AN_ID, NAMES, ONE_LINE, Language, get_language
 from hookfw.model.events import EVENTS, REPLACING_EVENTS
 
 VERDICTS = ("allow", "deny", "ask", "instruct", "notify", "approve", "rewrite", "redact")
 
 # These regexes go into the schemas, so they keep to what Python and JavaScript share.
-_ONE_LINE = {r"[\x00-\x1f\x7f]": "cannot hold a control character."}
 _NO_OPTION = {r"^\s*-": "cannot start with `-`, which would be taken for an option."}
 
-ID = Text({r"^[.-]|[^A-Za-z0-9._-]": "takes letters and digits, with `-`, `_` or `.` between."})
-PATH = Text(_ONE_LINE)
+ID = Text(AN_ID)
+PATH = Text(ONE_LINE)
 INNER_PATH = Text(
-    {**_ONE_LINE, r"^/|(^|/)\.\.(/|$)": "must stay inside its folder: no `..` or leading `/`."}
+    {**ONE_LINE, r"^/|(^|/)\.\.(/|$)": "must stay inside its folder: no `..` or leading `/`."}
 )
 REPO = Text(
     {
-        **_ONE_LINE,
+        **ONE_LINE,
         **_NO_OPTION,
         r"^[A-Za-z0-9+.-]*::": "names a git remote helper, which could run any command.",
         r"^(?!(https?|ssh|git|file|git\+ssh)://)[A-Za-z0-9+.-]+://": (
@@ -43,7 +43,7 @@ REPO = Text(
 )
 REV = Text(
     {
-        **_ONE_LINE,
+        **ONE_LINE,
         **_NO_OPTION,
         r"^\+|[\s~^:?*\[\\]|\.\.|@\{": "must be the name of a tag or a branch, or a commit.",
     }
@@ -120,32 +120,25 @@ _WHEN = Record(
     },
 )
 
-_PARAMETERS = {"parameters": Key(OrNothing(MapOf(_PARAMETER)), "The params that the hook takes.")}
-_FUNCTION = Text({**_ONE_LINE, r"^(?!.+\.py:[^\s:./()-]+$)": "must be `file.py:function`."})
-_HTTP_URL = Text({**_ONE_LINE, r"^(?!https?://[^\s/]\S*$)": "must be an http or https URL."})
-_PROGRAM = {"entry": Key(PATH, "A file in the source.", required=True), **_PARAMETERS}
-_LANGUAGES = {
-    "python": {
-        "entry": Key(_FUNCTION, "The function, as file.py:function.", required=True),
-        "additional_dependencies": Key(
-            ListOf(Text(_ONE_LINE | _NO_OPTION)), "Packages for the hook's own environment."
-        ),
-        **_PARAMETERS,
-    },
-    "rule": {
-        "when": Key(_WHEN, "Conditions that must all hold. A list means any of its items."),
-        "then": Key(Choice(("deny", "ask", "instruct")), "deny, ask or instruct.", required=True),
-        "message": Key(Text(), "What to do instead. Default: the description."),
-    },
-    "builtin": {
-        "entry": Key(ID, "The id of a built-in hook.", required=True),
-        "params": _USE["params"],
-    },
-    "script": _PROGRAM,
-    "node": _PROGRAM,
-    "system": {"entry": Key(Text(), "A command line.", required=True), **_PARAMETERS},
-    "http": {"entry": Key(_HTTP_URL, "The URL that events are sent to.", required=True)},
+# A language picks its keys from these, and describes its own `entry`.
+_LANGUAGE_KEYS = {
+    "parameters": Key(OrNothing(MapOf(_PARAMETER)), "The params that the hook takes."),
+    "params": _USE["params"],
+    "additional_dependencies": Key(
+        ListOf(Text(ONE_LINE | _NO_OPTION)), "Packages for the hook's own environment."
+    ),
+    "when": Key(_WHEN, "Conditions that must all hold. A list means any of its items."),
+    "then": Key(Choice(("deny", "ask", "instruct")), "deny, ask or instruct.", required=True),
+    "message": Key(Text(), "What to do instead. Default: the description."),
 }
+
+
+def _keys_of(language: Language) -> dict[str, Key]:
+    entry = Key(Text(dict(language.entry_checks)), language.entry_help, required=True)
+    return {name: entry if name == "entry" else _LANGUAGE_KEYS[name] for name in language.keys}
+
+
+_LANGUAGES = {name: own for name in NAMES if (own := _keys_of(get_language(name)))}
 _DEFINITION = {
     **_ID,
     "description": Key(_ANY_TEXT, "One line on what the hook does."),
@@ -191,7 +184,9 @@ _SOURCE = Switch(
     Record("a git source", _REPO | _GIT | _hooks(_USES)),
 )
 
+_TRAIT = Choice(("asks", "approves", "calls_model", "needs_commands", "gate"))
 MANIFEST = OrNothing(ListOf(_definition({})))
+BUILTIN_MANIFEST = OrNothing(ListOf(_definition({"traits": Key(ListOf(_TRAIT), "What it does.")})))
 CONFIG = OrNothing(
     Record(
         "a config",

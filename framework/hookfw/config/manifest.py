@@ -7,15 +7,17 @@ from pathlib import Path
 
 from hookfw.base.errors import HookfwError, Place
 from hookfw.config import keys
-from hookfw.config.definition import entry_file, read_definition
+from hookfw.config.definition import read_definition
 from hookfw.config.model import Definition, Manifest
 from hookfw.config.plugin.files import PLUGIN_FILE, PLUGIN_HOOKS, read_plugin
 from hookfw.config.plugin.manifest import plugin_manifest
 from hookfw.config.yaml import document
 from hookfw.config.yaml.nodes import quoted
+from hookfw.languages import get_language
 
 MANIFEST_NAME = ".hookfw-hooks.yaml"
 MANIFEST_FILES = (MANIFEST_NAME, PLUGIN_HOOKS, PLUGIN_FILE)  # the first that a source has counts
+POLICIES = Path(__file__).parents[1] / "policies"
 BUILTIN_GROUPS = ("guards", "secrets", "protection", "workflow")
 
 
@@ -47,14 +49,15 @@ def load_manifest_file(path: str) -> Manifest:
         return plugin_manifest(read_plugin(path))
     manifest = parse_manifest(document.read_file(path), path)
     for definition in manifest.hooks.values():
-        if file := entry_file(definition):
+        if file := get_language(definition.language).entry_file(definition.entry):
             _check_inside(os.path.dirname(path), file, definition.entry_place or definition.place)
     return manifest
 
 
 def parse_manifest(text: str, path: str) -> Manifest:
+    shape = keys.BUILTIN_MANIFEST if Path(path).is_relative_to(POLICIES) else keys.MANIFEST
     hooks: dict[str, Definition] = {}
-    for hook in keys.MANIFEST.read(document.parse(text, path), "A manifest") or []:
+    for hook in shape.read(document.parse(text, path), "A manifest") or []:
         if first := hooks.get(hook["id"]):
             raise hook.error("id", f"The id `{first.id}` is also on line {first.place.line}.")
         hooks[hook["id"]] = read_definition(hook, builtin_manifest, hook.get("params"))
@@ -66,7 +69,7 @@ def builtin_manifest() -> Manifest:
     """The built-in hooks in the order they run, each `entry` as `module:function`."""
     hooks = {}
     for group in BUILTIN_GROUPS:
-        path = str(Path(__file__).parents[1] / "policies" / group / MANIFEST_NAME)
+        path = str(POLICIES / group / MANIFEST_NAME)
         for name, definition in parse_manifest(document.read_file_if_any(path), path).hooks.items():
             entry = definition.entry.replace(".py:", ":").replace("/", ".")
             hooks[name] = replace(definition, entry=entry and f"hookfw.policies.{group}.{entry}")

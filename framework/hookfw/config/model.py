@@ -1,9 +1,14 @@
 """The validated values that configs and manifests become. None means "not set here"."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hookfw.base.errors import Place
+
+if TYPE_CHECKING:
+    from hookfw.model.hook import Mode, OnError, Rule, Trait
 
 
 @dataclass(frozen=True)
@@ -29,8 +34,8 @@ class Example:
 class Settings:
     """What a definition suggests and any use of the hook may override."""
 
-    mode: str | None = None
-    on_error: str | None = None
+    mode: Mode | None = None
+    on_error: OnError | None = None
     timeout: float | None = None
     events: list[str] | None = None
     tools: list[str] | None = None
@@ -50,10 +55,11 @@ class Definition:
     parameters: dict[str, Parameter] = field(default_factory=dict)
     params: dict[str, Any] = field(default_factory=dict)  # a `language: builtin` preset's values
     additional_dependencies: list[str] = field(default_factory=list)
-    rule: dict[str, Any] = field(default_factory=dict)  # when, then, message
+    rule: Rule | None = None
     handler: dict[str, Any] = field(default_factory=dict)  # a plugin's own entry, and its matcher
     observer: bool = False
     side_effects: bool = False
+    traits: list[Trait] = field(default_factory=list)
     examples: list[Example] = field(default_factory=list)
     entry_place: Place | None = None
 
@@ -98,7 +104,7 @@ class Source:
 class Config:
     path: str
     sources: list[Source] = field(default_factory=list)
-    on_error: str | None = None
+    on_error: OnError | None = None
     custom_hooks: str | None = None
     hosts: list[str] | None = None
     custom_hooks_place: Place | None = None

@@ -1,18 +1,23 @@
 """Reading a `language: rule` hook, and refusing one that could never fire."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 from hookfw.base import globs
 from hookfw.config.params import check_regex
 from hookfw.config.shapes import Fields
 from hookfw.model.events import TOOL_EVENTS
 
+if TYPE_CHECKING:
+    from hookfw.model.hook import Rule, When
+
 PROMPT_EVENTS = ("UserPromptSubmit", "UserPromptExpansion")
 _ABOUT_A_CALL = ("command", "path", "content")
 _SHELL_TOOLS = ("Bash", "Monitor", "PowerShell")
 
 
-def read_rule(hook: Fields) -> dict[str, Any]:
+def read_rule(hook: Fields) -> Rule:
     conditions = hook.get("when", {})
     when = {name: [item] if isinstance(item, str) else item for name, item in conditions.items()}
     for name in ("content", "prompt"):
@@ -27,7 +32,7 @@ def default_events(hook: Fields) -> list[str] | None:
     return ["UserPromptSubmit"] if "prompt" in hook.get("when", {}) else None
 
 
-def _check_can_hold(hook: Fields, when: dict[str, list[str]]) -> None:
+def _check_can_hold(hook: Fields, when: When) -> None:
     if not when and not any(hook.get(key) for key in ("tools", "paths", "events")):
         hint = "Add `when`, or narrow it with `tools`, `paths` or `events`."
         raise hook.error("when", "This rule has no condition, so it would match every call.", hint)

@@ -81,7 +81,7 @@ def _check_hooks(project: Project, scopes: list[Scope], report: Report) -> list[
     for gap in compiled.gaps:
         report.add("not-installed" if isinstance(gap, NotInstalled) else "does-not-load", [gap])
     report.notes += map(str, compiled.warnings)
-    hooks = [hook for hook in compiled.hooks if hook.language != "unavailable"]
+    hooks = [hook for hook in compiled.hooks if not hook.is_unavailable]
     report.add("does-not-load", (load_problem(hook, project.root) for hook in hooks))
     if not hooks and not report.problems:
         hint = "Turn one on with `hookfw enable ID`."

@@ -9,8 +9,7 @@ import subprocess
 from hookfw.base.children import Child
 from hookfw.base.errors import HookfwError, Place
 from hookfw.base.text import one_line
-from hookfw.languages import script as scripts
-from hookfw.languages.python_files import load_function
+from hookfw.languages import get_language
 from hookfw.model.hook import Hook
 
 # What the shell would start, where a command line begins with a plain word or one of our folders.
@@ -19,12 +18,14 @@ _PLAIN_WORD = re.compile(r"[\w./+-]+")
 
 
 def load_problem(hook: Hook, project_root: str) -> HookfwError | None:
-    path = os.path.join(hook.root, hook.entry_file) if hook.entry_file else ""
+    language = get_language(hook.language)
+    file = language.entry_file(hook.entry)
+    path = file and os.path.join(hook.root, file)
     if path and not os.path.isfile(path):
         cause = "its file is missing"
-    elif hook.language == "python":
+    elif language.entry_is == "function":
         cause = _import_failure(hook, project_root)
-    elif (program := _program(hook, path, project_root)) and not _exists(program, project_root):
+    elif (program := _program(hook, project_root)) and not _exists(program, project_root):
         cause = f"the program `{program}` was not found"
     else:
         cause = ""
@@ -38,7 +39,7 @@ def load_problem(hook: Hook, project_root: str) -> HookfwError | None:
 def _import_failure(hook: Hook, project_root: str) -> str:
     def load() -> None:
         os.chdir(project_root)
-        load_function(hook, project_root)
+        get_language(hook.language).load_function(hook, project_root)
 
     child = Child(load)
     child.send(b"", hook.timeout)
@@ -49,18 +50,13 @@ def _import_failure(hook: Hook, project_root: str) -> str:
     return one_line(child.failure or last_words or f"it {child.ending}")
 
 
-def _program(hook: Hook, path: str, project_root: str) -> str:
+def _program(hook: Hook, project_root: str) -> str:
     """What has to be on this machine for the hook to start; empty where that is not known."""
-    if hook.language == "node":
-        return "node"
-    if hook.language == "script":
-        first, second, *_ = [*scripts.argv(path), ""]
-        is_searched = os.path.basename(first) == "env" and _PLAIN_WORD.fullmatch(second)
-        return second if is_searched else first
-    if hook.language not in ("system", "plugin"):
-        return ""
+    language = get_language(hook.language)
+    if language.entry_is != "command":
+        return language.needed_program(hook)
     try:
-        word = shlex.split(hook.handler.get("command") or hook.entry)[0]
+        word = shlex.split(hook.entry)[0]
     except (ValueError, IndexError):
         return ""
     if not _PLAIN_WORD.fullmatch(_FOLDER.sub("", word)):

@@ -9,6 +9,7 @@ from hookfw.compile.scopes import Scope
 from hookfw.config.model import Source
 from hookfw.config.urls import public_url
 from hookfw.diagnosis.report import Report, install_hint
+from hookfw.languages import get_language
 from hookfw.model.hook import Hook
 from hookfw.model.project import Project
 from hookfw.model.scopes import SCOPES
@@ -56,7 +57,8 @@ def _edited_copy(commit: str, running: Sequence[Hook]) -> str | None:
         return folder
     root = cache.environments_root()
     for hook in running:
-        if hook.commit == commit and hook.language == "node" and os.path.isdir(hook.environment):
+        is_copy = get_language(hook.language).copies_source
+        if hook.commit == commit and is_copy and os.path.isdir(hook.environment):
             entry = os.path.join(root, cache.entry_holding(hook.environment, root) or "")
             if not digests.is_intact(entry, NODE_PACKAGES):
                 return hook.environment

@@ -59,7 +59,7 @@ def targets_for(
     """One scope's file on every host. Hosts that the config does not name get no entries."""
     hosts = hosts_named(project, name, scopes)
     if SCOPES[name].committed:  # so from the project's config alone
-        hooks = [hook for hook in hooks if hook.scope == name and hook.language != "unavailable"]
+        hooks = [hook for hook in hooks if hook.scope == name and not hook.is_unavailable]
     elif SCOPES[name].merged:  # one file serves every worktree of the clone
         others = [plan for plan in plans_in(project.plans_dir) if plan.root != project.root]
         theirs = [hook for plan in others if os.path.isdir(plan.root) for hook in plan.hooks]

@@ -14,9 +14,6 @@ from hookfw.model.scopes import MERGED_SCOPE
 
 # A host that lacks the first event reports the same calls as the second.
 STAND_INS = {"PostToolUseFailure": "PostToolUse", "PreSkillShellCommand": "PreToolUse"}
-# What code will say cannot be known before it runs, except of these.
-APPROVING_BUILTINS = ("auto_approve_readonly",)
-ASKING_BUILTINS = ("protect_hooks",)
 
 
 def shortfalls(host: Host, hooks: Sequence[Hook]) -> list[str]:
@@ -24,7 +21,7 @@ def shortfalls(host: Host, hooks: Sequence[Hook]) -> list[str]:
     return [
         f"On {host.title}, {hook.name} {' and '.join(lacks)}."
         for hook in hooks
-        if hook.language != "unavailable" and (lacks := list(_lacks(host, hook)))
+        if not hook.is_unavailable and (lacks := list(_lacks(host, hook)))
     ]
 
 
@@ -67,15 +64,11 @@ def _why_never(host: Host, hook: Hook) -> str:
         return f"there is no {' or '.join(hook.events)} event"
     if hook.tools and set(hook.tools) <= set(host.missing_tools):
         return f"hooks see no {' or '.join(hook.tools)} tool"
-    if not host.can_ask and _is_builtin(hook, APPROVING_BUILTINS):
+    if not host.can_ask and "approves" in hook.traits:
         return "a hook cannot skip the permission prompt"
     return ""
 
 
 def _asks(hook: Hook) -> bool:
-    asks = hook.rule.get("then") == "ask" or _is_builtin(hook, ASKING_BUILTINS)
+    asks = hook.rule.get("then") == "ask" or "asks" in hook.traits
     return hook.mode == "ask" or (asks and hook.mode != "audit")
-
-
-def _is_builtin(hook: Hook, functions: Sequence[str]) -> bool:
-    return hook.language == "builtin" and hook.entry.rpartition(":")[2] in functions

@@ -96,7 +96,7 @@ def _targets(
         for name in _scopes_written(scope)
         for target in entries.targets_for(project, name, compiled.scopes, plan.hooks)
     ]
-    incomplete = any(hook.language == "unavailable" and hook.scope == scope for hook in plan.hooks)
+    incomplete = any(hook.is_unavailable and hook.scope == scope for hook in plan.hooks)
     return [
         one
         for one in targets

@@ -70,7 +70,7 @@ def _refresh_project(plan: Plan, project: Project, last: Plan | None) -> None:
 
 
 def _was_live(hook: Hook, trusted: list[ScopeName]) -> bool:
-    return hook.scope in trusted and (hook.language != "unavailable" or hook.fails_closed)
+    return hook.scope in trusted and (not hook.is_unavailable or hook.fails_closed)
 
 
 def _load_scopes(
@@ -103,7 +103,7 @@ def _unread(project: Project, scope: ScopeName, problem: str) -> list[Hook]:
     with suppress(OSError, HookfwError):
         text = files.read_text(project.config_path(scope), 1 << 20)
         if re.search(r"""(?m)^\ufeff?on_error: *["']?deny\b""", text):
-            values = {"language": "unavailable", "on_error": "deny", "problem": problem}
+            values = {"on_error": "deny", "problem": problem}
             return [make_hook(id="config", source=scope, scope=scope, **values)]
     return []
 
@@ -119,14 +119,13 @@ def _wait_for_install(plan: Plan, project: Project) -> None:
     scopes, broken = _load_scopes(project, names, None)
     for hook in compile_hooks(project, scopes, DATA_ONLY).hooks:
         if hook.fails_closed:
-            plan.hooks.append(Hook({**vars(hook), "language": "unavailable", "problem": refusal}))
+            plan.hooks.append(hook.made_unavailable(refusal))
     plan.hooks += [hook for name in broken for hook in _unread(project, name, refusal)]
 
 
 def _changes(old: list[Hook], new: list[Hook]) -> list[str]:
     before, after = (
-        {hook.name: hook.mode for hook in hooks if hook.language != "unavailable"}
-        for hooks in (old, new)
+        {hook.name: hook.mode for hook in hooks if not hook.is_unavailable} for hooks in (old, new)
     )
     changes = {
         "now on": [name for name in after if name not in before],

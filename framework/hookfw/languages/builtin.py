@@ -1,26 +1,37 @@
-"""Built-in hooks. They are trusted not to exit or print, so they run inside dispatch."""
+"""`language: builtin`. Built-ins are trusted not to exit or print, so they run inside dispatch."""
 
 from __future__ import annotations
 
 import sys
 
+from hookfw.api.context import Context
+from hookfw.languages import AN_ID, Language
 from hookfw.model.failures import TimeLimit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from hookfw.api.context import Context
+    from hookfw.api.event import Event
     from hookfw.api.verdicts import Verdict
     from hookfw.model.hook import Hook
 
 
-def run(hook: Hook, context: Context) -> Verdict | None:
-    module, _, function = hook.entry.partition(":")
-    if module not in sys.modules:
-        __import__(module)
-    judge: Callable[[Context], Verdict | None] = getattr(sys.modules[module], function)
-    if not hook.timeout:
-        return judge(context)
-    with TimeLimit(hook.timeout):
-        return judge(context)
+class Builtin(Language):
+    keys = ("entry", "params")
+    entry_is, entry_help, entry_checks = "builtin", "The id of a built-in hook.", AN_ID
+    in_process = True
+
+    def run(self, hook: Hook, event: Event, state_root: str | None) -> Verdict | None:
+        module, _, function = hook.entry.partition(":")
+        if module not in sys.modules:
+            __import__(module)
+        judge: Callable[[Context], Verdict | None] = getattr(sys.modules[module], function)
+        context = Context(event, {**hook.params}, hook.name, state_root)
+        if not hook.timeout:
+            return judge(context)
+        with TimeLimit(hook.timeout):
+            return judge(context)
+
+
+LANGUAGE = Builtin()

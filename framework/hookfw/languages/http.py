@@ -1,27 +1,38 @@
 """`language: http`. It runs as a child that turns the response into a program's output."""
 
 import os
-import re
-import urllib.request
-from base64 import b64encode
-from urllib.error import HTTPError
-from urllib.parse import unquote_to_bytes, urlsplit
 
+from hookfw.api.event import Event
 from hookfw.base import fastjson
+from hookfw.languages import ONE_LINE
+from hookfw.languages.programs import Program
 from hookfw.model.failures import HookFailure
 from hookfw.model.hook import Hook
 
 
-class _NoRedirect(urllib.request.HTTPRedirectHandler):
-    """urllib would follow with a GET, and the verdict would be on no event at all."""
+class Http(Program):
+    keys = ("entry",)
+    entry_is, entry_help = "other", "The URL that events are sent to."
+    entry_checks = ONE_LINE | {r"^(?!https?://[^\s/]\S*$)": "must be an http or https URL."}
 
-    def redirect_request(self, *_: object, **__: object) -> None:
-        return None
+    def execute(self, hook: Hook, event: Event, state_root: str | None) -> None:
+        post(hook)
+
+
+LANGUAGE = Http()
 
 
 def post(hook: Hook) -> None:
-    url = hook.handler.get("url", hook.entry)
-    parts, headers = urlsplit(url), _headers(hook)
+    import urllib.request  # slow to load, and only the child needs it
+    from base64 import b64encode
+    from urllib.error import HTTPError
+    from urllib.parse import unquote_to_bytes, urlsplit
+
+    class NoRedirect(urllib.request.HTTPRedirectHandler):
+        def redirect_request(self, *_: object, **__: object) -> None:
+            """urllib would follow with a GET, and the verdict would be on no event at all."""
+
+    parts, headers = urlsplit(hook.entry), _headers(hook)
     login, _, address = parts.netloc.rpartition("@")
     if login:  # urllib would take it for part of the host, and quote it in its error
         headers["Authorization"] = f"Basic {b64encode(unquote_to_bytes(login)).decode()}"
@@ -29,7 +40,7 @@ def post(hook: Hook) -> None:
     request = urllib.request.Request(url, os.fdopen(0, "rb").read(), headers)
     local = parts.hostname in ("localhost", "127.0.0.1", "::1")
     opener = urllib.request.build_opener(
-        _NoRedirect, urllib.request.ProxyHandler({} if local else None)
+        NoRedirect, urllib.request.ProxyHandler({} if local else None)
     )
     try:
         with opener.open(request) as response:
@@ -47,6 +58,8 @@ def post(hook: Hook) -> None:
 
 
 def _headers(hook: Hook) -> dict[str, str]:
+    import re
+
     allowed = hook.handler.get("allowedEnvVars", ())
 
     def variable(match: re.Match[str]) -> str:

@@ -1,19 +1,19 @@
-"""When a Claude Code plugin's handler fires, and with what command line."""
+"""A Claude Code plugin's handlers: when each fires, and with what command line."""
 
 from __future__ import annotations
 
 import os
 
+from hookfw.api.context import Context
 from hookfw.base import globs
+from hookfw.languages.programs import Program
 from hookfw.model.events import TOOL_EVENTS
 from hookfw.model.hook import any_path_matches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
-    from typing import Any
-
     from hookfw.api.event import Event
+    from hookfw.model.hook import Hook
 
 # The payload field that a matcher is about. Other events ignore their matcher.
 MATCHER_FIELDS = {
@@ -44,12 +44,41 @@ def exact_names(matcher: str) -> list[str] | None:
     return names if bare else None
 
 
-def fires(handler: Mapping[str, Any], event: Event) -> bool:
-    """A trigger is a matcher and an `if`, either of which may be empty."""
-    return any(
-        _matcher_hits(matcher, event) and _condition_holds(condition, event)
-        for matcher, condition in handler.get("triggers", [("", "")])
-    )
+class Plugin(Program):
+    keys = ()
+    entry_is = "command"
+
+    def fires(self, hook: Hook, event: Event) -> bool:
+        return any(
+            _matcher_hits(matcher, event) and _condition_holds(condition, event)
+            for matcher, condition in hook.handler.get("triggers", [("", "")])
+        )
+
+    def argv(self, hook: Hook, variables: dict[str, str]) -> list[str]:
+        if "args" in hook.handler:
+            return [_filled(word, variables) for word in (hook.entry, *hook.handler["args"])]
+        # Older hosts paste paths into the command, even between single quotes. One that the shell
+        # would read as more than text is left for the shell to expand from the environment.
+        plain = {name: value for name, value in variables.items() if _is_plain(value)}
+        return ["/bin/sh", "-c", _filled(hook.entry, plain)]
+
+    def variables(self, hook: Hook, event: Event, state_root: str | None) -> dict[str, str]:
+        variables = {**super().variables(hook, event, state_root), "CLAUDE_PLUGIN_ROOT": hook.root}
+        try:
+            variables["CLAUDE_PLUGIN_DATA"] = Context(event, {}, hook.source, state_root).state_dir
+        except OSError:
+            pass  # most plugins keep no data, and still work in a read-only home
+        return variables
+
+    def execute(self, hook: Hook, event: Event, state_root: str | None) -> None:
+        if hook.handler.get("type") == "http":
+            from hookfw.languages.http import post
+
+            return post(hook)
+        super().execute(hook, event, state_root)
+
+
+LANGUAGE = Plugin()
 
 
 def _matcher_hits(matcher: str, event: Event) -> bool:
@@ -83,15 +112,6 @@ def _condition_holds(condition: str, event: Event) -> bool:
     # In a permission rule `/x` is below the project and `//x` is absolute.
     pattern = pattern[1:] if pattern.startswith("//") else pattern.removeprefix("/")
     return not touched or any(any_path_matches([pattern], path, event) for path in touched)
-
-
-def argv(handler: Mapping[str, Any], variables: dict[str, str]) -> list[str]:
-    if "args" in handler:
-        return [_filled(word, variables) for word in (handler["command"], *handler["args"])]
-    # Older hosts paste paths into the command, even between single quotes. One that the shell
-    # would read as more than text is left for the shell to expand from the environment.
-    plain = {name: value for name, value in variables.items() if _is_plain(value)}
-    return ["/bin/sh", "-c", _filled(handler["command"], plain)]
 
 
 def _filled(text: str, variables: dict[str, str]) -> str:

@@ -1,135 +1,108 @@
-"""Other people's Python hooks. Each has a process of its own, so each fails alone."""
+"""`language: python`. Loading a hook changes the import path, so do it only in a child."""
 
 from __future__ import annotations
 
-import _signal  # type: ignore[import-not-found]
 import os
 import sys
 
-from hookfw.api.context import Context
-from hookfw.api.event import Event
-from hookfw.api.verdicts import Verdict
-from hookfw.base import fastjson
-from hookfw.base.children import Child
-from hookfw.languages.python_files import load_function
+from hookfw.api import decorator
+from hookfw.languages import ONE_LINE, Language
 from hookfw.model.failures import HookFailure
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable, Sequence
+    from types import ModuleType
     from typing import Any
 
+    from hookfw.languages import EntryKind
     from hookfw.model.hook import Hook
 
-# Past its timeout by this much, a hook ends itself: dispatch was killed and cannot stop it.
-GRACE_SECONDS = 2
+PACKAGE = "hookfw_source"
 
 
-class Worker:
-    """A process that has loaded one hook. It inherits its first event and is sent any others."""
+class Python(Language):
+    keys: tuple[str, ...] = ("entry", "additional_dependencies", "parameters")
+    entry_is: EntryKind = "function"
+    entry_help = "The function, as file.py:function."
+    entry_checks = ONE_LINE | {r"^(?!.+\.py:[^\s:./()-]+$)": "must be `file.py:function`."}
+    package_manager = "pip"
 
-    def __init__(self, hook: Hook, state_root: str | None) -> None:
-        self._hook = hook
-        self._state_root = state_root
-        self._child: Child | None = None
-        self._function: Callable[[Context], Any] | None = None  # set in the child only
-        self.printed = ""
+    def load_function(self, hook: Hook, project_dir: str) -> Callable[..., Any]:
+        name, function = self.find(hook, project_dir)
+        if not callable(function):
+            raise HookFailure(f"its file has no function `{name}`")
+        return function
 
-    def run(self, event: Event, others: Iterable[Child] = ()) -> Verdict:
-        """`others` are kept going meanwhile."""
-        request = b""
-        if self._child is None or self._child.exit_code is not None:
-            self._child = Child(lambda: self._serve(event))
-        elif type(event) is Event:
-            request = fastjson.dump_line([event.payload, event.project_dir, event.known_branch])
-        else:  # a host's own kind of event cannot be sent
-            self.close()
-            return self.run(event, others)
-        child = self._child
-        child.send(request, self._hook.timeout, more=True)
-        child.wait(others, for_line=True)
-        line, self.printed = child.stdout.decode(), child.stderr.decode(errors="replace")
-        child.stdout.clear()
-        child.stderr.clear()
-        if not line.endswith("\n"):
-            raise HookFailure(child.failure or f"{child.ending}, and no verdict", self.printed)
-        kind, *fields = fastjson.loads(line)
-        if kind == "failed":
-            raise HookFailure(fields[0], self.printed + fields[1])
-        return Verdict(kind, *fields)
-
-    def close(self) -> None:
-        if self._child:
-            self._child.release()
-            self._child = None
-
-    def _serve(self, event: Event) -> None:
-        requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-        keep_streams_from_hook()
-        process = os.getpid()
-        while True:
-            _end_after(self._hook.timeout + GRACE_SECONDS)
-            reply = self._answer(event)
-            _end_after(0)
-            if os.getpid() != process:
-                return  # a copy that the hook forked has no say
-            _flush_what_it_printed()
-            replies.write(reply)
-            replies.flush()
-            if not (line := requests.readline()):
-                return
-            event = Event(*fastjson.loads(line.decode()))
-
-    def _answer(self, event: Event) -> bytes:
-        hook = self._hook
-        try:
-            if os.path.isdir(event.cwd):
-                os.chdir(event.cwd)
-            self._function = self._function or load_function(hook, event.project_dir)
-            context = Context(event, {**hook.params}, hook.name, self._state_root)
-            verdict = _call(self._function, context)
-            return fastjson.dump_line([verdict.kind, verdict.message, verdict.value])
-        except BaseException as error:
-            failure = HookFailure.of(without_own_frames(error))
-            return fastjson.dump_line(["failed", failure.summary, failure.detail])
+    def find(self, hook: Hook, project_dir: str) -> tuple[str, object]:
+        """Run the hook's file. Return the function's name, and what the file has by that name."""
+        file, _, name = hook.entry.rpartition(":")
+        module = load_file(os.path.join(hook.root, file), hook.root, project_dir, hook.environment)
+        return name, getattr(module, name, None)
 
 
-def keep_streams_from_hook() -> None:
-    """What a hook prints joins its stderr, and it reads nothing."""
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
+LANGUAGE = Python()
 
 
-def without_own_frames(error: BaseException) -> BaseException:
-    """An author's traceback starts in the author's code."""
-    trace = error.__traceback__
-    while trace and trace.tb_frame.f_globals.get("__name__", "").startswith("hookfw."):
-        trace = trace.tb_next
-    return error.with_traceback(trace)
+def load_file(path: str, root: str, project_dir: str, environment: str = "") -> ModuleType:
+    """Run the file as a module that can import its neighbours, relatively or not."""
+    folder = os.path.dirname(path)
+    _extend_import_path(folder, root, project_dir, environment)
+    _forget_imports(folder if folder != project_dir else None)
+    # A .pyc would dirty the source, and hide an edit made within the same second.
+    sys.dont_write_bytecode = True
+    decorator.declared.clear()
+    package = sys.modules[PACKAGE] = type(sys)(PACKAGE)
+    package.__path__ = [folder]
+    name = f"{PACKAGE}.{os.path.basename(path).removesuffix('.py')}"
+    module = sys.modules[name] = type(sys)(name)
+    module.__file__, module.__package__ = path, PACKAGE
+    with open(path, "rb") as file:
+        code = compile(file.read(), path, "exec", dont_inherit=True)
+    exec(code, vars(module))
+    return module
 
 
-def _end_after(seconds: float) -> None:
-    _signal.signal(_signal.SIGALRM, _signal.SIG_DFL)
-    _signal.setitimer(_signal.ITIMER_REAL, seconds)
+def _extend_import_path(folder: str, root: str, project_dir: str, environment: str) -> None:
+    before = list(sys.path)
+    if environment:
+        import site
+
+        site.addsitedir(environment)
+    packages = sys.path[len(before) :]
+    library = os.path.dirname(os.__file__)
+    split = 1 + max(index for index, entry in enumerate(before) if _is_standard(entry, library))
+    # A hook's own folder comes first, as a script's does. A project's root holds more than
+    # hooks, and its `json.py` must not replace the standard one.
+    first = [] if folder == project_dir else [folder]
+    sys.path[:] = [*first, *before[:split], folder, root, *packages, *before[split:]]
+    if sys.flags.no_site:
+        sys.meta_path.append(_SitePackages)
 
 
-def _flush_what_it_printed() -> None:
-    try:
-        sys.stdout.flush()
-        sys.stderr.flush()
-    except Exception:
-        pass  # it closed or replaced them; its verdict still counts
+def _forget_imports(folder: str | None) -> None:
+    """What a hook imports must not depend on what the process that forked it had loaded."""
+    beside = {name[:-3] for name in os.listdir(folder) if name.endswith(".py")} if folder else set()
+    kept = {"hookfw", "__main__", *sys.builtin_module_names, *(sys.stdlib_module_names - beside)}
+    for name in list(sys.modules):
+        if name.partition(".")[0] not in kept:
+            del sys.modules[name]
 
 
-def _call(function: Callable[[Context], Any], context: Context) -> Verdict:
-    result = function(context)
-    if hasattr(result, "__await__"):
-        import asyncio
+class _SitePackages:
+    """Dispatch skips `site` to start faster. This runs it when a hook imports a package."""
 
-        result = asyncio.run(result)
-    if result is None:
-        return Verdict("allow")
-    kinds = ("allow", "deny", "ask", "instruct", "notify", "approve", "rewrite", "redact")
-    if not isinstance(result, Verdict) or result.kind not in kinds:
-        raise HookFailure(f"returned {result!r:.80}, not a verdict such as allow() or deny(...)")
-    return Verdict(result.kind, str(result.message), result.value)
+    @classmethod
+    def find_spec(cls, name: str, path: Sequence[str] | None, target: object = None) -> Any:
+        if path or name in sys.stdlib_module_names or cls not in sys.meta_path:
+            return None
+        sys.meta_path.remove(cls)
+        import site
+        from importlib.util import find_spec
+
+        site.main()
+        return find_spec(name)
+
+
+def _is_standard(entry: str, library: str) -> bool:
+    return entry == library or entry.endswith("lib-dynload")

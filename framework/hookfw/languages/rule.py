@@ -4,28 +4,32 @@ from __future__ import annotations
 
 from hookfw.api.verdicts import Verdict
 from hookfw.base import globs
+from hookfw.languages import Language
 from hookfw.model.failures import TimeLimit
 from hookfw.model.hook import any_path_matches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import TypeAlias
-
     from hookfw.api.event import Event
-    from hookfw.model.hook import Hook
+    from hookfw.model.hook import Hook, When
     from hookfw.shell.effects import Command, Effects
 
-    When: TypeAlias = dict[str, list[str]]
 
+class Rule(Language):
+    keys = ("when", "then", "message")
+    in_process = True
 
-def run(hook: Hook, event: Event) -> Verdict | None:
-    when: When = hook.rule["when"]
-    if "content" in when or "prompt" in when:
-        with TimeLimit(hook.timeout):
+    def run(self, hook: Hook, event: Event, state_root: str | None) -> Verdict | None:
+        when = hook.rule["when"]
+        if "content" in when or "prompt" in when:  # a regex may take for ever
+            with TimeLimit(hook.timeout):
+                holds = _holds(when, event)
+        else:
             holds = _holds(when, event)
-    else:
-        holds = _holds(when, event)
-    return Verdict(hook.rule["then"], hook.rule["message"]) if holds else None
+        return Verdict(hook.rule["then"], hook.rule["message"]) if holds else None
+
+
+LANGUAGE = Rule()
 
 
 def _holds(when: When, event: Event) -> bool:

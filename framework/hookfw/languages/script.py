@@ -1,15 +1,31 @@
-"""How to start a `language: script` file, however it was saved."""
-
-from __future__ import annotations
+"""`language: script`: a file that is run by its shebang, however it was saved."""
 
 import os
+
+from hookfw.languages.programs import Program
+from hookfw.model.hook import Hook
 
 BOM = b"\xef\xbb\xbf"
 SHELLS = ("sh", "bash", "dash", "zsh", "ksh")
 BY_SUFFIX = {".py": "python3", ".js": "node", ".mjs": "node", ".cjs": "node", ".bash": "bash"}
 
 
-def argv(path: str) -> list[str]:
+class Script(Program):
+    def needed_program(self, hook: Hook) -> str:
+        import re
+
+        first, second, *_ = [*self.argv(hook, {}), ""]
+        is_searched = os.path.basename(first) == "env" and re.fullmatch(r"[\w./+-]+", second)
+        return second if is_searched else first
+
+    def argv(self, hook: Hook, variables: dict[str, str]) -> list[str]:
+        return _argv(os.path.join(hook.root, hook.entry))
+
+
+LANGUAGE = Script()
+
+
+def _argv(path: str) -> list[str]:
     """The shebang is read here, so the file need not be executable."""
     with open(path, "rb") as script:
         saved = script.readline(512)

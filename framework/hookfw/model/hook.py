@@ -8,24 +8,28 @@ from hookfw.model.events import TOOL_EVENTS
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
-    from typing import Any
+    from typing import Any, Literal, TypedDict
 
     from hookfw.api.event import Event
 
-# These speak Claude Code's hook protocol, and run beside one another.
-PROGRAM_LANGUAGES = ("script", "node", "system", "plugin", "http")
+    Mode = Literal["enforce", "ask", "audit"]
+    OnError = Literal["allow", "deny"]
+    # What a built-in declares under `traits` in its manifest, for those who cannot run it to see.
+    Trait = Literal["asks", "approves", "calls_model", "needs_commands", "gate"]
+    When = dict[str, list[str]]  # a rule's conditions, each with its patterns
+
+    class Rule(TypedDict, total=False):
+        when: When
+        then: Literal["deny", "ask", "instruct"]
+        message: str
 
 
 class Hook:
-    """The plan stores only what differs from these defaults.
-
-    Beyond the manifest's languages there are `plugin`, `custom` and `unavailable`, which stands
-    in for a hook that could not be compiled; `problem` says why.
-    """
+    """The plan stores only the fields that differ from these defaults."""
 
     id: str
     source: str
-    language: str
+    language = ""
     description = ""
     entry = ""
     repo = ""
@@ -41,58 +45,43 @@ class Hook:
     tools: Sequence[str] = ()
     paths: Sequence[str] = ()
     params: Mapping[str, Any] = {}
-    mode = "enforce"
-    on_error = "allow"
+    mode: Mode = "enforce"
+    on_error: OnError = "allow"
     timeout: float = 10
     observer = False
     side_effects = False
-    rule: Mapping[str, Any] = {}
-    handler: Mapping[str, Any] = {}
-    problem = ""
+    traits: Sequence[Trait] = ()
+    rule: Rule = {}  # noqa: RUF012
+    handler: Mapping[str, Any] = {}  # a plugin's own JSON for this hook
+    problem = ""  # why the hook is unavailable
 
-    def __init__(self, fields: dict[str, Any]) -> None:
+    def __init__(self, fields: dict[str, object]) -> None:
         self.__dict__ = fields
+
+    def changed(self, **fields: object) -> Hook:
+        return Hook({**vars(self), **fields})
+
+    def made_unavailable(self, problem: str) -> Hook:
+        return self.changed(problem=problem, language="", traits=[])
+
+    @property
+    def is_unavailable(self) -> bool:
+        """It cannot run. It stays in the plan so that its `on_error` still applies."""
+        return bool(self.problem)
 
     @property
     def name(self) -> str:
         return f"{self.source}/{self.id}"
 
     @property
-    def is_program(self) -> bool:
-        return self.language in PROGRAM_LANGUAGES
-
-    @property
     def fails_closed(self) -> bool:
         return self.on_error == "deny" and self.mode != "audit" and not self.observer
-
-    @property
-    def entry_file(self) -> str:
-        """The file that `entry` names, from `root`, in the languages where it names one."""
-        if self.language == "python":
-            return self.entry.rpartition(":")[0]
-        return self.entry if self.language in ("script", "node", "custom") else ""
-
-    def listens_to(self, event: Event) -> bool:
-        """By event and tool, which cost nothing to check."""
-        if event.name not in self.events and not self._guards_skill_command(event):
-            return False
-        if not self.tools or event.name not in TOOL_EVENTS or event.tool_name in self.tools:
-            return True
-        return any(globs.matches(tool, name) for tool in self.tools for name in event.tool_names)
 
     def covers_paths(self, event: Event) -> bool:
         if not self.paths or event.name not in TOOL_EVENTS:
             return True
         touched = [*event.effects.reads, *(write.path for write in event.effects.writes)]
         return any(any_path_matches(self.paths, path, event) for path in touched)
-
-    def _guards_skill_command(self, event: Event) -> bool:
-        """A skill's inline command passes PreToolUse by, so those guards judge it here."""
-        return (
-            event.name == "PreSkillShellCommand"
-            and "PreToolUse" in self.events
-            and not self.is_program
-        )
 
 
 def any_path_matches(patterns: Sequence[str], path: str, event: Event) -> bool:

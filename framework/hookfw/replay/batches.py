@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from hookfw.api.event import Event
 from hookfw.base import fastjson
 from hookfw.base.children import Child
+from hookfw.languages import get_language
 from hookfw.replay.dry_run import FAILING_SECONDS, DryRunJudge, Finding
 
 PROCESSES = min(os.cpu_count() or 1, 4)  # with more, they would wait for the reader
@@ -76,7 +77,7 @@ def _batches(events: Iterable[Event], known: dict[int, list[Finding]]) -> Iterat
 def _start(judge: DryRunJudge, batch: Batch) -> Child:
     def report() -> None:
         for hook in judge.by_name.values():
-            if hook.language == "builtin":
+            if get_language(hook.language).entry_is == "builtin":
                 hook.timeout = 0  # the batch has a clock, and one for each call costs a sixth more
         rows = [
             [(one.hook.name, one.verdict, one.message) for one in judge.judge(event)]

@@ -12,7 +12,7 @@ from hookfw.api.event import Event
 from hookfw.base import places
 from hookfw.model.hook import Hook
 from hookfw.replay.replayable import ReplayableHooks, is_stateless
-from hookfw.runtime.judge import STRENGTH, Judgement
+from hookfw.runtime.judge import STRENGTH, Judgement, is_program, listens_to
 from hookfw.runtime.runner import Runner
 
 # A hook that times out on every call would make a replay last for days.
@@ -66,8 +66,8 @@ class DryRunJudge:
         self, replayable: ReplayableHooks, runner: Runner, included: Collection[str]
     ) -> None:
         replayable.skip(lambda hook: "PreToolUse" not in hook.events, "not on PreToolUse")
-        replayable.skip_effects(lambda hook: hook.side_effects or hook.is_program, included)
-        replayable.skip(lambda hook: hook.language == "unavailable", "unable to run")
+        replayable.skip_effects(lambda hook: hook.side_effects or is_program(hook), included)
+        replayable.skip(lambda hook: hook.is_unavailable, "unable to run")
         self.by_name = {hook.name: hook for hook in replayable.hooks}
         self.is_stateless = all(is_stateless(hook) for hook in replayable.hooks)
         self._replayable = replayable
@@ -77,7 +77,7 @@ class DryRunJudge:
 
     def judge(self, event: Event) -> list[Finding]:
         if (hooks := self._by_tool.get(event.tool_names)) is None:
-            hooks = [hook for hook in self._replayable.hooks if hook.listens_to(event)]
+            hooks = [hook for hook in self._replayable.hooks if listens_to(hook, event)]
             self._by_tool[event.tool_names] = hooks
         event.hook_files = self._replayable.files
         judgement = Judgement(hooks, event, self._runner, past_deny=True)

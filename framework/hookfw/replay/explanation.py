@@ -16,7 +16,7 @@ from hookfw.model.project import Project
 from hookfw.replay.dry_run import deciding_finding, findings_of, scratch_runner
 from hookfw.replay.replayable import ReplayableHooks
 from hookfw.runtime.intake import SIZE_LIMIT, BadEvent, parse_payload
-from hookfw.runtime.judge import Judgement
+from hookfw.runtime.judge import Judgement, listens_to
 from hookfw.runtime.parts import judge_parts
 from hookfw.runtime.runner import Result
 from hookfw.shell.effects import Command, TooComplex
@@ -54,7 +54,9 @@ def explain(
     replayable: ReplayableHooks, event: Event, parts: Sequence[Event], included: Collection[str]
 ) -> Explanation:
     """`parts` are the single calls that the event stands for: see `Host.parts`."""
-    replayable.hooks = [hook for hook in replayable.hooks if any(map(hook.listens_to, parts))]
+    replayable.hooks = [
+        hook for hook in replayable.hooks if any(listens_to(hook, part) for part in parts)
+    ]
     # A guard has to run, effects or not: the verdict would be wrong without it.
     is_guarded = event.name in GUARD_EVENTS
     replayable.skip_effects(lambda h: h.side_effects and (h.observer or not is_guarded), included)

@@ -8,6 +8,7 @@ from hookfw.compile.hooks import compile_hooks
 from hookfw.compile.scopes import has_config, load_scope
 from hookfw.install.receipts import clone_receipt
 from hookfw.install.refresh import DATA_ONLY
+from hookfw.languages import get_language
 from hookfw.model.hook import Hook
 from hookfw.model.project import SCOPES, Project
 from hookfw.runtime.dispatch import without_skipped
@@ -50,8 +51,8 @@ class ReplayableHooks:
             self.skip(lambda hook: hook.scope != "user" and not is_stateless(hook), "not installed")
         self.skip(lambda hook: has_effects(hook) and not may_act(hook), "effects; see --include")
         for index, hook in enumerate(self.hooks):
-            if hook.language == "builtin" and hook.params.get("model") and not may_act(hook):
-                self.hooks[index] = Hook({**vars(hook), "params": {**hook.params, "model": ""}})
+            if "calls_model" in hook.traits and hook.params.get("model") and not may_act(hook):
+                self.hooks[index] = hook.changed(params={**hook.params, "model": ""})
                 self.skipped[hook.name] = "only its call to a model; see --include"
 
 
@@ -81,4 +82,4 @@ def check_names(included: Collection[str], hooks: Sequence[Hook]) -> None:
 
 def is_stateless(hook: Hook) -> bool:
     """Whether it runs only hookfw's own code, which looks at the call and keeps nothing."""
-    return hook.language in ("builtin", "rule") and not hook.side_effects
+    return get_language(hook.language).in_process and not hook.side_effects

@@ -117,7 +117,7 @@ def _unknown_hook(name: str, plan: Plan) -> Reply:
 
 
 def _probe_reply(hooks: list[Hook], plan: Plan) -> Reply:
-    live = [hook.name for hook in hooks if hook.language != "unavailable"]
+    live = [hook.name for hook in hooks if not hook.is_unavailable]
     report = {"version": VERSION, "hooks": live, "problems": plan.problems}
     return Reply({PROBE_KEY: report}, "Blocked by hookfw: this was a probe.", 2)
 

@@ -1,11 +1,13 @@
-"""From many hooks' results to one answer: their order, their modes, and what beats what."""
+"""Running an event's hooks in order, and combining their verdicts into one answer."""
 
 from __future__ import annotations
 
 from hookfw.api.verdicts import Verdict
+from hookfw.base import globs
 from hookfw.base.text import one_line, shorten
 from hookfw.hosts.host import Answer
-from hookfw.model.events import STOP_EVENTS
+from hookfw.languages import get_language
+from hookfw.model.events import STOP_EVENTS, TOOL_EVENTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,7 +36,7 @@ class Judgement:
         self._runner = runner
         self._past_deny = past_deny
         self._rewrites: list[Result] = []
-        listening = [hook for hook in hooks if hook.listens_to(event)]
+        listening = [hook for hook in hooks if listens_to(hook, event)]
         try:
             while self._round([hook for hook in listening if not hook.observer]):
                 pass
@@ -46,7 +48,7 @@ class Judgement:
             runner.cancel()
 
     def _round(self, hooks: list[Hook]) -> bool:
-        """Whether the call was rewritten, so that the guards must judge it afresh."""
+        """Run the hooks once. True if one rewrote the call, so that all must judge it again."""
         self.results = list(self._rewrites)
         latest = self._rewrites[-1].hook if self._rewrites else None
         waiting = [hook for hook in hooks if hook is not latest]
@@ -67,7 +69,7 @@ class Judgement:
         return False
 
     def _rewrite(self, result: Result, verdict: Verdict) -> bool:
-        """Each hook rewrites once, so that this ends."""
+        """Apply a rewrite. A hook gets only one, or two hooks could take turns for ever."""
         again = any(earlier.hook is result.hook for earlier in self._rewrites)
         if again or verdict.value == self.event.tool_input:
             result.verdicts.remove(verdict)
@@ -90,7 +92,7 @@ class Judgement:
         if result.failure and hook.fails_closed:
             cause = one_line(result.failure.summary)
             verdicts = [Verdict("deny", f"The hook failed ({cause}), and `on_error` is `deny`.")]
-        if self._stop_already_refused and (result.failure or not hook.is_program):
+        if self._stop_already_refused and (result.failure or not is_program(hook)):
             verdicts = [v for v in verdicts if v.kind not in ("deny", "ask", "instruct")]
         if hook.mode == "ask":
             verdicts = [Verdict("ask", v.message) if v.kind == "deny" else v for v in verdicts]
@@ -117,6 +119,22 @@ class Judgement:
         if self._rewrites:
             answer.tool_input = self.event.tool_input
         return answer
+
+
+def listens_to(hook: Hook, event: Event) -> bool:
+    """Whether the event and its tool match. Paths cost more, so the runner checks those."""
+    if event.name not in hook.events:
+        # A skill's inline command gets no PreToolUse event, so those guards judge it here.
+        guards_it = event.name == "PreSkillShellCommand" and "PreToolUse" in hook.events
+        if not guards_it or is_program(hook):
+            return False
+    if not hook.tools or event.name not in TOOL_EVENTS or event.tool_name in hook.tools:
+        return True
+    return any(globs.matches(tool, name) for tool in hook.tools for name in event.tool_names)
+
+
+def is_program(hook: Hook) -> bool:
+    return get_language(hook.language).is_program
 
 
 def _add(answer: Answer, hook: Hook, verdict: Verdict) -> None:

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import time
 
-from hookfw.api.context import Context
 from hookfw.api.verdicts import Verdict
-from hookfw.languages import builtin, rule
+from hookfw.languages import get_language
 from hookfw.model.events import GUARD_EVENTS
 from hookfw.model.failures import HookFailure, OutOfTime
 
@@ -16,7 +15,7 @@ if TYPE_CHECKING:
 
     from hookfw.api.event import Event
     from hookfw.languages.programs import Job
-    from hookfw.languages.python import Worker
+    from hookfw.languages.worker import Worker
     from hookfw.model.hook import Hook
 
 
@@ -42,11 +41,11 @@ class Runner:
         self._jobs: dict[Hook, Job] = {}
 
     def run(self, hook: Hook, event: Event, upcoming: Sequence[Hook] = ()) -> Result:
-        """A program starts those in `upcoming` too, as far as a hook with side effects."""
+        """Programs in `upcoming` are started early, up to the first hook with side effects."""
         result = Result(hook)
         started_at = time.monotonic()
         try:
-            if hook.is_program:
+            if get_language(hook.language).is_program:
                 self._run_program(result, event, upcoming)
             elif hook.covers_paths(event):
                 verdict = self._run_function(result, event)
@@ -60,7 +59,7 @@ class Runner:
         return result
 
     def cancel(self) -> None:
-        """Be done with the programs whose verdicts are no longer wanted."""
+        """End the programs that were started early and whose verdicts are no longer wanted."""
         while self._jobs:
             self._jobs.popitem()[1].cancel(job.child for job in self._jobs.values())
 
@@ -70,17 +69,16 @@ class Runner:
 
     def _run_function(self, result: Result, event: Event) -> Verdict | None:
         hook = result.hook
-        if hook.language == "unavailable":
+        if hook.is_unavailable:
             refuses = hook.fails_closed and event.name in GUARD_EVENTS
             return Verdict("deny", hook.problem) if refuses else None
         if event.tool_name == "Bash" and event.name in GUARD_EVENTS and not hook.observer:
             _ = event.effects  # read once for all hooks, and on no hook's clock
-        if hook.language == "builtin":
-            return builtin.run(hook, Context(event, {**hook.params}, hook.name, self._state_root))
-        if hook.language == "rule":
-            return rule.run(hook, event)
+        language = get_language(hook.language)
+        if language.in_process:
+            return language.run(hook, event, self._state_root)
         if hook not in self._workers:
-            from hookfw.languages.python import Worker
+            from hookfw.languages.worker import Worker
 
             self._workers[hook] = Worker(hook, self._state_root)
         verdict = self._workers[hook].run(event, [job.child for job in self._jobs.values()])
@@ -95,8 +93,7 @@ class Runner:
             if hook.side_effects or result.hook.side_effects:
                 break
             try:
-                if hook.is_program:
-                    self._start(hook, event)
+                self._start(hook, event)
             except Exception:
                 break  # it fails again, in its own name, when its turn comes
         job = self._jobs.pop(result.hook)
@@ -106,14 +103,14 @@ class Runner:
             result.seconds = max(job.seconds, 0)
 
     def _start(self, hook: Hook, event: Event) -> None:
-        from hookfw.languages import plugin, programs
+        from hookfw.languages.programs import Job, Program
 
-        if (
-            hook not in self._jobs
-            and plugin.fires(hook.handler, event)
-            and hook.covers_paths(event)
-        ):
-            self._jobs[hook] = programs.Job(hook, event, self._state_root)
+        language = get_language(hook.language)
+        if hook in self._jobs or not isinstance(language, Program):
+            return
+        if language.fires(hook, event) and hook.covers_paths(event):
+            state_root = self._state_root
+            self._jobs[hook] = Job(hook, event, lambda: language.execute(hook, event, state_root))
 
 
 def _check(verdicts: list[Verdict], event: Event) -> None:

@@ -4,15 +4,14 @@ import os
 from dataclasses import dataclass, field, replace
 
 from hookfw.base.errors import HookfwError, Place
-from hookfw.config.definition import entry_file
 from hookfw.config.manifest import MANIFEST_FILES, load_manifest
 from hookfw.config.model import Definition, Source, Use
 from hookfw.config.params import resolve_params
+from hookfw.languages import get_language
 from hookfw.store.digests import describe_files
 from hookfw.store.sources import source_folder
 
 NOWHERE = Place("")
-RUN_A_COMMAND_LINE = ("system", "plugin")
 
 
 @dataclass(frozen=True)
@@ -96,10 +95,11 @@ def _behaviour(definition: Definition) -> Definition:
 
 def _entry_files(definition: Definition, release: Release, files: set[str]) -> set[str]:
     """Those of `files` that the hook starts from."""
-    if definition.language in RUN_A_COMMAND_LINE:
+    language = get_language(definition.language)
+    if language.entry_is == "command":
         command = " ".join([definition.entry, *definition.handler.get("args", [])])
         return {path for path in files if f"/{path}" in command}
-    if name := entry_file(definition):
+    if name := language.entry_file(definition.entry):
         root = os.path.realpath(release.folder)
         linked = os.path.relpath(os.path.realpath(os.path.join(root, name)), root)
         return files & {os.path.normpath(name), linked}

@@ -41,11 +41,7 @@ def command() -> None:
 def _checks(project: Project) -> list[str]:
     """The commands of the built-in, and of every preset of it."""
     plan = current_plan(project)
-    gates = [
-        hook
-        for hook in plan.hooks
-        if hook.language == "builtin" and hook.entry.endswith(":require_gate")
-    ]
+    gates = [hook for hook in plan.hooks if "gate" in hook.traits]
     if not gates:
         raise HookfwError(
             "require-gate is not on in this project.",

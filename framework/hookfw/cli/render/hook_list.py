@@ -30,7 +30,7 @@ def show_hooks(compiled: Compiled, installed: bool, available: bool, as_json: bo
 def _status(hook: Hook, installed: bool) -> str:
     if not installed and hook.scope != "user":
         return "not installed"
-    if hook.language == "unavailable":
+    if hook.is_unavailable:
         return "error"
     if without_skipped([hook])[1]:
         return "skipped"

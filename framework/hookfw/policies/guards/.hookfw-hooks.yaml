@@ -125,6 +125,7 @@
   description: Skips the permission prompt when every part of a call only reads, and only inside the project. It never overrides a deny or an ask.
   language: python
   entry: readonly.py:auto_approve_readonly
+  traits: [approves, calls_model]
   tools: [Bash, Read, Grep, Glob]
   timeout: 30
   parameters:

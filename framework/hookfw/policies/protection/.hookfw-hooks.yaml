@@ -6,5 +6,6 @@
     `disableAllHooks` or sets a `HOOKFW_` variable.
   language: python
   entry: guard.py:protect_hooks
+  traits: [asks]
   events: [PreToolUse, ConfigChange, SessionStart]
   tools: [Bash, Write, Edit, MultiEdit, NotebookEdit]

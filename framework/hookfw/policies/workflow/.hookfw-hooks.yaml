@@ -3,6 +3,7 @@
     Denies `git commit` and `git push` until `hookfw gate` has passed for this exact tree.
   language: python
   entry: gate.py:require_gate
+  traits: [gate, needs_commands]
   tools: [Bash]
   timeout: 120
   side_effects: true
@@ -18,6 +19,7 @@
     errors. The checks run only if the tree has changed.
   language: python
   entry: stop.py:check_before_stop
+  traits: [needs_commands]
   events: [SessionStart, Stop]
   timeout: 600
   side_effects: true

@@ -1,0 +1,136 @@
+"""Running a Python hook in a process of its own, so that it fails alone."""
+
+from __future__ import annotations
+
+import _signal  # type: ignore[import-not-found]
+import os
+import sys
+
+from hookfw.api.context import Context
+from hookfw.api.event import Event
+from hookfw.api.verdicts import Verdict
+from hookfw.base import fastjson
+from hookfw.base.children import Child
+from hookfw.languages import get_language
+from hookfw.model.failures import HookFailure
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+    from typing import Any
+
+    from hookfw.model.hook import Hook
+
+# Past its timeout by this much, a hook ends itself: dispatch was killed and cannot stop it.
+GRACE_SECONDS = 2
+
+
+class Worker:
+    """A process that has loaded one hook. It inherits its first event and is sent any others."""
+
+    def __init__(self, hook: Hook, state_root: str | None) -> None:
+        self._hook = hook
+        self._state_root = state_root
+        self._child: Child | None = None
+        self._function: Callable[[Context], Any] | None = None  # set in the child only
+        self.printed = ""
+
+    def run(self, event: Event, others: Iterable[Child] = ()) -> Verdict:
+        """Judge one event. While it waits, the children in `others` are fed and read too."""
+        request = b""
+        if self._child is None or self._child.exit_code is not None:
+            self._child = Child(lambda: self._serve(event))
+        elif type(event) is Event:
+            request = fastjson.dump_line([event.payload, event.project_dir, event.known_branch])
+        else:  # a host's own kind of event cannot be sent
+            self.close()
+            return self.run(event, others)
+        child = self._child
+        child.send(request, self._hook.timeout, more=True)
+        child.wait(others, for_line=True)
+        line, self.printed = child.stdout.decode(), child.stderr.decode(errors="replace")
+        child.stdout.clear()
+        child.stderr.clear()
+        if not line.endswith("\n"):
+            raise HookFailure(child.failure or f"{child.ending}, and no verdict", self.printed)
+        kind, *fields = fastjson.loads(line)
+        if kind == "failed":
+            raise HookFailure(fields[0], self.printed + fields[1])
+        return Verdict(kind, *fields)
+
+    def close(self) -> None:
+        if self._child:
+            self._child.release()
+            self._child = None
+
+    def _serve(self, event: Event) -> None:
+        requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+        keep_streams_from_hook()
+        process = os.getpid()
+        while True:
+            _end_after(self._hook.timeout + GRACE_SECONDS)
+            reply = self._answer(event)
+            _end_after(0)
+            if os.getpid() != process:
+                return  # a copy that the hook forked has no say
+            _flush_what_it_printed()
+            replies.write(reply)
+            replies.flush()
+            if not (line := requests.readline()):
+                return
+            event = Event(*fastjson.loads(line.decode()))
+
+    def _answer(self, event: Event) -> bytes:
+        hook = self._hook
+        try:
+            if os.path.isdir(event.cwd):
+                os.chdir(event.cwd)
+            if self._function is None:
+                self._function = get_language(hook.language).load_function(hook, event.project_dir)
+            context = Context(event, {**hook.params}, hook.name, self._state_root)
+            verdict = _call(self._function, context)
+            return fastjson.dump_line([verdict.kind, verdict.message, verdict.value])
+        except BaseException as error:
+            failure = HookFailure.of(without_own_frames(error))
+            return fastjson.dump_line(["failed", failure.summary, failure.detail])
+
+
+def keep_streams_from_hook() -> None:
+    """What a hook prints joins its stderr, and it reads nothing."""
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+
+
+def without_own_frames(error: BaseException) -> BaseException:
+    """Drop hookfw's frames, so that the traceback starts in the author's code."""
+    trace = error.__traceback__
+    while trace and trace.tb_frame.f_globals.get("__name__", "").startswith("hookfw."):
+        trace = trace.tb_next
+    return error.with_traceback(trace)
+
+
+def _end_after(seconds: float) -> None:
+    _signal.signal(_signal.SIGALRM, _signal.SIG_DFL)
+    _signal.setitimer(_signal.ITIMER_REAL, seconds)
+
+
+def _flush_what_it_printed() -> None:
+    try:
+        sys.stdout.flush()
+        sys.stderr.flush()
+    except Exception:
+        pass  # it closed or replaced them; its verdict still counts
+
+
+def _call(function: Callable[[Context], Any], context: Context) -> Verdict:
+    result = function(context)
+    if hasattr(result, "__await__"):
+        import asyncio
+
+        result = asyncio.run(result)
+    if result is None:
+        return Verdict("allow")
+    kinds = ("allow", "deny", "ask", "instruct", "notify", "approve", "rewrite", "redact")
+    if not isinstance(result, Verdict) or result.kind not in kinds:
+        raise HookFailure(f"returned {result!r:.80}, not a verdict such as allow() or deny(...)")
+    return Verdict(result.kind, str(result.message), result.value)
