@@ -23,7 +23,8 @@ from hookfw.config.repos import identity, source_name
 from hookfw.config.urls import public_url
 from hookfw.config.yaml import document
 from hookfw.config.yaml.nodes import Sequence
-from hookfw.model.project import CONFIG_NAMES, SCOPES, Project
+from hookfw.model.project import Project
+from hookfw.model.scopes import CLONE_CONFIGS, SCOPES
 from hookfw.store.cache import cached_folder
 from hookfw.store.sources import Wanted, source_folder
 
@@ -68,7 +69,7 @@ def default_files(project: Project) -> list[str]:
 
 
 def configs_in(folder: str) -> list[str]:
-    return _existing(*(os.path.join(folder, name) for name in CONFIG_NAMES.values()))
+    return _existing(*(os.path.join(folder, name) for name in CLONE_CONFIGS))
 
 
 def check_file(path: str) -> Report:
@@ -87,8 +88,8 @@ def check_file(path: str) -> Report:
 def is_manifest(path: str) -> bool:
     """A standard file name decides. Under any other name, a YAML list is a manifest."""
     name = os.path.basename(path)
-    if name in (*map(os.path.basename, MANIFEST_FILES), *CONFIG_NAMES.values()):
-        return name not in CONFIG_NAMES.values()
+    if name in (*map(os.path.basename, MANIFEST_FILES), *CLONE_CONFIGS):
+        return name not in CLONE_CONFIGS
     return isinstance(document.parse(document.read_file(path), path), Sequence)
 
 

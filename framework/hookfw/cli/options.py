@@ -4,14 +4,15 @@ import os
 
 import click
 
-from hookfw.model.project import SCOPES, Project
+from hookfw.model.project import Project
+from hookfw.model.scopes import DEFAULT_SCOPE, SCOPES
 
 scope = click.option(
     "--scope",
-    type=click.Choice(SCOPES),
-    default="project",
+    type=click.Choice(list(SCOPES)),
+    default=DEFAULT_SCOPE,
     show_default=True,
-    help="project is committed, local is yours in this clone, user is yours everywhere.",
+    help=", ".join(f"{name} is {scope.summary}" for name, scope in SCOPES.items()) + ".",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 subdir = click.option("--subdir", default="", help="The folder of the repo that holds the hooks.")

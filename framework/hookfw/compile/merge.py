@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from hookfw.compile.origins import Origin
 from hookfw.config.model import Use
+from hookfw.model.scopes import ScopeName
 
 # Stands for the hooks of a `hooks: all` source that could not be read.
 UNKNOWN_HOOKS = "*"
@@ -16,7 +17,7 @@ class Choice:
     origin: Origin
     use: Use
     params_use: Use | None = None
-    params_scope: str = ""
+    params_scope: ScopeName = ""
 
 
 def merge(origins: list[Origin]) -> list[Choice]:

@@ -14,7 +14,8 @@ from hookfw.config.repos import rebased
 from hookfw.config.urls import public_url
 from hookfw.config.yaml.document import read_file_if_any
 from hookfw.model.plan import load_plan
-from hookfw.model.project import SCOPES, Project
+from hookfw.model.project import Project
+from hookfw.model.scopes import SCOPES, ScopeName
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Mention:
         return f"{self.origin.name}/{self.id}"
 
     @property
-    def scope(self) -> str:
+    def scope(self) -> ScopeName:
         return self.origin.scope.name
 
 
@@ -61,36 +62,36 @@ def find_hook(project: Project, origins: list[Origin], name: str) -> list[Mentio
     return [mention for mention in named if mention.name == meant[0]]
 
 
-def switch(project: Project, scope: str, hook: Mention, enabled: bool) -> bool:
+def switch(project: Project, scope: ScopeName, hook: Mention, enabled: bool) -> bool:
     """Turn a hook on or off in a scope's config, and say whether that changed it."""
     path = project.config_path(scope)
     repo = repo_for(project, scope, hook.origin.source.repo, hook.origin.scope.folder)
     # A token from a personal config must not reach the committed one.
-    source = replace(hook.origin.source, repo=public_url(repo) if scope == "project" else repo)
+    committed = SCOPES[scope].committed
+    source = replace(hook.origin.source, repo=public_url(repo) if committed else repo)
     return edit_config(path, lambda text: edit.switch_hook(text, path, source, hook.id, enabled))
 
 
-def set_custom_hooks(project: Project, scope: str, file: str | None) -> bool:
+def set_custom_hooks(project: Project, scope: ScopeName, file: str | None) -> bool:
     """Set or remove `custom_hooks` in a scope's config, and say whether that changed it."""
     path = project.config_path(scope)
     return edit_config(path, lambda text: edit.set_custom_hooks(text, path, file))
 
 
-def custom_hooks_path(project: Project, scope: str, typed: str) -> str:
+def custom_hooks_path(project: Project, scope: ScopeName, typed: str) -> str:
     """A file of custom hooks, as a scope's config should spell it."""
     parent, name = os.path.split(os.path.expanduser(typed))
     file = os.path.join(os.path.realpath(parent), name)
     if not os.path.isfile(file):
         raise HookfwError("There is no such file.", Place(file), "Name a file of @hook functions.")
     relative = os.path.relpath(file, os.path.dirname(project.config_path(scope)))
-    return relative if scope == "project" or relative.split(os.sep)[0] != os.pardir else file
+    return relative if SCOPES[scope].committed or relative.split(os.sep)[0] != os.pardir else file
 
 
-def repo_for(project: Project, scope: str, repo: str, folder: str) -> str:
+def repo_for(project: Project, scope: ScopeName, repo: str, folder: str) -> str:
     """A `repo` that is relative to `folder`, as a scope's config should spell it."""
-    return rebased(
-        repo, folder, None if scope == "user" else os.path.dirname(project.config_path(scope))
-    )
+    start = os.path.dirname(project.config_path(scope))
+    return rebased(repo, folder, start if SCOPES[scope].in_clone else None)
 
 
 def edit_config(path: str, change: Callable[[str], str]) -> bool:

@@ -31,8 +31,13 @@ class ScopeTraits:
     """
 
     def __init__(
-        self, config_name: str, settings: SettingsKind, folder: Callable[[], str] | None = None
+        self,
+        summary: str,
+        config_name: str,
+        settings: SettingsKind,
+        folder: Callable[[], str] | None = None,
     ) -> None:
+        self.summary = summary  # for `--help`
         self.config_name = config_name
         self.lock_name = config_name.removesuffix(".yaml") + ".lock"
         self.settings = settings
@@ -45,9 +50,11 @@ class ScopeTraits:
 
 # In order of precedence.
 SCOPES: dict[ScopeName, ScopeTraits] = {
-    "project": ScopeTraits(".hookfw.yaml", settings="committed"),
-    "local": ScopeTraits(".hookfw.local.yaml", settings="clone"),
-    "user": ScopeTraits("config.yaml", settings="home", folder=places.config_dir),
+    "project": ScopeTraits("committed", ".hookfw.yaml", settings="committed"),
+    "local": ScopeTraits("yours in this clone", ".hookfw.local.yaml", settings="clone"),
+    "user": ScopeTraits(
+        "yours everywhere", "config.yaml", settings="home", folder=places.config_dir
+    ),
 }
 DEFAULT_SCOPE: ScopeName = "project"
 

@@ -7,7 +7,8 @@ from hookfw.base import places
 from hookfw.base.errors import HookfwError
 from hookfw.config.lock import load_lock
 from hookfw.model.plan import plans_in
-from hookfw.model.project import SCOPES, Project
+from hookfw.model.project import Project
+from hookfw.model.scopes import SCOPES
 
 
 def in_use() -> tuple[set[str], set[str]]:

@@ -8,8 +8,8 @@ from hookfw.base.errors import HookfwError, Place
 from hookfw.cli import options
 from hookfw.cli.installing import install
 from hookfw.cli.render import output
-from hookfw.compile.scopes import has_config
 from hookfw.model.project import Project
+from hookfw.model.scopes import CLONE_SCOPES, MERGED_SCOPE, SCOPES, ScopeName
 
 
 @click.command("install")
@@ -19,7 +19,9 @@ from hookfw.model.project import Project
 )
 @click.option("--custom-hooks", metavar="PATH", help="Use this file of @hook functions.")
 @click.option("--remove-custom-hooks", is_flag=True, help="Stop using the file of @hook functions.")
-def command(scope: str, locked: bool, custom_hooks: str | None, remove_custom_hooks: bool) -> None:
+def command(
+    scope: ScopeName, locked: bool, custom_hooks: str | None, remove_custom_hooks: bool
+) -> None:
     """Fetch and pin the sources, write the agent's settings entries, and prove that they work.
 
     Installing trusts this clone: from then on, changes to its config apply by themselves.
@@ -32,16 +34,16 @@ def command(scope: str, locked: bool, custom_hooks: str | None, remove_custom_ho
     install(project, _scope_with_config(project, scope), locked=locked)
 
 
-def _scope_with_config(project: Project, scope: str) -> str:
-    usable = ("user",) if scope == "user" else ("project", "local")
-    if not any(has_config(project, name) for name in usable):
-        start = "enable block-sudo --scope user" if scope == "user" else "init"
+def _scope_with_config(project: Project, scope: ScopeName) -> ScopeName:
+    in_clone = SCOPES[scope].in_clone
+    if not project.has_config(*(CLONE_SCOPES if in_clone else [scope])):
+        start = "init" if in_clone else f"enable block-sudo --scope {scope}"
         place = Place(project.config_path(scope))
         raise HookfwError("There is no config.", place, f"Start one with `hookfw {start}`.")
-    return scope if has_config(project, scope) else "local"
+    return scope if project.has_config(scope) else MERGED_SCOPE
 
 
-def _set_custom_hooks(project: Project, scope: str, typed: str | None) -> None:
+def _set_custom_hooks(project: Project, scope: ScopeName, typed: str | None) -> None:
     from hookfw.install.switching import custom_hooks_path, set_custom_hooks
 
     file = None if typed is None else custom_hooks_path(project, scope, typed)
