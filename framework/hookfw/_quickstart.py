@@ -25,9 +25,9 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-# The bundle has these and what they import. Any other module gets the real import.
+# The bundle has these, the default host and what they import. The rest gets the real import.
 _ROOTS = (
-    "runtime.dispatch hosts.claude.host shell.evaluate.walker shell.programs.file_use"
+    "runtime.dispatch shell.evaluate.walker shell.programs.file_use"
     " policies.guards.system"
     " policies.guards.removal policies.guards.git policies.guards.files policies.guards.infra"
     " policies.guards.packages policies.guards.readonly policies.secrets.guards"
@@ -66,10 +66,13 @@ def _read_bundle(path: str) -> bool:
 
 
 def _write_bundle(path: str) -> None:
+    from hookfw import hosts
     from hookfw.base.files import write_bytes
 
     for root in _ROOTS.split():
         __import__(f"hookfw.{root}")
+    hosts.get_host()
+    hosts.settings_folders()
     ours: Any = [module for name, module in sys.modules.items() if name.startswith(_BUNDLED)]
     stamps = _stamps([module.__file__ for module in ours])  # first, so that no edit is missed
     code = {module.__name__: module.__loader__.get_code(module.__name__) for module in ours}

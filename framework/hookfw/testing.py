@@ -8,7 +8,7 @@ from typing import Any
 from hookfw.api.context import Context
 from hookfw.base.errors import did_you_mean
 from hookfw.base.json_types import JsonObject
-from hookfw.hosts.claude.host import HOST
+from hookfw.hosts import get_host
 from hookfw.hosts.samples import DEFAULT_BRANCH, sample_payload
 from hookfw.model.events import EVENTS
 
@@ -39,7 +39,7 @@ def make_context(
     given |= {"hook_event_name": _event_name(event, given), **(payload or {})}
     scratch = _scratch().name
     root = os.path.realpath(project_dir or tempfile.mkdtemp(prefix="project-", dir=scratch))
-    seen = HOST.read(sample_payload(given, root), root)
+    seen = get_host().read(sample_payload(given, root), root)
     seen.known_branch = branch or ""
     return Context(seen, dict(params or {}), "test/hook", os.path.join(scratch, "state"))
 

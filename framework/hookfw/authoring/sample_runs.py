@@ -13,7 +13,7 @@ from hookfw.api.verdicts import Verdict
 from hookfw.base.errors import HookfwError
 from hookfw.compile.defined_hooks import DefinedHooks
 from hookfw.config.model import Example
-from hookfw.hosts.claude.host import HOST
+from hookfw.hosts import get_host
 from hookfw.hosts.samples import DEFAULT_BRANCH, sample_payload
 from hookfw.model.failures import HookFailure
 from hookfw.model.hook import Hook
@@ -61,10 +61,10 @@ def try_event(
     hook: Hook, given: dict[str, Any], project_dir: str, branch: str | None = None
 ) -> Outcome:
     """Nothing is logged, and the hook's state is thrown away."""
-    event = HOST.read(sample_payload(given, project_dir), project_dir)
+    event = get_host().read(sample_payload(given, project_dir), project_dir)
     event.known_branch = branch
     with (
-        _environment(HOST.variables(project_dir)),
+        _environment(get_host().variables(project_dir)),
         _scratch_folder() as state,
         closing(Runner(state)) as runner,
     ):

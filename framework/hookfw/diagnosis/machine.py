@@ -11,7 +11,6 @@ from hookfw.base.errors import HookfwError, Place
 from hookfw.diagnosis.report import INSTALL, Report
 from hookfw.hosts.host import Host
 from hookfw.hosts.settings.file import SettingsFile
-from hookfw.hosts.versions import Version, features_in
 from hookfw.install.launcher import launched_installation
 
 VERSION_SECONDS = 10
@@ -34,21 +33,21 @@ def launcher_problem() -> HookfwError | None:
 
 def check_version(host: Host, files: Sequence[SettingsFile], report: Report) -> None:
     """The host is started only if an entry uses something that old releases lack."""
-    used = {one: file for file in files for one in features_in(host.name, file.entries())}
+    used = {one: file for file in files for one in host.recent_features if file.uses(one[0])}
     if not used:
         return
     version = _version_of(host)
-    for feature, file in used.items():
-        need = f"`{feature.name}` needs {host.title} {_spell(feature.since)} or later"
+    for (name, since, loss), file in used.items():
+        need = f"`{name}` needs {host.title} {_spell(since)} or later"
         if version is None:
             report.notes.append(f"{need}, and no `{host.name}` on PATH told its version.")
-        elif version < feature.since:
-            message = f"{need}, and this is {_spell(version)}: {feature.loss}."
+        elif version < since:
+            message = f"{need}, and this is {_spell(version)}: {loss}."
             problem = HookfwError(message, Place(file.path), f"Upgrade {host.title}.")
             report.add("old-host", [problem])
 
 
-def _version_of(host: Host) -> Version | None:
+def _version_of(host: Host) -> tuple[int, ...] | None:
     if not (program := shutil.which(host.name)):
         return None
     try:
@@ -61,5 +60,5 @@ def _version_of(host: Host) -> Version | None:
     return tuple(map(int, found.groups())) if found else None
 
 
-def _spell(version: Version) -> str:
+def _spell(version: tuple[int, ...]) -> str:
     return ".".join(map(str, version))

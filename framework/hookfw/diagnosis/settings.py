@@ -32,7 +32,7 @@ def check_settings(
             _check_served_by_others(target, expected, loaded, report)
     switches = off_switches(host, project)
     report.add("hooks-disabled", switches)
-    starting = [] if switches else [file for file in loaded if _starts_us(host, file)]
+    starting = [] if switches else [file for file in loaded if file.starts_dispatch()]
     steps = [host.pending_step(file.path) for file in starting]
     if steps and all(steps):
         report.add("not-approved", steps)
@@ -65,7 +65,7 @@ def _has_own_hooks(target: Target) -> bool:
 def _read(target: Target, is_ours: bool, report: Report) -> SettingsFile | None:
     """A broken file that has no entry of ours leaves the other files' hooks alone."""
     try:
-        return SettingsFile(target.host, target.path)
+        return target.host.open_settings(target.path)
     except OSError as error:
         problem = HookfwError(f"{error.strerror}.", Place(target.path), "Make it readable.")
     except HookfwError as error:
@@ -78,7 +78,7 @@ def _read(target: Target, is_ours: bool, report: Report) -> SettingsFile | None:
 
 def _check_entries(target: Target, file: SettingsFile, report: Report) -> None:
     behind = [event for event, one in target.entries.items() if not file.covers({event: one})]
-    if not _starts_us(target.host, file):
+    if not file.starts_dispatch():
         _no_entry(target, report)
     elif behind:
         message = f"The entries are behind the config: they do not cover {', '.join(behind)}."
@@ -93,8 +93,3 @@ def _no_entry(target: Target, report: Report) -> None:
 def _fix(target: Target) -> str:
     is_shared = SCOPES[target.scope].committed
     return install_hint(target.scope) + (" Then commit this file." if is_shared else "")
-
-
-def _starts_us(host: Host, file: SettingsFile) -> bool:
-    groups = [group for groups in file.entries().values() for group in groups]
-    return any(group["hooks"][0]["command"] == host.command for group in groups)

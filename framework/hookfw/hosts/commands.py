@@ -24,13 +24,13 @@ def dispatch_command(host_name: str) -> str:
     )
 
 
-# For Codex and Gemini CLI. Gemini fills in `$NAME`, `${NAME}` and `${NAME:-x}` by itself, unquoted,
-# so other spellings are used. With no single quote, any shell can pass these on to `sh -c`.
+# Some hosts fill in `$NAME`, `${NAME}` and `${NAME:-x}` by themselves, unquoted, so these commands
+# spell them otherwise. With no single quote, any shell can pass these on to `sh -c`.
 _PORTABLE_LAUNCH = (
     'f="${XDG_STATE_HOME:=${HOME%/}/.local/state}/hookfw/launcher"; [ -r "${f-}" ] && . "${f-}"; '
 )
 
-PORTABLE_FAIL_CLOSED_COMMAND = (
+_PORTABLE_FAIL_CLOSED = (
     f"command -p cat >/dev/null; set -- present; {_PORTABLE_LAUNCH}"
     "command -v hookfw >/dev/null && exit 0; "
     'echo "Blocked by hookfw: this project requires hookfw, which is not installed here. '
@@ -38,14 +38,16 @@ PORTABLE_FAIL_CLOSED_COMMAND = (
 )
 
 
-def portable_dispatch_command(host_name: str) -> str:
-    return (
+def portable_commands(host_name: str) -> tuple[str, str]:
+    """The dispatch command and the fail-closed one."""
+    dispatch = (
         f"set -- run --host {host_name}; {_PORTABLE_LAUNCH}"
         'command -v hookfw >/dev/null && exec hookfw "$@"; '
         r"case $(command -p cat) in *\"SessionStart\"*) "
         r'echo "{\"systemMessage\":\"hookfw is not installed, so its hooks are off. '
         r'Install it from its git repository with pipx, then run: hookfw install\"}";; esac'
     )
+    return dispatch, _PORTABLE_FAIL_CLOSED
 
 
 def for_any_shell(command: str) -> str:

@@ -1,4 +1,4 @@
-"""An answer in the terms of a host that can only refuse: it cannot ask, defer or edit output."""
+"""Replies for hosts that can only refuse: they cannot ask, defer or edit a tool's output."""
 
 from __future__ import annotations
 

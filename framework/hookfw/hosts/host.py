@@ -1,9 +1,10 @@
-"""What hookfw needs to know of an agent, and the values that cross that line."""
+"""The interface that each host implements, and the values that pass through it."""
 
 from __future__ import annotations
 
 import os
 
+from hookfw.base import places
 from hookfw.model.events import EVENTS
 
 TYPE_CHECKING = False
@@ -14,17 +15,20 @@ if TYPE_CHECKING:
     from hookfw.api.event import Event
     from hookfw.base.errors import HookfwError
     from hookfw.base.json_types import JsonObject, Payload, ReplyBody, VerdictKind
+    from hookfw.hosts.settings.file import SettingsFile
     from hookfw.model.scopes import SettingsKind
 
     Entries: TypeAlias = dict[str, list[JsonObject]]
-    JsonPath: TypeAlias = tuple[str | int, ...]
+
+JsonPath = tuple[str | int, ...]
+Flaw = tuple[JsonPath, str]  # where in a settings file, and what is wrong there
 
 # The timeout of an entry that must suit any hooks. hookfw times each hook itself.
-STANDING_SECONDS = 86_400
+ENTRY_TIMEOUT_SECONDS = 86_400
 
 
 class Answer:
-    """What all hooks together said of one event, before any host's spelling."""
+    """All hooks' verdicts on one event, combined. A host turns it into its own `Reply`."""
 
     def __init__(self, decision: VerdictKind | Literal[""] = "", reason: str = "") -> None:
         self.decision = decision  # deny, defer, ask, approve, or empty for no objection
@@ -76,26 +80,51 @@ class Need:
         self.fail_closed_tools: set[str] = set()
 
 
+class SettingsFolder:
+    """Where a host keeps the files that decide which hooks run. protect-hooks guards them."""
+
+    def __init__(
+        self,
+        owner: str,
+        name: str,
+        files: tuple[str, ...],
+        system_folders: tuple[str, ...],
+        variable: str = "",
+    ) -> None:
+        self.description = f"{owner}'s settings"
+        self.name = name  # in a project, and in the home folder
+        self.files = files
+        self.system_folders = system_folders  # an administrator's
+        self.variable = variable  # the environment variable that moves the user's folder
+
+    def in_home(self) -> str:
+        return os.environ.get(self.variable) or os.path.join(places.home(), self.name)
+
+
 class Host:
+    """One agent. Its subclass overrides what differs from these defaults."""
+
     name: str
     title: str
-    folder: str  # of its settings, in a project
+    folder: SettingsFolder
     strict_json = True  # a comment or a trailing comma makes it ignore a settings file
     guard_event = "PreToolUse"  # its name for the event before a tool call
     reads_bom = True
     events: tuple[str, ...] = EVENTS  # those that it has, by the names that hooks use
-    missing_tools: tuple[str, ...] = ()  # Claude Code's, that its hooks never see
-    can_ask = True  # before a call, a hook can put the question to the user, or spare them it
+    missing_tools: tuple[str, ...] = ()  # tools, by the names that hooks use, that it lacks
+    can_ask = True  # before a call, a hook can open or skip the permission prompt
     project_caveat = ""  # when it does not read a project's settings file
+    # Events and handler keys that old releases silently ignore: (name, since, what is lost).
+    recent_features: tuple[tuple[str, tuple[int, ...], str], ...] = ()
 
     @property
     def command(self) -> str:
-        """The command string of every entry. It is how we know them, so it never changes."""
-        raise NotImplementedError
+        return self.own_commands[0]
 
     @property
     def own_commands(self) -> tuple[str, ...]:
-        return (self.command,)
+        """The entries' dispatch command and fail-closed command, from `hosts/commands.py`."""
+        raise NotImplementedError
 
     def start_dir(self, payload: Payload) -> str:
         """Where the agent was started."""
@@ -103,7 +132,7 @@ class Host:
         return cwd if os.path.isdir(cwd) else os.getcwd()
 
     def variables(self, project_root: str) -> dict[str, str]:
-        """What the host adds to a hook's environment that `start_dir` goes by."""
+        """The environment variables that the host sets for a hook and `start_dir` reads."""
         return {}
 
     def read(self, payload: Payload, project_dir: str) -> Event:
@@ -122,14 +151,20 @@ class Host:
         raise NotImplementedError
 
     def settings_files(self, project_root: str, clone_root: str) -> dict[SettingsKind, str]:
-        """The host's settings files, by kind. Only Claude Code has a `clone` one."""
+        """The host's settings files, by kind. Not every host has a `clone` one."""
         raise NotImplementedError
+
+    def open_settings(self, path: str, found: dict[str, str] | None = None) -> SettingsFile:
+        """One of those files, to read or edit. A host that keeps no JSON there overrides this."""
+        from hookfw.hosts.settings.file import SettingsFile
+
+        return SettingsFile(self, path, found)
 
     def entries(self, needs: dict[str, Need]) -> Entries:
         """Our part of a settings file's `hooks`."""
         raise NotImplementedError
 
-    def flaws(self, settings: JsonObject) -> list[tuple[JsonPath, str]]:
+    def flaws(self, settings: JsonObject) -> list[Flaw]:
         """What in a settings file makes the host ignore that file's hooks."""
         return []
 

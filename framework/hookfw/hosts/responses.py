@@ -1,4 +1,4 @@
-"""Between the text that a host shows the model and the `tool_response` that hooks expect."""
+"""Converting between a tool's output as a host reports it and the `tool_response` of hooks."""
 
 from __future__ import annotations
 

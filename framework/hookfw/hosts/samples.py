@@ -1,4 +1,4 @@
-"""Filling out a made-up event, so that it has the fields that a host's has."""
+"""Completing a sample event with the fields that a real one would have."""
 
 import os
 from typing import cast

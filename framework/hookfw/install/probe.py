@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from hookfw.base.errors import HookfwError
 from hookfw.base.text import one_line
 from hookfw.hosts.host import Host
-from hookfw.hosts.settings.file import SettingsFile
 from hookfw.model.plan import COMPILE_SECONDS
 from hookfw.model.project import Project
 from hookfw.runtime.dispatch import PROBE_KEY
@@ -49,7 +48,7 @@ def off_switches(host: Host, project: Project) -> list[HookfwError]:
     switches = []
     for path in dict.fromkeys(host.settings_files(project.root, project.clone_root).values()):
         with suppress(HookfwError, OSError):  # the host cannot read that file either
-            file = SettingsFile(host, path)
+            file = host.open_settings(path)
             if (switch := file.off_switch()) and not file.reasons_ignored():
                 switches.append(switch)
     return switches

@@ -17,7 +17,7 @@ from hookfw.config.manifest import builtin_manifest
 from hookfw.config.model import Definition
 from hookfw.config.shapes import suggest
 from hookfw.config.yaml.spelling import spell
-from hookfw.hosts import DEFAULT_HOST, HOST_NAMES
+from hookfw.hosts import DEFAULT_HOST, HOST_NAMES, get_host
 from hookfw.model.project import CONFIG_NAMES
 
 RECOMMENDED = (
@@ -47,7 +47,7 @@ def interview(root: Path) -> Interview:
     guards = [name for name in builtins if name not in WORKFLOW]
     recommended = [name for name in guards if name in RECOMMENDED]
     others = [name for name in guards if name not in RECOMMENDED]
-    hosts = [host for host in HOST_NAMES if (root / f".{host}").is_dir()]
+    hosts = [host for host in HOST_NAMES if (root / get_host(host).folder.name).is_dir()]
     config = root / CONFIG_NAMES["project"]
     has_config = os.path.lexists(config)
     wants_gate = _has_gate(config) if has_config else bool(checks.gate)
@@ -60,6 +60,7 @@ def interview(root: Path) -> Interview:
             "hosts": ", ".join(hosts) or DEFAULT_HOST,
         },
         notes={
+            "hosts": _listing("agents", list(HOST_NAMES)),
             "guards": f"{_listing('recommended', recommended)}\n{_listing('others', others)}",
             "workflow_hooks": "\n".join(
                 f"  {name}: {_summary(builtins[name])}" for name in WORKFLOW if name in builtins

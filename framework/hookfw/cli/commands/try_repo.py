@@ -17,7 +17,7 @@ from hookfw.cli.render.progress import fetching
 from hookfw.config.load import normal_subdir
 from hookfw.config.model import Source
 from hookfw.config.urls import public_url
-from hookfw.hosts.claude.host import HOST
+from hookfw.hosts import get_host
 from hookfw.model.project import Project
 from hookfw.replay.explanation import event_from, explain
 from hookfw.replay.replayable import EVERY_HOOK, ReplayableHooks
@@ -55,8 +55,8 @@ def command(
     output.problems(defined.warnings, defined.errors)
     if text is None and file is None:
         sys.exit(0 if show_examples([defined], run_examples([defined]), as_json) else 1)
-    event = event_from(text, file, HOST, project)
-    found = explain(ReplayableHooks(defined.hooks), event, HOST.parts(event), [EVERY_HOOK])
+    event = event_from(text, file, get_host(), project)
+    found = explain(ReplayableHooks(defined.hooks), event, get_host().parts(event), [EVERY_HOOK])
     show_explanation(found, as_json)
     failed = defined.errors or any(response.error for response in found.responses)
     sys.exit(1 if failed or found.verdict == "deny" else 0)

@@ -1,1 +1,11 @@
 """Claude Code."""
+
+from hookfw.hosts.host import SettingsFolder
+
+FOLDER = SettingsFolder(
+    "Claude Code",
+    ".claude",
+    ("settings.json", "settings.local.json"),
+    system_folders=("/etc/claude-code", "/Library/Application Support/ClaudeCode"),
+    variable="CLAUDE_CONFIG_DIR",
+)

@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 
 from hookfw.api.event import Event
-from hookfw.base import places
+from hookfw.hosts.claude import FOLDER
 from hookfw.hosts.host import Host, Reply, common_fields
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hookfw.base.json_types import JsonObject, Payload, ReplyBody
-    from hookfw.hosts.host import Answer, Entries, JsonPath, Need
+    from hookfw.hosts.host import Answer, Entries, Flaw, JsonPath, Need
     from hookfw.model.scopes import SettingsKind
 
 PERMISSION_EVENTS = ("PreToolUse", "PreSkillShellCommand", "PreModelSwitch")
@@ -49,19 +49,17 @@ CONTEXT_EVENTS = (
 class Claude(Host):
     name = "claude"
     title = "Claude Code"
-    folder = ".claude"
-
-    @property
-    def command(self) -> str:
-        from hookfw.hosts.commands import dispatch_command
-
-        return dispatch_command(self.name)
+    folder = FOLDER
+    recent_features = (
+        ("onFailure", (2, 1, 300), "a call runs if hookfw crashes or times out"),
+        ("PreSkillShellCommand", (2, 1, 358), "a skill's inline commands are not judged"),
+    )
 
     @property
     def own_commands(self) -> tuple[str, ...]:
-        from hookfw.hosts.commands import FAIL_CLOSED_COMMAND
+        from hookfw.hosts.commands import FAIL_CLOSED_COMMAND, dispatch_command
 
-        return (self.command, FAIL_CLOSED_COMMAND)
+        return (dispatch_command(self.name), FAIL_CLOSED_COMMAND)
 
     def start_dir(self, payload: Payload) -> str:
         return os.environ.get("CLAUDE_PROJECT_DIR") or super().start_dir(payload)
@@ -87,7 +85,7 @@ class Claude(Host):
             specific.update(_permission(answer))
             blocked = answer.decision == "deny"
         elif event.name == "PermissionRequest":
-            specific.update(_dialog(answer))
+            specific.update(_permission_request(answer))
         elif answer.decision in ("deny", "ask") and event.name in BLOCKING_EVENTS:
             body = {"decision": "block", "reason": answer.reason}  # no one can be asked here
             blocked = True
@@ -104,12 +102,11 @@ class Claude(Host):
         return Reply(body, answer.reason, 2) if blocked else Reply(body)
 
     def settings_files(self, project_root: str, clone_root: str) -> dict[SettingsKind, str]:
-        user_dir = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.join(places.home(), self.folder)
         return {
-            "committed": os.path.join(project_root, self.folder, "settings.json"),
+            "committed": os.path.join(project_root, FOLDER.name, "settings.json"),
             # The host reads the clone's own copy from every subdirectory and linked worktree.
-            "clone": os.path.join(clone_root, self.folder, "settings.local.json"),
-            "home": os.path.join(user_dir, "settings.json"),
+            "clone": os.path.join(clone_root, FOLDER.name, "settings.local.json"),
+            "home": os.path.join(FOLDER.in_home(), "settings.json"),
         }
 
     def entries(self, needs: dict[str, Need]) -> Entries:
@@ -117,7 +114,7 @@ class Claude(Host):
 
         return {event: groups_for(event, need, self.command) for event, need in needs.items()}
 
-    def flaws(self, settings: JsonObject) -> list[tuple[JsonPath, str]]:
+    def flaws(self, settings: JsonObject) -> list[Flaw]:
         from hookfw.hosts.claude.settings import flaws_in
 
         return list(flaws_in(settings))
@@ -136,8 +133,8 @@ def _permission(answer: Answer) -> JsonObject:
     return fields
 
 
-def _dialog(answer: Answer) -> JsonObject:
-    """A question needs no reply here: silence opens the dialog."""
+def _permission_request(answer: Answer) -> JsonObject:
+    """`ask` needs no reply: when hooks are silent, the host asks the user."""
     extras = answer.passed_on.get("decision", {})
     if answer.decision == "deny":
         return {"decision": {**extras, "behavior": "deny", "message": answer.reason}}

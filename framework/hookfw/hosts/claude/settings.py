@@ -3,14 +3,12 @@
 import math
 import re
 from collections.abc import Iterator
-from typing import Any, TypeAlias
+from typing import Any
 
 from hookfw.base.json_types import JsonObject
 from hookfw.hosts.commands import FAIL_CLOSED_COMMAND
-from hookfw.hosts.host import Need
+from hookfw.hosts.host import Flaw, Need
 from hookfw.model.events import GUARD_EVENTS, TOOL_EVENTS
-
-Flaw: TypeAlias = tuple[tuple[str | int, ...], str]
 
 # Coarse steps keep the committed file from changing with every hook that comes or goes.
 TIMEOUT_STEP = 600

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from hookfw.base import fastjson
 from hookfw.base.json_types import JsonObject, Payload
-from hookfw.hosts.claude.host import HOST
+from hookfw.hosts.claude import FOLDER
 
 LINE_LIMIT = 16 << 20
 # Kinds of line that hold no tool call. Any other is counted, since it may be a new home for them.
@@ -47,7 +47,7 @@ class Call:
 
 
 def transcripts_dir() -> str:
-    return os.path.join(os.path.dirname(HOST.settings_files("", "")["home"]), "projects")
+    return os.path.join(FOLDER.in_home(), "projects")
 
 
 def files_in(path: str) -> list[str]:

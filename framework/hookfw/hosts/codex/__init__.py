@@ -1,1 +1,7 @@
 """Codex CLI."""
+
+from hookfw.hosts.host import SettingsFolder
+
+FOLDER = SettingsFolder(
+    "Codex", ".codex", ("hooks.json", "config.toml"), ("/etc/codex",), "CODEX_HOME"
+)

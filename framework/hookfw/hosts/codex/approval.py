@@ -26,7 +26,7 @@ def pending_step(host: Host, settings_path: str) -> HookfwError | None:
     path = settings_path if settings_path == user_file else _in_main_worktree(settings_path)
     if switch := _off_switch(_config_beside(path), _config_beside(user_file)):
         return switch
-    hashes = dict(_hashes(SettingsFile(host, path)))
+    hashes = dict(_hashes(host.open_settings(path)))
     if not hashes:
         message = "In a linked worktree, Codex reads the main worktree's file, which lacks hookfw."
         return HookfwError(message, Place(path), "Run `hookfw install` there too.")

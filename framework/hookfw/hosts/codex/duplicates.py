@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     from hookfw.base.json_types import Payload
 
-TWIN_SECONDS = 2  # a twin begins at most this long after the first has ended
+DUPLICATE_SECONDS = 2  # a duplicate begins at most this long after the first has ended
 KEPT_SECONDS = 86_400
 
 
@@ -29,12 +29,13 @@ def reply_once(payload: Payload, judge: Callable[[], Reply]) -> Reply:
     except OSError:
         return judge()
     with open(descriptor, "r+b", buffering=0) as file:
-        if (note := _read(file.read())) and 0 < note[0] - began + TWIN_SECONDS < KEPT_SECONDS:
+        note = _read(file.read())
+        if note and 0 < note[0] - began + DUPLICATE_SECONDS < KEPT_SECONDS:
             file.truncate(0)
             _remove(path)
             return Reply(*note[1:])
         reply = judge()
-        echo = _echo(payload, reply)
+        echo = _reply_for_duplicate(payload, reply)
         try:
             file.truncate(0)
             note = [time.time(), echo.body, echo.stderr, echo.exit_code]
@@ -44,8 +45,8 @@ def reply_once(payload: Payload, judge: Callable[[], Reply]) -> Reply:
         return reply
 
 
-def _echo(payload: Payload, reply: Reply) -> Reply:
-    """A decision about a call is repeated, lest a retry be taken for a twin. The rest is not."""
+def _reply_for_duplicate(payload: Payload, reply: Reply) -> Reply:
+    """Only a decision about a call is repeated: the duplicate might really be a retry."""
     specific = dict(reply.body.get("hookSpecificOutput", {}))
     specific.pop("additionalContext", None)
     if payload["hook_event_name"] in GUARD_EVENTS and len(specific) > 1:

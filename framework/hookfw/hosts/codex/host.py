@@ -1,12 +1,12 @@
-"""Codex CLI. Its events are nearly Claude Code's, but one key too many voids a reply."""
+"""Codex CLI. Its events are nearly Claude Code's, but it ignores a reply with an unknown key."""
 
 from __future__ import annotations
 
 import os
 
 from hookfw.api.event import Event
-from hookfw.base import places
 from hookfw.hosts import commands
+from hookfw.hosts.codex import FOLDER
 from hookfw.hosts.host import Host, Reply
 
 TYPE_CHECKING = False
@@ -15,14 +15,14 @@ if TYPE_CHECKING:
 
     from hookfw.base.errors import HookfwError
     from hookfw.base.json_types import JsonObject, Payload
-    from hookfw.hosts.host import Answer, Entries, JsonPath, Need
+    from hookfw.hosts.host import Answer, Entries, Flaw, Need
     from hookfw.model.scopes import SettingsKind
 
 
 class Codex(Host):
     name = "codex"
     title = "Codex CLI"
-    folder = ".codex"
+    folder = FOLDER
     events = (
         "SessionStart",
         "UserPromptSubmit",
@@ -41,15 +41,11 @@ class Codex(Host):
     can_ask = reads_bom = False
 
     @property
-    def command(self) -> str:
-        return commands.for_any_shell(commands.portable_dispatch_command(self.name))
-
-    @property
     def own_commands(self) -> tuple[str, ...]:
-        return (self.command, commands.for_any_shell(commands.PORTABLE_FAIL_CLOSED_COMMAND))
+        return tuple(map(commands.for_any_shell, commands.portable_commands(self.name)))
 
     def start_dir(self, payload: Payload) -> str:
-        """Hooks start there. The payload's `cwd` is whichever folder the model chose for a call."""
+        """Codex starts hooks there. The payload's `cwd` is the folder of one tool call."""
         return os.getcwd()
 
     def read(self, payload: Payload, project_dir: str) -> Event:
@@ -95,10 +91,9 @@ class Codex(Host):
         return reply_to(event, answer, self.title)
 
     def settings_files(self, project_root: str, clone_root: str) -> dict[SettingsKind, str]:
-        user_dir = os.environ.get("CODEX_HOME") or os.path.join(places.home(), self.folder)
         return {
-            "committed": os.path.join(project_root, self.folder, "hooks.json"),
-            "home": os.path.join(user_dir, "hooks.json"),
+            "committed": os.path.join(project_root, FOLDER.name, "hooks.json"),
+            "home": os.path.join(FOLDER.in_home(), "hooks.json"),
         }
 
     def entries(self, needs: dict[str, Need]) -> Entries:
@@ -106,7 +101,7 @@ class Codex(Host):
 
         return entries_for(self, needs)
 
-    def flaws(self, settings: JsonObject) -> list[tuple[JsonPath, str]]:
+    def flaws(self, settings: JsonObject) -> list[Flaw]:
         from hookfw.hosts.codex.settings import flaws_in
 
         return list(flaws_in(settings, self.events))
@@ -117,7 +112,7 @@ class Codex(Host):
         return pending_step(self, settings_path)
 
     def _loaded_files(self) -> set[str]:
-        """The user's, and that of each folder from here up to the git root."""
+        """The settings files that Codex loads: the user's, and each folder's up to the git root."""
         folder = os.getcwd()
         paths: set[str] = set()
         while True:

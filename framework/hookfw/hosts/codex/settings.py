@@ -4,8 +4,7 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from hookfw.base.json_types import JsonObject
-from hookfw.hosts.claude.settings import Flaw
-from hookfw.hosts.host import STANDING_SECONDS, Host, Need
+from hookfw.hosts.host import ENTRY_TIMEOUT_SECONDS, Flaw, Host, Need
 
 # Codex allows these three seconds, and warns at each start of an entry that asks for more.
 BRIEF_EVENTS = ("SessionEnd", "Interrupt")
@@ -16,7 +15,7 @@ def entries_for(host: Host, needs: dict[str, Need]) -> dict[str, list[JsonObject
     """The same for any hooks: Codex skips an entry that has changed since it was approved."""
     dispatch, fail_closed = host.own_commands
     entries = {
-        event: [_group(dispatch, 3 if event in BRIEF_EVENTS else STANDING_SECONDS)]
+        event: [_group(dispatch, 3 if event in BRIEF_EVENTS else ENTRY_TIMEOUT_SECONDS)]
         for event in host.events
     }
     for event in ("PreToolUse", "PermissionRequest"):

@@ -7,8 +7,8 @@ import os
 from hookfw.api.event import Event
 from hookfw.base import places
 from hookfw.hosts import commands
-from hookfw.hosts.gemini import tools
-from hookfw.hosts.host import STANDING_SECONDS, Host, Reply
+from hookfw.hosts.gemini import FOLDER, tools
+from hookfw.hosts.host import ENTRY_TIMEOUT_SECONDS, Host, Reply
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ class GeminiEvent(Event):
 class Gemini(Host):
     name = "gemini"
     title = "Gemini CLI"
-    folder = ".gemini"
+    folder = FOLDER
     guard_event = "BeforeTool"
     events = (*EVENT_NAMES.values(), "PostToolUseFailure")
     missing_tools = ("NotebookEdit",)
@@ -47,12 +47,8 @@ class Gemini(Host):
     )
 
     @property
-    def command(self) -> str:
-        return commands.portable_dispatch_command(self.name)
-
-    @property
     def own_commands(self) -> tuple[str, ...]:
-        return (self.command, commands.PORTABLE_FAIL_CLOSED_COMMAND)
+        return commands.portable_commands(self.name)
 
     def read(self, payload: Payload, project_dir: str) -> Event:
         native = Event(payload, project_dir)
@@ -82,8 +78,8 @@ class Gemini(Host):
     def settings_files(self, project_root: str, clone_root: str) -> dict[SettingsKind, str]:
         home = os.environ.get("GEMINI_CLI_HOME") or places.home()
         return {
-            "committed": os.path.join(project_root, self.folder, "settings.json"),
-            "home": os.path.join(home, self.folder, "settings.json"),
+            "committed": os.path.join(project_root, FOLDER.name, "settings.json"),
+            "home": os.path.join(home, FOLDER.name, "settings.json"),
         }
 
     def entries(self, needs: dict[str, Need]) -> Entries:
@@ -124,7 +120,7 @@ def _standard_payload(event: Event) -> JsonObject:
 
 def _group(command: str) -> JsonObject:
     handler = {"name": ENTRY_NAME, "type": "command", "command": command}
-    return {"hooks": [{**handler, "timeout": STANDING_SECONDS * 1000}]}
+    return {"hooks": [{**handler, "timeout": ENTRY_TIMEOUT_SECONDS * 1000}]}
 
 
 HOST = Gemini()

@@ -19,7 +19,7 @@ _NEW_FILE = "{}\n"
 
 
 class SettingsFile:
-    """`found` remembers what an edit cannot undo by itself; the receipt keeps it.
+    """`found` records how the file was before our first edit, so that uninstall can restore it.
 
     Its keys are `file` and `folder` (they did not exist), `blank` (the text of a blank file) and
     the paths of containers that were there but empty, with what was between their brackets.
@@ -50,6 +50,16 @@ class SettingsFile:
             for event, groups in self.value.get("hooks", {}).items()
             if self.positions(event)
         }
+
+    def starts_dispatch(self) -> bool:
+        return any(handler["command"] == self.host.command for handler in self._handlers())
+
+    def uses(self, feature: str) -> bool:
+        """Whether our entries have an event, or a handler's key, of this name."""
+        return feature in self.entries() or any(feature in one for one in self._handlers())
+
+    def _handlers(self) -> list[JsonObject]:
+        return [group["hooks"][0] for groups in self.entries().values() for group in groups]
 
     def covers(self, wanted: Entries) -> bool:
         """Whether our entries here fire for at least what these would."""

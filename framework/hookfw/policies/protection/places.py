@@ -8,13 +8,14 @@ from hookfw import Context, Verdict, ask
 from hookfw.base import globs, places
 from hookfw.base.text import one_line
 from hookfw.base.worktree import find_worktree
+from hookfw.hosts import settings_folders
 from hookfw.policies.guards.common import is_within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-_CLAUDE, _CODEX, _GEMINI = "Claude Code's settings", "Codex's settings", "Gemini CLI's settings"
+_HOST_FOLDERS = {folder.name: folder for folder in settings_folders()}
 # By the end of their path, in whichever project or home they are.
 _NAMED = {
     ".hookfw.yaml": "hookfw's config",
@@ -22,19 +23,13 @@ _NAMED = {
     ".hookfw.lock": "hookfw's lock",
     ".hookfw.local.lock": "hookfw's lock",
     ".git/hookfw-installed": "hookfw's state",
-    ".claude/settings.json": _CLAUDE,
-    ".claude/settings.local.json": _CLAUDE,
-    ".codex/hooks.json": _CODEX,
-    ".codex/config.toml": _CODEX,
-    ".gemini/settings.json": _GEMINI,
+    **{
+        f"{name}/{file}": folder.description
+        for name, folder in _HOST_FOLDERS.items()
+        for file in folder.files
+    },
 }
-_HOST_FOLDERS = {".claude": "CLAUDE_CONFIG_DIR", ".codex": "CODEX_HOME", ".gemini": ""}
-_MANAGED = {
-    "/etc/claude-code": _CLAUDE,
-    "/Library/Application Support/ClaudeCode": _CLAUDE,
-    "/etc/codex": _CODEX,
-    "/etc/gemini-cli": _GEMINI,
-}
+_MANAGED = {path: one.description for one in _HOST_FOLDERS.values() for path in one.system_folders}
 _TEMPORARY = ("/tmp", "/private/tmp")
 # Replay asks about one project many times, and resolving its paths costs more than the rest.
 _resolved: dict[tuple[str, ...], Protected] = {}
@@ -42,7 +37,7 @@ _resolved: dict[tuple[str, ...], Protected] = {}
 
 def judge_writes(ctx: Context) -> Verdict | None:
     folders = (places.home(), places.config_dir(), places.cache_dir(), places.state_dir())
-    moved = (os.environ.get(variable, "") for variable in _HOST_FOLDERS.values())
+    moved = (os.environ.get(folder.variable, "") for folder in _HOST_FOLDERS.values())
     key = (ctx.project_dir, *folders, *moved, *ctx._event.hook_files)
     protected = _resolved[key] = _resolved.get(key) or Protected(ctx)
     for path, deleted in dict.fromkeys(_changes(ctx)):
@@ -119,7 +114,6 @@ def _any_name_fits(pattern: str, path: str, folder: str) -> bool:
 
 
 def _moved_settings() -> Iterator[tuple[str, str]]:
-    for name, what in _NAMED.items():
-        folder, _, file = name.partition("/")
-        if moved := os.environ.get(_HOST_FOLDERS.get(folder, "")):
-            yield os.path.abspath(os.path.join(moved, file)), what
+    for folder in _HOST_FOLDERS.values():
+        for file in folder.files if os.environ.get(folder.variable) else ():
+            yield os.path.abspath(os.path.join(folder.in_home(), file)), folder.description

@@ -1,4 +1,4 @@
-"""Judging a settings file that has changed under a running Claude Code."""
+"""Judging a settings file that has changed during a session."""
 
 import os
 from contextlib import suppress
@@ -8,12 +8,11 @@ from hookfw import Context, Verdict, deny
 from hookfw.base.errors import HookfwError
 from hookfw.base.text import one_line
 from hookfw.base.worktree import find_worktree
-from hookfw.hosts import get_host
+from hookfw.hosts import HOST_NAMES, get_host
 from hookfw.hosts.settings import known_entries
-from hookfw.hosts.settings.file import SettingsFile
 from hookfw.model.scopes import SettingsKind
 
-HOST = get_host("claude")  # no other host has the event
+HOST = next(host for host in map(get_host, HOST_NAMES) if "ConfigChange" in host.events)
 # These say where the launcher, the receipts and the user's config are.
 _PLACE_VARIABLES = ("HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME")
 
@@ -30,7 +29,7 @@ def _note_loaded(ctx: Context) -> None:
     """What a new session has loaded is what it can lose, whoever wrote it."""
     for path in _settings_files(ctx).values():
         with suppress(HookfwError, OSError):
-            known_entries.remember(path, SettingsFile(HOST, path).entries())
+            known_entries.remember(path, HOST.open_settings(path).entries())
 
 
 def _judge_change(ctx: Context) -> Verdict | None:
@@ -49,7 +48,7 @@ def _judge_change(ctx: Context) -> Verdict | None:
 def _problem(path: str, ctx: Context) -> str:
     expected = known_entries.recall(path)
     try:
-        file = SettingsFile(HOST, path)
+        file = HOST.open_settings(path)
     except (HookfwError, OSError):
         return "leaves it unreadable, which drops hookfw's entries" if expected else ""
     if switch := HOST.off_switch(file.value):
