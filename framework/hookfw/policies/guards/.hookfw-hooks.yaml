@@ -7,10 +7,13 @@
     allow_patterns:
       type: "string[]"
       default: []
-      description: Commands that may run, by their first words, such as `sudo systemctl * nginx`. `*` stands for any words.
+      description: Commands to allow, given by their first words, such as `sudo systemctl * nginx`. `*` stands for any number of words.
 
 - id: block-rm-rf
-  description: Denies `rm -r` and `find -delete` of the project root, its .git, home, anything else outside the project, or a path that cannot be worked out. What is below the project root or /tmp may go.
+  description: >-
+    Denies deleting the project, your home folder or anything outside the project. It checks `rm -r`
+    and `find -delete`, and also denies them for the project's `.git` and for a path that it cannot
+    work out. Other paths below the project's root or /tmp may be deleted.
   language: python
   entry: removal.py:block_rm_rf
   tools: [Bash]
@@ -19,10 +22,12 @@
     allow_paths:
       type: "string[]"
       default: []
-      description: Further folders that may be deleted, with all that is in them.
+      description: More folders that may be deleted, along with everything in them.
 
 - id: block-push-master
-  description: Denies a push that updates or deletes a protected branch, whether it is named, checked out, or taken in by `--all` or `--mirror`.
+  description: >-
+    Denies a push that updates or deletes a protected branch. The branch may be named in the
+    command, be the one that is checked out, or be included by `--all` or `--mirror`.
   language: python
   entry: git.py:block_push_master
   tools: [Bash]
@@ -30,10 +35,11 @@
     protected_branches:
       type: "string[]"
       default: [main, master]
-      description: Branch names or globs, such as `release/*`.
+      description: The branches to protect, as names or globs such as `release/*`.
 
 - id: block-force-push
-  description: Denies `git push` with `--force`, `-f` or a `+refspec`. `--force-with-lease` passes.
+  description: >-
+    Denies `git push` with `--force`, `-f` or a `+refspec`. It allows `--force-with-lease`.
   language: python
   entry: git.py:block_force_push
   tools: [Bash]
@@ -51,13 +57,18 @@
   tools: [Bash]
 
 - id: block-curl-pipe-sh
-  description: Denies running a download in a shell or an interpreter in the same call, unless its checksum or signature is checked first. A download that is read as data passes.
+  description: >-
+    Denies downloading code and running it in the same call, as `curl URL | sh` does. It allows the
+    call if a checksum or signature is checked first, or if the download is only read as data.
   language: python
   entry: system.py:block_curl_pipe_sh
   tools: [Bash]
 
 - id: block-dangerous-commands
-  description: Denies writing to or formatting a disk, fork bombs, recursive chmod or chown of root or home, shutting down, and DROP or TRUNCATE handed to a database client.
+  description: >-
+    Denies commands that can wreck a machine or a database. These are writing to or formatting a
+    disk, fork bombs, a recursive chmod or chown of `/` or your home folder, shutting down, and
+    passing DROP or TRUNCATE to a database client.
   language: python
   entry: system.py:block_dangerous_commands
   tools: [Bash]
@@ -72,7 +83,7 @@
     protected_branches:
       type: "string[]"
       default: [main, master]
-      description: Branch names or globs, such as `release/*`.
+      description: The branches to protect, as names or globs such as `release/*`.
 
 - id: block-read-outside-cwd
   description: Denies reading files outside the project, by a file tool or by a shell command such as cat or grep.
@@ -87,14 +98,18 @@
       description: Files and folders outside the project that may be read.
 
 - id: block-env-files
-  description: Denies reading or writing `.env` and `.env.*` files. Templates such as `.env.example` pass, as does checking that the file exists.
+  description: >-
+    Denies reading or writing `.env` and `.env.*` files. It allows templates such as `.env.example`,
+    and checking whether a file exists.
   language: python
   entry: files.py:block_env_files
   tools: [Bash, Read, Grep, Write, Edit, MultiEdit]
   timeout: 30
 
 - id: block-secrets-write
-  description: Denies writing key and credentials files, such as `id_rsa`, `*.pem`, `*.key` and `credentials`. Reading them passes.
+  description: >-
+    Denies writing key and credentials files, such as `id_rsa`, `*.pem`, `*.key` and `credentials`.
+    It allows reading them.
   language: python
   entry: files.py:block_secrets_write
   tools: [Bash, Write, Edit, MultiEdit, NotebookEdit]
@@ -102,10 +117,12 @@
     additional_patterns:
       type: "string[]"
       default: []
-      description: Further file names, as globs such as `*.tfvars`.
+      description: More file names to protect, as globs such as `*.tfvars`.
 
 - id: block-infra-changes
-  description: Denies the commands of terraform, kubectl, helm and the cloud CLIs that change something, and publishing a package or image. Reads, plans and dry runs pass.
+  description: >-
+    Denies commands that change infrastructure, or publish a package or image. It knows terraform,
+    kubectl, helm and the cloud CLIs, and allows their reads, plans and dry runs.
   language: python
   entry: infra.py:block_infra_changes
   tools: [Bash]
@@ -113,16 +130,20 @@
     allow_patterns:
       type: "string[]"
       default: []
-      description: Commands that may run, by their first words and options, such as `kubectl --context kind-* apply`.
+      description: Commands to allow, given by their first words and options, such as `kubectl --context kind-* apply`.
 
 - id: enforce-package-manager
-  description: Denies installing, adding or removing packages with another manager than the one whose lockfile the project has. Knows npm, pnpm, Yarn, Bun, uv, Poetry and pip.
+  description: >-
+    Denies installing, adding or removing packages with the wrong package manager. The project's
+    lockfile shows which is the right one. It knows npm, pnpm, Yarn, Bun, uv, Poetry and pip.
   language: python
   entry: packages.py:enforce_package_manager
   tools: [Bash]
 
 - id: auto-approve-readonly
-  description: Skips the permission prompt when every part of a call only reads, and only inside the project. It never overrides a deny or an ask.
+  description: >-
+    Skips the permission prompt for a call that only reads files inside the project. Every part of
+    the call must qualify. If another hook denies the call or asks about it, that hook wins.
   language: python
   entry: readonly.py:auto_approve_readonly
   traits: [approves, calls_model]
@@ -132,4 +153,4 @@
     model:
       type: string
       default: ""
-      description: A model, such as `haiku`, to ask through the `claude` CLI about commands that cannot be classified. Only a clear "read-only" within 20 seconds approves. Empty means never ask.
+      description: A model, such as `haiku`, to ask through the `claude` CLI about commands that cannot be classified. The call is approved only if it clearly answers "read-only" within 20 seconds. If this is empty, no model is asked.

@@ -1,9 +1,10 @@
 - id: protect-hooks
   description: >-
-    Asks before the agent changes hookfw's config, lock, local hook files, cache or state, or a
-    host's settings files, or runs a command such as `hookfw uninstall` or `hookfw disable`.
-    Reading them passes. Blocks a settings change that drops hookfw's entries, sets
-    `disableAllHooks` or sets a `HOOKFW_` variable.
+    Asks you before the agent does something that could turn the hooks off. That means changing
+    hookfw's config, lock, local hook files, cache or state, changing an agent's settings files, or
+    running a command such as `hookfw uninstall` or `hookfw disable`. Reading those files is
+    allowed. It also blocks a settings change that removes hookfw's entries, sets `disableAllHooks`
+    or sets a `HOOKFW_` variable.
   language: python
   entry: guard.py:protect_hooks
   traits: [asks]

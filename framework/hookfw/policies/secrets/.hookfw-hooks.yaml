@@ -1,7 +1,8 @@
 - id: sanitize-api-keys
   description: >-
-    Replaces provider keys, JWTs, private keys and connection-string passwords in a tool's output
-    before the model sees it. A failed call cannot be redacted, so there the user is told.
+    Hides secrets in a tool's output before the model sees it. It replaces the API keys of known
+    providers, JWTs, private keys, and passwords in connection strings. The output of a failed call
+    cannot be changed, so in that case it tells the user instead.
   language: python
   entry: guards.py:sanitize_api_keys
   events: [PostToolUse, PostToolUseFailure]
@@ -15,8 +16,9 @@
 
 - id: block-hardcoded-secrets
   description: >-
-    Denies a write that adds a credential to a file, known by its provider's pattern or as a random
-    value for a name such as `api_key`. Placeholders, hashes, UUIDs and lock files pass.
+    Denies a write that adds a credential to a file. It recognises the key formats of known
+    providers, and random-looking values given to a name such as `api_key`. It allows placeholders,
+    hashes, UUIDs and lock files.
   language: python
   entry: guards.py:block_hardcoded_secrets
   tools: [Bash, Write, Edit, MultiEdit, NotebookEdit]
@@ -40,4 +42,4 @@
     threshold_kb:
       type: number
       default: 1024
-      description: The largest write that passes without a word, in KB.
+      description: The size in KB above which the model is told.

@@ -1,6 +1,7 @@
 - id: require-gate
   description: >-
-    Denies `git commit` and `git push` until `hookfw gate` has passed for this exact tree.
+    Denies `git commit` and `git push` until your checks have passed. The agent runs them with
+    `hookfw gate`, and must run them again after any file changes.
   language: python
   entry: gate.py:require_gate
   traits: [gate, needs_commands]
@@ -15,8 +16,8 @@
 
 - id: check-before-stop
   description: >-
-    Sends the agent back to work, once, when it stops while a check fails. It is given the first
-    errors. The checks run only if the tree has changed.
+    Sends the agent back to work, once, if it finishes while a check fails. The agent is shown the
+    first errors. The checks run only if a file has changed.
   language: python
   entry: stop.py:check_before_stop
   traits: [needs_commands]
@@ -48,8 +49,9 @@
 
 - id: forward-events
   description: >-
-    POSTs each event, with secrets masked, to `hookfw serve` or another receiver. It never changes
-    a verdict or waits for the receiver; the use's `events` key chooses the events.
+    Sends events to `hookfw serve` or another URL, with secrets masked. It never changes a verdict
+    or waits for the receiver. To choose which events it sends, set the hook's `events` key in your
+    config.
   language: python
   entry: forward.py:forward_events
   events: [Notification, Stop, PreToolUse]
@@ -59,4 +61,4 @@
     url:
       type: string
       default: http://localhost:59948/claude_code/hooks
-      description: Where to POST.
+      description: The URL that each event is sent to, in a POST request.
