@@ -1,4 +1,4 @@
-"""Making a plan of compiled hooks, and recording what it was made from."""
+"""Put compiled hooks into a plan, and record which files it was made from."""
 
 import os
 import time
@@ -14,7 +14,7 @@ from hookfw.model.project import Project
 
 
 def start_plan(project: Project | None) -> Plan:
-    """An empty plan. Its files are signed before they are read, so that no edit is missed."""
+    """An empty plan. It notes the state of its inputs before they are read, to miss no edit."""
     plan = Plan(project.root if project else "", [])
     policies = Path(__file__).parents[1] / "policies"
     # A reinstall from a later commit may keep the version.
@@ -25,6 +25,7 @@ def start_plan(project: Project | None) -> Plan:
 
 
 def fill_plan(plan: Plan, compiled: Compiled, last: Plan | None) -> None:
+    """Add the hooks. One that cannot run now is taken from the last plan, if it ran there."""
     plan.hooks = with_last_good(compiled.hooks, last.hooks if last else [])
     plan.watched = {**compiled.watched, **plan.watched}
     off = [hook.name for hook in plan.hooks if hook.is_unavailable]

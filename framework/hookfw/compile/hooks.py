@@ -1,4 +1,4 @@
-"""From scopes to the hooks of a plan. Nothing here writes outside the cache."""
+"""Compile the scopes' configs into hooks. Nothing here writes outside the cache."""
 
 import os
 from collections.abc import Sequence
@@ -72,7 +72,9 @@ def compile_origins(
     for choice in merge(origins):
         hooks = compiled.hooks if choice.use.enabled else compiled.disabled
         hooks.append(_hook(compiled, choice, allowed))
-    compiled.watched |= {path: signature(path) for hook in compiled.hooks for path in _files(hook)}
+    compiled.watched |= {
+        path: signature(path) for hook in compiled.hooks for path in _cached_files(hook)
+    }
     return compiled
 
 
@@ -95,7 +97,7 @@ def _hook(compiled: Compiled, choice: Choice, allowed: Permissions) -> Hook:
     return hook
 
 
-def _files(hook: Hook) -> list[str]:
+def _cached_files(hook: Hook) -> list[str]:
     """What a hook needs from the cache. If it goes or is edited, compile brings it back."""
     paths = [hook.environment] if hook.environment else []
     if hook.commit and hook.root:
@@ -121,7 +123,7 @@ def _add_custom(compiled: Compiled, scope: Scope, project: Project, allowed: Per
 
 
 def with_last_good(hooks: list[Hook], last: Sequence[Hook]) -> list[Hook]:
-    """Stand-ins replaced by the hooks that the last plan had in their place."""
+    """Replace each hook that cannot run with the working one from the last plan, if any."""
     working = [hook for hook in last if not hook.is_unavailable]
     live = {hook.name for hook in hooks if not hook.is_unavailable}
     kept: dict[str, Hook] = {}

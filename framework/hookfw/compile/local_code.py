@@ -27,7 +27,7 @@ def local_code(hook: Hook) -> list[str]:
 
 
 def missing_local_code(origins: Iterable[Origin]) -> Iterator[HookfwError]:
-    """Only warnings: such a hook runs as soon as its file is put right."""
+    """A warning for each local hook whose file is missing. It runs once the file is there."""
     for origin in origins:
         for use in origin.source.hooks or ():
             try:

@@ -1,4 +1,4 @@
-"""Which scope decides each hook."""
+"""Precedence: which scope decides a hook that several scopes name."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""From the `repos` of each scope to the hooks that they offer."""
+"""Fetch the sources that each scope lists under `repos`, and read their manifests."""
 
 import os
 from collections.abc import Callable, Container, Sequence
@@ -19,7 +19,7 @@ RESERVED_NAMES = ("builtin", "local", "custom")
 
 @dataclass(frozen=True)
 class Permissions:
-    """How far a compile may go. `sources` is the URLs that it may fetch; None is any."""
+    """What a compile may do. `sources` has the URLs that it may fetch; None allows any."""
 
     sources: Container[str] | None = None
     run_code: bool = True  # load the custom hooks' file, and build environments
@@ -28,9 +28,13 @@ class Permissions:
     progress: Callable[[Wanted], None] | None = None
 
 
+# Fetches nothing and runs nothing.
+DATA_ONLY = Permissions(sources=(), run_code=False)
+
+
 @dataclass
 class Origin:
-    """A source as one scope lists it. Without a manifest, `problem` says why."""
+    """A source that a scope lists, with its manifest or the `problem` that kept it from loading."""
 
     scope: Scope
     source: Source
@@ -57,7 +61,7 @@ def load_origins(project: Project, scopes: Sequence[Scope], allowed: Permissions
         for scope in scopes
         for source in scope.config.sources
     ]
-    _name(origins)
+    _assign_names(origins)
     wanted = {
         index: _wanted(project, origin)
         for index, origin in enumerate(origins)
@@ -75,7 +79,7 @@ def load_origins(project: Project, scopes: Sequence[Scope], allowed: Permissions
 
 
 def _may_fetch(origin: Origin, allowed: Permissions) -> bool:
-    """The user's own config needs no approval: no `git pull` can change it."""
+    """A config outside the clone needs no approval: no `git pull` can change it."""
     if allowed.sources is None or origin.scope.name in GLOBAL_SCOPES:
         return True
     return public_url(origin.source.repo) in allowed.sources
@@ -118,7 +122,7 @@ def _in_users_terms(error: HookfwError, origin: Origin, folder: str) -> HookfwEr
     return HookfwError(f"{label}: {error.message}", source.place, error.hint)
 
 
-def _name(origins: list[Origin]) -> None:
+def _assign_names(origins: list[Origin]) -> None:
     """Sources that would share a name are told apart by their subdir, or else by a number."""
     names: dict[tuple[str, str], str] = {}
     for origin in origins:

@@ -1,4 +1,4 @@
-"""One hook's definition, use and params, resolved into what the plan holds."""
+"""Combine a hook's definition with the config's use of it, into the hook that the plan holds."""
 
 from dataclasses import fields, replace
 from typing import Any
@@ -40,8 +40,10 @@ def resolve(choice: Choice) -> tuple[Hook, list[HookfwError]]:
         hint = "List the project's checks, as in `params: {commands: [npm test]}`."
         warnings.append(HookfwError(f"{use.id} has no `commands` to run.", use.place, hint))
     hook = make_hook(
-        **_provenance(choice),
-        **_settings(use.settings, definition.settings, _implied(definition), _of_file(origin)),
+        **_identity(choice),
+        **_settings(
+            use.settings, definition.settings, _implied(definition), _config_defaults(origin)
+        ),
         language=definition.language,
         description=definition.description,
         entry=definition.entry,
@@ -63,8 +65,8 @@ def stand_in(choice: Choice, problem: HookfwError) -> Hook:
     known = _definition(choice) if manifest and choice.use.id in manifest.hooks else None
     suggested = (known.settings, _implied(known)) if known else ()
     return make_hook(
-        **_provenance(choice),
-        **_settings(choice.use.settings, *suggested, _of_file(choice.origin)),
+        **_identity(choice),
+        **_settings(choice.use.settings, *suggested, _config_defaults(choice.origin)),
         problem=str(problem),
     )
 
@@ -119,7 +121,7 @@ def _preset(preset: Definition) -> Definition:
     )
 
 
-def _provenance(choice: Choice) -> dict[str, str]:
+def _identity(choice: Choice) -> dict[str, str]:
     origin, source = choice.origin, choice.origin.source
     return {
         "id": choice.use.id,
@@ -138,7 +140,7 @@ def _settings(*layers: Settings) -> dict[str, Any]:
     return {name: next((v for v in given if v is not None), None) for name, given in values.items()}
 
 
-def _of_file(origin: Origin) -> Settings:
+def _config_defaults(origin: Origin) -> Settings:
     return Settings(on_error=origin.scope.config.on_error)
 
 

@@ -1,4 +1,4 @@
-"""Every check, in the order that an event travels, and then a probe to prove the whole path."""
+"""`hookfw doctor`: check each step that an event passes, then send a test event through all."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -8,6 +8,7 @@ from hookfw.base.version import VERSION
 from hookfw.compile.hooks import compile_hooks
 from hookfw.compile.origins import NotInstalled, Permissions
 from hookfw.compile.scopes import Scope, load_scope
+from hookfw.compile.unattended import FETCH_SECONDS
 from hookfw.diagnosis.loading import load_problem
 from hookfw.diagnosis.machine import check_version, launcher_problem
 from hookfw.diagnosis.report import INSTALL, Report
@@ -18,14 +19,13 @@ from hookfw.install.entries import Target, targets_for
 from hookfw.install.host_limits import can_run, hosts_left_out, shortfalls
 from hookfw.install.probe import probe
 from hookfw.install.receipts import clone_receipt
-from hookfw.install.refresh import FETCH_SECONDS
 from hookfw.model.hook import Hook
 from hookfw.model.plan import load_plan
 from hookfw.model.project import Project
 from hookfw.model.scopes import CLONE_SCOPES, DEFAULT_SCOPE, GLOBAL_SCOPES, SCOPES
 from hookfw.runtime.dispatch import without_skipped
 
-# A probe that found the plan out of date would compile, and so put these right unasked.
+# A probe recompiles a stale plan, which would repair these. Doctor must change nothing.
 REPAIRED_BY_COMPILE = ("stale-lock", "edited-cache", "entries-behind", "no-entry")
 
 
@@ -74,7 +74,7 @@ def _trusted(project: Project, scopes: list[Scope], report: Report) -> list[Scop
 
 
 def _check_hooks(project: Project, scopes: list[Scope], report: Report) -> list[Hook]:
-    """Returns the hooks that compile."""
+    """Report the hooks that do not compile or load. Returns those that compile."""
     allowed = Permissions(clone_receipt(project).sources, deadline=FETCH_SECONDS)
     compiled = compile_hooks(project, scopes, allowed)
     report.add("bad-config", compiled.errors)
@@ -103,9 +103,8 @@ def _check_hosts(
             )
     started = []
     for host, targets in by_host.items():
-        if all(target.hooks is None for target in targets):
-            continue
-        if files := check_settings(project, host, targets, report):
+        is_named = any(target.hooks is not None for target in targets)
+        if is_named and (files := check_settings(project, host, targets, report)):
             started.append(host)
             check_version(host, files, report)
             report.notes += shortfalls(host, hooks)

@@ -1,4 +1,4 @@
-"""What a checkup found."""
+"""What `hookfw doctor` found."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -20,9 +20,7 @@ class Report:
     live: dict[Host, list[str]] = field(default_factory=dict)
 
     def add(self, cause: str, problems: Iterable[HookfwError | None]) -> None:
-        for problem in problems:
-            if problem is None:
-                continue
+        for problem in filter(None, problems):
             fix = problem.hint or (CORRECT_IT if problem.place else INSTALL)
             whole = HookfwError(problem.message, problem.place, fix)
             if all(str(whole) != str(known) for _, known in self.problems):

@@ -17,7 +17,7 @@ from hookfw.model.scopes import SCOPES
 def check_settings(
     project: Project, host: Host, targets: Sequence[Target], report: Report
 ) -> list[SettingsFile]:
-    """`targets` is the host's file for every scope. Returns those through which it starts us."""
+    """Check the host's settings file of each scope. Returns the files that do start hookfw."""
     expected = [one for one in targets if one.hooks is not None and _was_written(project, one)]
     files = {target: _read(target, target in expected, report) for target in targets}
     for target in expected:
@@ -41,7 +41,7 @@ def check_settings(
 
 
 def _was_written(project: Project, target: Target) -> bool:
-    """Or would have been, had the config named this host when the scope was installed."""
+    """Whether the file should have entries: its scope is installed, or it has some already."""
     is_installed = receipt_for(project, target.scope).has_entries_of(target.scope)
     return (is_installed and bool(target.hooks)) or mentions_us(target.path)
 
@@ -49,7 +49,7 @@ def _was_written(project: Project, target: Target) -> bool:
 def _check_served_by_others(
     merged: Target, written: Sequence[Target], loaded: Sequence[SettingsFile], report: Report
 ) -> None:
-    """With no merged entries, a scope that has none of its own depends on the other files."""
+    """With no entries in the clone's personal file, the other files must cover every hook."""
     served = {target.scope for target in written}
     left = [
         replace(merged, hooks=[hook]) for hook in merged.hooks or () if hook.scope not in served
@@ -63,7 +63,7 @@ def _has_own_hooks(target: Target) -> bool:
 
 
 def _read(target: Target, is_ours: bool, report: Report) -> SettingsFile | None:
-    """A broken file that has no entry of ours leaves the other files' hooks alone."""
+    """None for a broken file, which is a problem only if it should have our entries."""
     try:
         return target.host.open_settings(target.path)
     except OSError as error:

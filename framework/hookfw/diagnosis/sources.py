@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from hookfw.base.errors import HookfwError, Place
 from hookfw.compile.scopes import Scope
-from hookfw.config.model import Source
 from hookfw.config.urls import public_url
 from hookfw.diagnosis.report import Report, install_hint
 from hookfw.languages import get_language
@@ -18,40 +17,33 @@ from hookfw.store.environments import NODE_PACKAGES
 
 
 def check_sources(project: Project, scope: Scope, running: Sequence[Hook], report: Report) -> Scope:
-    """Returns the scope less the sources that compiling would pin or restore."""
-    listed = {_key(source) for source in scope.config.sources if source.is_git}
-    sound = listed & scope.pins.keys()
-    report.add("stale-lock", _stale_pins(project, scope, listed))
+    """Report stale pins and edited copies. Returns the scope without those sources."""
+    sound = scope.git_sources & scope.pins.keys()
+    report.add("stale-lock", _stale_pins(project, scope))
     for repo, rev in sorted(sound):
         if folder := _edited_copy(scope.pins[repo, rev], running):
             message = f"The cached copy of {repo} at {rev} has been edited."
             hint = f"{install_hint(scope.name)} It restores the pinned files."
             report.add("edited-cache", [HookfwError(message, Place(folder), hint)])
             sound.remove((repo, rev))
-    kept = [one for one in scope.config.sources if not one.is_git or _key(one) in sound]
+    kept = [s for s in scope.config.sources if not s.is_git or (public_url(s.repo), s.rev) in sound]
     return replace(scope, config=replace(scope.config, sources=kept))
 
 
-def _key(source: Source) -> tuple[str, str]:
-    return public_url(source.repo), source.rev
-
-
-def _stale_pins(
-    project: Project, scope: Scope, listed: set[tuple[str, str]]
-) -> Iterator[HookfwError]:
+def _stale_pins(project: Project, scope: Scope) -> Iterator[HookfwError]:
     then = " Then commit the lock." if SCOPES[scope.name].committed else ""
     hint = install_hint(scope.name) + then
     place = Place(project.lock_path(scope.name))
-    missing = listed - scope.pins.keys()
+    missing = scope.git_sources - scope.pins.keys()
     for repo, rev in sorted(missing):
         yield HookfwError(f"The lock is stale: it has no pin for {repo} at {rev}.", place, hint)
-    for repo, rev in sorted(scope.pins.keys() - listed):
+    for repo, rev in sorted(scope.pins.keys() - scope.git_sources):
         if all(repo != other for other, _ in missing):  # an edited rev is one problem
             yield HookfwError(f"The lock is stale: nothing uses {repo} at {rev}.", place, hint)
 
 
 def _edited_copy(commit: str, running: Sequence[Hook]) -> str | None:
-    """A copy that is gone is no problem: the next event fetches it again."""
+    """The cached folder, if it was edited. One that is gone is simply fetched again."""
     folder = cache.cached_folder(commit)
     if folder and not cache.verified_folder(commit):
         return folder

@@ -1,4 +1,4 @@
-"""From hooks to the entries in each host's settings files."""
+"""Work out the entries that the hooks need, and write them to each host's settings files."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from hookfw.compile.scopes import Scope
 from hookfw.hosts import DEFAULT_HOST, HOST_NAMES, get_host
-from hookfw.hosts.host import Host, Need
+from hookfw.hosts.host import Entries, Host, Need
 from hookfw.hosts.settings import known_entries
 from hookfw.hosts.settings.file import SettingsFile
 from hookfw.install.receipts import Receipt, SettingsRecord
@@ -21,7 +21,7 @@ OVERHEAD_SECONDS = COMPILE_SECONDS + 60
 
 @dataclass(frozen=True, eq=False)
 class Target:
-    """A settings file, and the hooks that its entries should cover. None is no entries."""
+    """A settings file, and the hooks that its entries should cover. None removes the entries."""
 
     host: Host
     scope: ScopeName
@@ -29,11 +29,12 @@ class Target:
     hooks: Sequence[Hook] | None
 
     @property
-    def entries(self) -> dict[str, list[dict[str, object]]]:
+    def entries(self) -> Entries:
         return {} if self.hooks is None else self.host.entries(needs_of(self.hooks))
 
 
 def needs_of(hooks: Iterable[Hook]) -> dict[str, Need]:
+    """For each event, the tools that its entry must match and the time that it must allow."""
     needs = {"SessionStart": Need(OVERHEAD_SECONDS)}  # for notices
     for hook in hooks:
         for event in hook.events:
@@ -82,7 +83,7 @@ def _alike(one: Hook, other: Hook) -> bool:
 
 
 def stage(targets: Iterable[Target], receipt: Receipt) -> dict[Target, SettingsFile]:
-    """Each file with its new entries, in memory, so that a bad file stops all before any write."""
+    """Edit each file in memory only, so that one bad file stops all before any is written."""
     staged = {}
     for target in targets:
         record = receipt.settings.get(target.path)
@@ -95,7 +96,7 @@ def stage(targets: Iterable[Target], receipt: Receipt) -> dict[Target, SettingsF
 
 
 def mentions_us(path: str) -> bool:
-    """A broken file of a host that we never wrote to is none of our business."""
+    """Whether the file has an entry of ours. It is not parsed, so it may be broken."""
     if not os.path.isfile(path):
         return False
     with open(path, "rb") as file:

@@ -10,7 +10,6 @@ from hookfw.compile.assemble import fill_plan, save_pins, start_plan
 from hookfw.compile.hooks import Compiled, compile_hooks
 from hookfw.compile.origins import Permissions
 from hookfw.compile.scopes import Scope, load_scope
-from hookfw.config.urls import public_url
 from hookfw.hosts import HOST_NAMES, get_host
 from hookfw.hosts.settings.file import SettingsFile
 from hookfw.install import entries
@@ -25,6 +24,8 @@ from hookfw.model.scopes import CLONE_SCOPES, MERGED_SCOPE, SCOPES, ScopeName
 
 @dataclass
 class Installed:
+    """What `install` did. `written` has the paths of the locks and settings that changed."""
+
     compiled: Compiled
     plan: Plan
     settings: dict[Target, SettingsFile]
@@ -33,7 +34,7 @@ class Installed:
 
 
 def install(project: Project, scope: ScopeName, allowed: Permissions, *, locked: bool) -> Installed:
-    """Raises, having written nothing, for a mistake in a config or a settings file."""
+    """Install one scope. A mistake in a config or a settings file raises before any write."""
     plan = start_plan(project)
     in_clone = SCOPES[scope].in_clone
     scopes = [load_scope(project, name) for name in (SCOPES if in_clone else [scope])]
@@ -78,7 +79,7 @@ def _scopes_written(scope: ScopeName) -> list[ScopeName]:
 
 
 def _check_lock(project: Project, scope: Scope) -> None:
-    listed = {(public_url(one.repo), one.rev) for one in scope.config.sources if one.is_git}
+    listed = scope.git_sources
     for repo, rev in sorted(listed ^ scope.pins.keys()):
         verb = "has no pin for" if (repo, rev) in listed else "has a pin that is no longer used:"
         raise HookfwError(
@@ -105,7 +106,7 @@ def _targets(
 
 
 def _may_write(committed: Target, locked: bool, incomplete: bool) -> bool:
-    """Committed entries stay under --locked, and are not narrowed for a source that is down."""
+    """Whether to write committed entries: not under --locked, nor while a source is down."""
     if not locked and not incomplete:
         return True
     if committed.hooks is None:
@@ -121,10 +122,7 @@ def _may_write(committed: Target, locked: bool, incomplete: bool) -> bool:
 
 
 def _trust_sources(receipt: Receipt, scopes: Sequence[Scope], allowed: Permissions) -> None:
-    sources = [
-        source for scope in scopes if scope.name in CLONE_SCOPES for source in scope.config.sources
-    ]
-    urls = {public_url(source.repo) for source in sources if source.is_git}
+    urls = {url for one in scopes if one.name in CLONE_SCOPES for url, _ in one.git_sources}
     approved = {url for url in urls if allowed.sources is None or url in allowed.sources}
     receipt.sources = sorted(approved.union(receipt.sources))
 

@@ -39,13 +39,15 @@ _SHORT_LIVED_FOLDERS = {".cache", "Caches", ".nox", ".tox"}  # uvx, pipx run, te
 
 @dataclass(frozen=True)
 class Installation:
+    """A copy of hookfw on this machine, and the Python that runs it."""
+
     python: str
     packages: str  # the folder that holds `hookfw`
     short_lived: bool
 
     @property
     def version(self) -> list[int] | None:
-        """As it is now, since it may have been upgraded in place. None if it no longer works."""
+        """Read from disk, since it may have been upgraded in place. None if it no longer works."""
         try:
             text = Path(self.packages, "hookfw/base/version.py").read_text("utf-8")
         except OSError:

@@ -1,4 +1,4 @@
-"""Asking the installed command what is live, the way a host would start it."""
+"""The probe: run the entries' command as a host would, and ask it which hooks are live."""
 
 import json
 import os
@@ -15,13 +15,13 @@ from hookfw.runtime.dispatch import PROBE_KEY
 
 
 @dataclass(frozen=True)
-class Live:
+class ProbeReply:
     version: str
     hooks: list[str]
     problems: list[str]
 
 
-def probe(host: Host, project_root: str) -> Live:
+def probe(host: Host, project_root: str) -> ProbeReply:
     payload = {"hook_event_name": host.guard_event, "cwd": project_root, PROBE_KEY: True}
     said = "it did not answer in time"
     try:
@@ -37,14 +37,14 @@ def probe(host: Host, project_root: str) -> Live:
         )
         said = done.stderr or done.stdout or "it found no hookfw"
         report = json.loads(done.stdout)[PROBE_KEY]
-        return Live(report["version"], report["hooks"], report["problems"])
+        return ProbeReply(report["version"], report["hooks"], report["problems"])
     except (subprocess.TimeoutExpired, ValueError, LookupError, TypeError):
         message = f"The command in {host.title}'s settings does not work: {one_line(said)}"
         raise HookfwError(message, hint="Run `hookfw install`.") from None
 
 
 def off_switches(host: Host, project: Project) -> list[HookfwError]:
-    """What keeps the host from starting the command at all, in the settings of any scope."""
+    """The settings, in any scope, that keep the host from running hooks at all."""
     switches = []
     for path in dict.fromkeys(host.settings_files(project.root, project.clone_root).values()):
         with suppress(HookfwError, OSError):  # the host cannot read that file either

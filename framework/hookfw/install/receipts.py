@@ -1,4 +1,4 @@
-"""What `install` leaves behind: that a clone is trusted, and how to undo its entries."""
+"""A receipt is the record that `install` keeps: what is trusted, and how to undo the entries."""
 
 import json
 import os
@@ -61,7 +61,7 @@ class Receipt:
 
 
 def clone_receipt(project: Project) -> Receipt:
-    """A clone's linked worktrees share it."""
+    """The receipt of this clone, which its linked worktrees share."""
     worktree = project.worktree
     if worktree is None:
         return _load(places.key_for(project.root), "")

@@ -15,8 +15,7 @@ GUARD_EVENTS = ("PreToolUse", "PermissionRequest", "PreSkillShellCommand")
 
 STOP_EVENTS = ("Stop", "SubagentStop")
 
-# WorktreeCreate and WorktreeRemove are left out: a hook there replaces git's own work, so an
-# entry that stays silent breaks worktrees.
+# Every event that a hook may use.
 EVENTS = (
     *TOOL_EVENTS,
     *STOP_EVENTS,
@@ -47,4 +46,5 @@ EVENTS = (
     "DirectoryAdded",
 )
 
+# A hook on these replaces git's own work, so an entry that stays silent breaks worktrees.
 REPLACING_EVENTS = ("WorktreeCreate", "WorktreeRemove")

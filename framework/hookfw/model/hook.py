@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from hookfw.base import globs
 from hookfw.model.events import TOOL_EVENTS
+from hookfw.model.scopes import ScopeName
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,8 +37,8 @@ class Hook:
     subdir = ""
     rev = ""
     commit = ""
-    scope = ""
-    params_scope = ""
+    scope: ScopeName = ""
+    params_scope: ScopeName = ""
     root = ""  # the source's folder
     files: Sequence[str] = ()  # its code, where that is not in the cache
     environment = ""  # where its packages are

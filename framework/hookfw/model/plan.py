@@ -1,4 +1,4 @@
-"""The plan on disk, and whether it still holds."""
+"""The plan: the hooks that compile worked out, saved as JSON for dispatch to read."""
 
 from __future__ import annotations
 
@@ -14,7 +14,6 @@ from hookfw.model.hook import Hook
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
-    from typing import Any
 
 
 FORMAT = 1
@@ -56,14 +55,14 @@ class Plan:
 
     def to_json(self) -> str:
         hooks = [vars(hook) for hook in self.hooks]
-        return _sealed(fastjson.dumps({**vars(self), "format": FORMAT, "hooks": hooks})[1:])
+        return _with_checksum(fastjson.dumps({**vars(self), "format": FORMAT, "hooks": hooks})[1:])
 
     @classmethod
     def from_json(cls, text: str) -> Plan | None:
         """None for anything but a whole plan in this format."""
-        if text != _sealed(text.partition(",")[2]):
+        if text != _with_checksum(text.partition(",")[2]):
             return None
-        data: dict[str, Any] = fastjson.loads(text)
+        data = fastjson.loads(text)
         if data["format"] != FORMAT:
             return None
         plan = cls(data["root"], [Hook(fields) for fields in data.pop("hooks")])
@@ -71,12 +70,13 @@ class Plan:
         return plan
 
 
-def _sealed(members: str) -> str:
-    """With a checksum: a damaged plan that still parsed would turn guards off without a word."""
+def _with_checksum(members: str) -> str:
+    """A damaged plan that still parsed would turn guards off without a word."""
     return f'{{"checksum":{int.from_bytes(members.encode()) % 1_073_741_789},{members}'
 
 
 def signature(path: str) -> str:
+    """Text that changes whenever the file does. It is empty for a missing file."""
     try:
         status = os.stat(path)
     except OSError:

@@ -82,7 +82,7 @@ class Project:
         return any(os.path.lexists(self.config_path(scope)) for scope in scopes)
 
     def sources_base(self, config_path: str) -> str:
-        """Where a relative `repo` starts. A path beside the clone is not beside its worktrees."""
+        """Where a relative `repo` starts. For a linked worktree, that is the main worktree."""
         folder = os.path.dirname(config_path)
         return self.in_main_worktree(folder) if folder == self.root else folder
 

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 
 from hookfw.base.errors import HookfwError, did_you_mean
 from hookfw.compile.hooks import compile_hooks
-from hookfw.compile.scopes import has_config, load_scope
+from hookfw.compile.origins import DATA_ONLY
+from hookfw.compile.scopes import load_scope
 from hookfw.install.receipts import clone_receipt
-from hookfw.install.refresh import DATA_ONLY
 from hookfw.languages import get_language
 from hookfw.model.hook import Hook
-from hookfw.model.project import SCOPES, Project
+from hookfw.model.project import Project
+from hookfw.model.scopes import CLONE_SCOPES, GLOBAL_SCOPES, SCOPES
 from hookfw.runtime.dispatch import without_skipped
 from hookfw.runtime.plans import current_plan
 
@@ -43,12 +44,14 @@ class ReplayableHooks:
 
         def may_act(hook: Hook) -> bool:
             is_asked_for = {EVERY_HOOK, hook.id, hook.name}.intersection(included)
-            return bool(is_asked_for) and (self.trusted or hook.scope == "user")
+            return bool(is_asked_for) and (self.trusted or hook.scope in GLOBAL_SCOPES)
 
         off = without_skipped(self.hooks)[1]
         self.skip(lambda hook: hook.name in off, "off through HOOKFW_SKIP")
         if not self.trusted:
-            self.skip(lambda hook: hook.scope != "user" and not is_stateless(hook), "not installed")
+            self.skip(
+                lambda h: h.scope not in GLOBAL_SCOPES and not is_stateless(h), "not installed"
+            )
         self.skip(lambda hook: has_effects(hook) and not may_act(hook), "effects; see --include")
         for index, hook in enumerate(self.hooks):
             if "calls_model" in hook.traits and hook.params.get("model") and not may_act(hook):
@@ -58,16 +61,15 @@ class ReplayableHooks:
 
 def current_hooks(project: Project) -> ReplayableHooks:
     """The hooks in force or, in a clone that is not installed, those that its config asks for."""
-    has_own = has_config(project, "project") or has_config(project, "local")
-    if not has_own and not has_config(project, "user"):
+    if not project.has_config(*SCOPES):
         raise HookfwError("There is no config here.", hint="Start one with `hookfw init`.")
     plan = current_plan(project)
-    if not has_own or clone_receipt(project).exists:
+    if not project.has_config(*CLONE_SCOPES) or clone_receipt(project).exists:
         return ReplayableHooks(list(plan.hooks), plan.problems)
     compiled = compile_hooks(project, [load_scope(project, name) for name in SCOPES], DATA_ONLY)
     # The user's hooks come from the plan, where this clone has no say in their params.
-    hooks = {hook.name: hook for hook in compiled.hooks if hook.scope != "user"}
-    hooks |= {hook.name: hook for hook in plan.hooks if hook.scope == "user"}
+    hooks = {hook.name: hook for hook in compiled.hooks if hook.scope in CLONE_SCOPES}
+    hooks |= {hook.name: hook for hook in plan.hooks if hook.scope in GLOBAL_SCOPES}
     problems = [NOT_INSTALLED, *map(str, compiled.errors)]
     return ReplayableHooks(list(hooks.values()), problems, trusted=False)
 

@@ -10,9 +10,10 @@ from hookfw.cli.render import output
 from hookfw.cli.render.hook_list import show_hooks
 from hookfw.cli.render.progress import fetching
 from hookfw.compile.hooks import compile_hooks
-from hookfw.compile.scopes import has_config, load_scope
+from hookfw.compile.scopes import load_scope
 from hookfw.install.receipts import clone_receipt
-from hookfw.model.project import SCOPES, Project
+from hookfw.model.project import Project
+from hookfw.model.scopes import CLONE_SCOPES, SCOPES
 
 
 @click.command("list")
@@ -31,6 +32,6 @@ def command(available: bool, as_json: bool) -> None:
     if project.stray_config:
         output.warn(project.stray_notice)
     output.problems(errors=compiled.errors)
-    if not receipt.exists and any(has_config(project, name) for name in ("project", "local")):
+    if not receipt.exists and project.has_config(*CLONE_SCOPES):
         output.warn("This project's hooks are off until you run `hookfw install`.")
     sys.exit(1 if compiled.errors else 0)

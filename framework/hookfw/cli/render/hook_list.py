@@ -7,6 +7,7 @@ from hookfw.cli.render import output
 from hookfw.compile.hooks import Compiled
 from hookfw.config.manifest import builtin_manifest
 from hookfw.model.hook import Hook
+from hookfw.model.scopes import trusted_scopes
 from hookfw.runtime.dispatch import without_skipped
 
 FIELDS = ("name", "id", "source", "repo", "rev", "commit", "scope", "description", "events")
@@ -28,7 +29,7 @@ def show_hooks(compiled: Compiled, installed: bool, available: bool, as_json: bo
 
 
 def _status(hook: Hook, installed: bool) -> str:
-    if not installed and hook.scope != "user":
+    if hook.scope not in trusted_scopes(installed):
         return "not installed"
     if hook.is_unavailable:
         return "error"
