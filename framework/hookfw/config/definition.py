@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 from hookfw.base.errors import did_you_mean
+from hookfw.base.json_types import JsonObject
 from hookfw.config import keys, rules
 from hookfw.config.examples import read_example
 from hookfw.config.model import Definition, Manifest, Parameter, Settings
@@ -69,7 +69,7 @@ def _named_builtin(hook: Fields, builtins: Manifest) -> Definition:
 
 def _own_params(
     given: Fields | None, parameters: dict[str, Parameter], hook: Fields
-) -> dict[str, Any] | None:
+) -> JsonObject | None:
     """Params that the hook's author wrote. Unlike in a config, an unknown name is an error."""
     if given is None:
         return None

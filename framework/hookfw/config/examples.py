@@ -1,7 +1,6 @@
 """Turning a hook's `examples` into events."""
 
-from typing import Any
-
+from hookfw.base.json_types import JsonObject
 from hookfw.config.model import Example
 from hookfw.config.rules import PROMPT_EVENTS
 from hookfw.config.shapes import Fields
@@ -11,7 +10,7 @@ _NEVER_TOGETHER = (("bash", "tool"), ("bash", "input"), ("bash", "prompt"), ("to
 _PAYLOAD_KEYS = {"prompt": "prompt", "response": "tool_response"}
 
 
-def read_example(example: Fields, events: list[str], params: dict[str, Any] | None) -> Example:
+def read_example(example: Fields, events: list[str], params: JsonObject | None) -> Example:
     for one, other in _NEVER_TOGETHER:
         if one in example and other in example:
             raise example.error(other, f"An example cannot have both `{one}` and `{other}`.")
@@ -39,7 +38,7 @@ def _first_that_fits(example: Fields, events: list[str]) -> str:
     return next((event for event in events if event in fitting), events[0])
 
 
-def _call(example: Fields, event: str) -> dict[str, Any]:
+def _call(example: Fields, event: str) -> JsonObject:
     if "bash" in example:
         return {"tool_name": "Bash", "tool_input": {"command": example["bash"]}}
     if "tool" in example:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from hookfw.base.errors import Place
+from hookfw.base.json_types import JsonObject
 
 if TYPE_CHECKING:
     from hookfw.model.hook import Mode, OnError, Rule, Trait
@@ -22,10 +23,10 @@ class Parameter:
 class Example:
     """One case for `hookfw test`. `payload` is the event, less its session and folder."""
 
-    payload: dict[str, Any]
+    payload: JsonObject
     expect: str
     place: Place
-    params: dict[str, Any] | None = None
+    params: JsonObject | None = None
     branch: str | None = None
     files: dict[str, str] = field(default_factory=dict)
 
@@ -53,10 +54,10 @@ class Definition:
     entry: str = ""
     settings: Settings = Settings()
     parameters: dict[str, Parameter] = field(default_factory=dict)
-    params: dict[str, Any] = field(default_factory=dict)  # a `language: builtin` preset's values
+    params: JsonObject = field(default_factory=dict)  # a `language: builtin` preset's values
     additional_dependencies: list[str] = field(default_factory=list)
     rule: Rule | None = None
-    handler: dict[str, Any] = field(default_factory=dict)  # a plugin's own entry, and its matcher
+    handler: JsonObject = field(default_factory=dict)  # a plugin's own entry, and its matcher
     observer: bool = False
     side_effects: bool = False
     traits: list[Trait] = field(default_factory=list)
@@ -80,7 +81,7 @@ class Use:
     place: Place
     enabled: bool = True
     settings: Settings = Settings()
-    params: dict[str, Any] | None = None
+    params: JsonObject | None = None
     param_places: dict[str, Place] = field(default_factory=dict)
     definition: Definition | None = None
 

@@ -9,6 +9,7 @@ from dataclasses import fields
 from typing import Any
 
 from hookfw.base.errors import HookfwError, Place
+from hookfw.base.json_types import JsonObject
 from hookfw.config.model import Parameter, Settings
 from hookfw.config.shapes import suggest
 from hookfw.config.yaml.nodes import TypedNumber, quoted
@@ -21,10 +22,10 @@ class _Mismatch(Exception):
 def resolve_params(
     parameters: dict[str, Parameter],
     use_id: str,
-    given: dict[str, Any],
+    given: JsonObject,
     place: Place,
     places: dict[str, Place],
-) -> tuple[dict[str, Any], list[HookfwError]]:
+) -> tuple[JsonObject, list[HookfwError]]:
     """The defaults overlaid by the given values, and a warning for each unknown name."""
     values = {name: copy.deepcopy(parameter.default) for name, parameter in parameters.items()}
     unknown = []

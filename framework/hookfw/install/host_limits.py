@@ -6,7 +6,6 @@ from hookfw.base.errors import HookfwError
 from hookfw.compile.scopes import Scope
 from hookfw.hosts import get_host
 from hookfw.hosts.host import Host
-from hookfw.hosts.settings.file import SettingsFile
 from hookfw.install.entries import hosts_named
 from hookfw.model.hook import Hook
 from hookfw.model.project import Project
@@ -43,7 +42,7 @@ def hosts_left_out(project: Project, scopes: Sequence[Scope]) -> Iterator[Hookfw
 
 def _has_entries(host: Host, path: str) -> bool:
     try:
-        return bool(SettingsFile(host, path).entries())
+        return bool(host.open_settings(path).entries())
     except (HookfwError, OSError):
         return False
 

@@ -15,6 +15,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from hookfw.base.json_types import JsonObject
+
 PLAIN_TEXT_EVENTS = ("UserPromptSubmit", "UserPromptExpansion", "SessionStart")
 PERMISSIONS = {"allow": "approve", "deny": "deny", "ask": "ask", "defer": "defer"}
 DECISIONS = {"block": "deny", "approve": "approve"}
@@ -87,7 +89,7 @@ def _from_json(event: str, stdout: str) -> list[Verdict]:
     return verdicts
 
 
-def _decisions(reply: dict[str, Any], specific: dict[str, Any]) -> list[Verdict]:
+def _decisions(reply: JsonObject, specific: JsonObject) -> list[Verdict]:
     dialog = _field(specific, "decision", dict) or {}
     verdicts = [
         *_decision(reply, "decision", DECISIONS, "reason"),
@@ -102,7 +104,7 @@ def _decisions(reply: dict[str, Any], specific: dict[str, Any]) -> list[Verdict]
 
 
 def _decision(
-    fields: dict[str, Any], key: str, kinds: dict[str, str], reason_key: str
+    fields: JsonObject, key: str, kinds: dict[str, str], reason_key: str
 ) -> list[Verdict]:
     word = _field(fields, key, str)
     if word is None:
@@ -113,7 +115,7 @@ def _decision(
     return [Verdict(kinds[word], _field(fields, reason_key, str) or default)]
 
 
-def _field(fields: dict[str, Any], key: str, kind: type) -> Any:
+def _field(fields: JsonObject, key: str, kind: type) -> Any:
     if key in fields and not isinstance(fields[key], kind):
         problem = "is null; leave it out" if fields[key] is None else "has the wrong type"
         raise HookFailure(f"its `{key}` {problem}")

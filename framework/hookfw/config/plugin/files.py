@@ -3,16 +3,16 @@
 import json
 import os
 from collections.abc import Iterator
-from typing import Any
 
 from hookfw.base.errors import HookfwError, Place
+from hookfw.base.json_types import JsonObject
 from hookfw.config.yaml import document
 from hookfw.config.yaml.nodes import BOM, File, quoted
 
 PLUGIN_HOOKS = "hooks/hooks.json"
 PLUGIN_FILE = ".claude-plugin/plugin.json"
 
-Events = dict[str, Any]
+Events = JsonObject
 
 
 def events_in(text: str, path: str) -> Events:
@@ -50,7 +50,7 @@ def _is_inside(file: str, root: str) -> bool:
     return os.path.realpath(file).startswith(os.path.join(os.path.realpath(root), ""))
 
 
-def _parse(text: str, path: str) -> dict[str, Any]:
+def _parse(text: str, path: str) -> JsonObject:
     try:
         value = json.loads(text.removeprefix(BOM))
     except json.JSONDecodeError as error:

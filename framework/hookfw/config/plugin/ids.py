@@ -10,11 +10,11 @@ import zlib
 from collections import defaultdict
 from itertools import takewhile
 from pathlib import PurePosixPath
-from typing import Any
 
+from hookfw.base.json_types import JsonObject
 from hookfw.config.urls import public_url
 
-Handler = dict[str, Any]
+Handler = JsonObject
 Entry = tuple[str, Handler]
 
 _SCRIPT_SUFFIXES = {".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".ps1"}

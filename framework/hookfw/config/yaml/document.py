@@ -12,6 +12,7 @@ from typing import Any
 
 from hookfw.base.errors import HookfwError, Place
 from hookfw.base.files import read_text
+from hookfw.base.json_types import JsonObject
 from hookfw.config.urls import public_url
 from hookfw.config.yaml.nodes import File, Mapping, Node, Scalar, Sequence, odd_space_hint, quoted
 
@@ -172,7 +173,7 @@ class _Builder:
             limit = f"{MAX_EXPANDED_SIZE >> 20} MB"
             raise self._error(event, f"With its aliases expanded, the file is over {limit}.")
 
-    def _span(self, event: Any) -> dict[str, Any]:
+    def _span(self, event: Any) -> JsonObject:
         start, end = event.start_mark, event.end_mark
         return {"file": self._file, "line": start.line + 1, "start": start.index, "end": end.index}
 
