@@ -26,7 +26,8 @@ from hookfw.config.yaml.nodes import Sequence
 from hookfw.model.project import Project
 from hookfw.model.scopes import CLONE_CONFIGS, SCOPES
 from hookfw.store.cache import cached_folder
-from hookfw.store.sources import Wanted, source_folder
+from hookfw.store.request import SourceRequest
+from hookfw.store.sources import source_folder
 
 
 @dataclass
@@ -133,7 +134,8 @@ def _manifest_of(source: Source, scope: Scope, report: Report) -> Manifest | Non
         _check_entries(local, scope.folder, report)
         return local
     locked = scope.pins.get((public_url(source.repo), source.rev))
-    if tree := cached_folder(Wanted(source.repo, source.rev, scope.folder, locked).pin or ""):
+    request = SourceRequest(source.repo, source.rev, scope.folder, locked)
+    if tree := cached_folder(request.pin or ""):
         return load_manifest(source_folder(tree, source.subdir))
     message = "This source has not been fetched, so its ids and params were not checked."
     report.warnings.append(HookfwError(message, source.place, "Run `hookfw install`."))

@@ -40,9 +40,7 @@ def discover(scope: Scope, project_root: str, read: list[str]) -> list[Hook]:
     if not os.path.isfile(path):
         hint = "Restore it, or run `hookfw install --remove-custom-hooks`."
         raise HookfwError("The custom hooks file is missing.", Place(path), hint)
-    child = Child(lambda: _report(path, scope.folder, project_root))
-    child.send(b"", LOAD_SECONDS)
-    child.wait()
+    child = Child(lambda: _report(path, scope.folder, project_root)).finish(LOAD_SECONDS)
     ending = child.failure or f"it {child.ending}"
     report: JsonObject = json.loads(child.stdout) if child.stdout else {"error": ending}
     read += report.get("files", [])

@@ -12,7 +12,8 @@ from hookfw.config.repos import identity, source_name
 from hookfw.config.urls import public_url
 from hookfw.model.project import Project
 from hookfw.model.scopes import GLOBAL_SCOPES
-from hookfw.store.sources import Fetched, Wanted, fetch_all, source_folder
+from hookfw.store.request import Fetched, SourceRequest
+from hookfw.store.sources import fetch_all, source_folder
 
 RESERVED_NAMES = ("builtin", "local", "custom")
 
@@ -25,7 +26,7 @@ class Permissions:
     run_code: bool = True  # load the custom hooks' file, and build environments
     interactive: bool = False
     deadline: float | None = None
-    progress: Callable[[Wanted], None] | None = None
+    progress: Callable[[SourceRequest], None] | None = None
 
 
 # Fetches nothing and runs nothing.
@@ -63,7 +64,7 @@ def load_origins(project: Project, scopes: Sequence[Scope], allowed: Permissions
     ]
     _assign_names(origins)
     wanted = {
-        index: _wanted(project, origin)
+        index: _request_for(project, origin)
         for index, origin in enumerate(origins)
         if origin.source.is_git and _may_fetch(origin, allowed)
     }
@@ -85,10 +86,12 @@ def _may_fetch(origin: Origin, allowed: Permissions) -> bool:
     return public_url(origin.source.repo) in allowed.sources
 
 
-def _wanted(project: Project, origin: Origin) -> Wanted:
+def _request_for(project: Project, origin: Origin) -> SourceRequest:
     source = origin.source
     pin = origin.scope.pins.get((public_url(source.repo), source.rev))
-    return Wanted(source.repo, source.rev, project.sources_base(origin.scope.config.path), pin)
+    return SourceRequest(
+        source.repo, source.rev, project.sources_base(origin.scope.config.path), pin
+    )
 
 
 def _load(origin: Origin, fetched: Fetched | HookfwError | None) -> None:

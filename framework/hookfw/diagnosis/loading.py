@@ -4,9 +4,8 @@ import os
 import re
 import shlex
 import shutil
-import subprocess
 
-from hookfw.base.children import Child
+from hookfw.base.children import Child, run
 from hookfw.base.errors import HookfwError, Place
 from hookfw.base.text import one_line
 from hookfw.languages import get_language
@@ -41,9 +40,7 @@ def _import_failure(hook: Hook, project_root: str) -> str:
         os.chdir(project_root)
         get_language(hook.language).load_function(hook, project_root)
 
-    child = Child(load)
-    child.send(b"", hook.timeout)
-    child.wait()
+    child = Child(load).finish(hook.timeout)
     if child.exit_code == 0:
         return ""
     last_words = child.stderr.decode(errors="replace")[-400:].removeprefix("HookFailure: ")
@@ -69,4 +66,4 @@ def _exists(program: str, project_root: str) -> bool:
         return shutil.which(os.path.join(project_root, program)) is not None
     # Only the shell knows its own words, such as `exit` and `if`.
     ask = ["/bin/sh", "-c", 'command -v -- "$1"', "sh", program]
-    return subprocess.run(ask, capture_output=True).returncode == 0
+    return run(ask, seconds=10).exit_code == 0

@@ -3,10 +3,10 @@
 import os
 import re
 import shutil
-import subprocess
 from collections.abc import Sequence
 
 from hookfw.base import places
+from hookfw.base.children import run
 from hookfw.base.errors import HookfwError, Place
 from hookfw.diagnosis.report import INSTALL, Report
 from hookfw.hosts.host import Host
@@ -51,10 +51,8 @@ def _version_of(host: Host) -> tuple[int, ...] | None:
     if not (program := shutil.which(host.name)):
         return None
     try:
-        done = subprocess.run(
-            [program, "--version"], input=b"", capture_output=True, timeout=VERSION_SECONDS
-        )
-    except (OSError, subprocess.TimeoutExpired):
+        done = run([program, "--version"], seconds=VERSION_SECONDS)
+    except OSError:
         return None
     found = re.search(rb"(\d+)\.(\d+)\.(\d+)", done.stdout)
     return tuple(map(int, found.groups())) if found else None

@@ -2,10 +2,10 @@
 
 import json
 import os
-import subprocess
 from contextlib import suppress
 from dataclasses import dataclass
 
+from hookfw.base.children import run
 from hookfw.base.errors import HookfwError
 from hookfw.base.text import one_line
 from hookfw.hosts.host import Host
@@ -23,22 +23,19 @@ class ProbeReply:
 
 def probe(host: Host, project_root: str) -> ProbeReply:
     payload = {"hook_event_name": host.guard_event, "cwd": project_root, PROBE_KEY: True}
-    said = "it did not answer in time"
+    done = run(
+        ["/bin/sh", "-c", host.command],
+        feed=json.dumps(payload).encode(),
+        cwd=project_root,
+        env={**os.environ, **host.variables(project_root)},
+        seconds=COMPILE_SECONDS + 10,
+    )
     try:
-        done = subprocess.run(
-            ["/bin/sh", "-c", host.command],
-            input=json.dumps(payload),
-            cwd=project_root,
-            env={**os.environ, **host.variables(project_root)},
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=COMPILE_SECONDS + 10,
-        )
-        said = done.stderr or done.stdout or "it found no hookfw"
         report = json.loads(done.stdout)[PROBE_KEY]
         return ProbeReply(report["version"], report["hooks"], report["problems"])
-    except (subprocess.TimeoutExpired, ValueError, LookupError, TypeError):
+    except (ValueError, LookupError, TypeError):
+        output = (done.stderr or done.stdout).decode(errors="replace") or "it found no hookfw"
+        said = "it did not answer in time" if done.failure else output
         message = f"The command in {host.title}'s settings does not work: {one_line(said)}"
         raise HookfwError(message, hint="Run `hookfw install`.") from None
 

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import _signal  # type: ignore[import-not-found]
 import os
 import time
 
 from hookfw.base import fastjson
-from hookfw.base.children import Child
+from hookfw.base.children import Child, become_program, detach
 from hookfw.languages import Language, claude_protocol
 from hookfw.model.events import GUARD_EVENTS
 from hookfw.model.failures import HookFailure
@@ -48,12 +47,10 @@ class Program(Language):
         """Replace this process, a child of dispatch, with the hook's program."""
         variables = self.variables(hook, event, state_root)
         os.chdir(event.cwd if os.path.isdir(event.cwd) else event.project_dir)
-        for number in (_signal.SIGPIPE, _signal.SIGXFSZ):  # Python ignores these; programs don't
-            _signal.signal(number, _signal.SIG_DFL)
         argv = [hook.entry]
         try:
             argv = self.argv(hook, variables)
-            os.execvpe(argv[0], argv, {**os.environ, **variables})
+            become_program(argv, {**os.environ, **variables})
         except OSError as error:
             raise HookFailure(f"cannot run {argv[0]}: {error.strerror}") from None
 
@@ -92,12 +89,4 @@ class Job:
 def _run_in_background(main: Callable[[], None], seconds: float) -> None:
     """Leave an `async` handler to a detached process that times it, and give no verdict."""
     event = os.fdopen(0, "rb", closefd=False).read()
-    if os.fork():
-        return
-    os.setsid()
-    nowhere = os.open(os.devnull, os.O_WRONLY)
-    os.dup2(nowhere, 1)
-    os.dup2(nowhere, 2)
-    child = Child(main)
-    child.send(event, seconds)
-    child.wait()
+    detach(lambda: Child(main).finish(seconds, event), seconds + 10)

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import subprocess
 import textwrap
 from collections.abc import Callable
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import Any
 from hookfw.authoring.scaffold.checks import detect_checks
 from hookfw.authoring.scaffold.questions import Answers, Interview
 from hookfw.base.errors import HookfwError
+from hookfw.base.git import ask_git
 from hookfw.config.load import load_config
 from hookfw.config.manifest import builtin_manifest
 from hookfw.config.model import Definition
@@ -89,9 +89,9 @@ def _has_gate(config: Path) -> bool:
 
 def _protected_branches(root: Path) -> list[str]:
     """main and master, and the repository's own trunk if it has another name."""
-    listing = ["git", "for-each-ref", "--format=%(refname) %(symref)", "refs/heads", "refs/remotes"]
+    listing = ["for-each-ref", "--format=%(refname) %(symref)", "refs/heads", "refs/remotes"]
     try:
-        refs = os.fsdecode(subprocess.run(listing, cwd=root, capture_output=True).stdout)
+        refs = ask_git(str(root), *listing) or ""
     except OSError:
         refs = ""
     trunks = re.findall(r"(?m)^refs/remotes/(?:origin|upstream)/HEAD refs/remotes/\w+/(\S+)", refs)

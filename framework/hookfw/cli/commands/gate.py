@@ -1,10 +1,10 @@
 """`hookfw gate`."""
 
 import os
-import subprocess
 
 import click
 
+from hookfw.base.children import run_in_terminal
 from hookfw.base.errors import HookfwError
 from hookfw.cli.render import output
 from hookfw.model.project import Project
@@ -56,7 +56,7 @@ def _checks(project: Project) -> list[str]:
 
 def _run(check: str, folder: str) -> None:
     output.say(f"$ {check}", "cyan")
-    code = subprocess.run(["/bin/sh", "-c", check], cwd=folder, env=environment(folder)).returncode
+    code = run_in_terminal(["/bin/sh", "-c", check], folder, environment(folder))
     if code:
         raise HookfwError(
             f"`{check}` failed with exit code {code}.", hint="Fix that, and run the gate again."
