@@ -22,17 +22,13 @@ except ImportError:
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterator, Sequence
     from typing import Any
 
-# The bundle has these, the default host and what they import. The rest gets the real import.
+# The bundle has these, the built-in guards, and what they import. Others get the real import.
 _ROOTS = (
-    "runtime.dispatch shell.evaluate.walker shell.programs.file_use"
-    " policies.guards.system"
-    " policies.guards.removal policies.guards.git policies.guards.files policies.guards.infra"
-    " policies.guards.packages policies.guards.readonly policies.secrets.guards"
-    " policies.protection.guard decisions.records policies.secrets.arguments"
-    " policies.secrets.assignments"
+    "runtime.dispatch languages.builtin languages.rule decisions.records shell.evaluate.walker"
+    " shell.programs.file_use policies.secrets.arguments policies.secrets.assignments"
 )
 _BUNDLED = ("hookfw", "__future__")
 _ModuleSpec: "Any" = type(__spec__)
@@ -69,7 +65,7 @@ def _write_bundle(path: str) -> None:
     from hookfw import hosts
     from hookfw.base.files import write_bytes
 
-    for root in _ROOTS.split():
+    for root in (*_ROOTS.split(), *_guard_modules()):
         __import__(f"hookfw.{root}")
     hosts.get_host()
     hosts.settings_folders()
@@ -80,6 +76,18 @@ def _write_bundle(path: str) -> None:
         write_bytes(path, marshal.dumps((stamps, code)), 0o600)
     except OSError:
         pass  # then each call is a little slower
+
+
+def _guard_modules() -> "Iterator[str]":
+    """The modules of the built-ins that have no side effects. Dispatch has no YAML parser."""
+    policies = os.path.join(os.path.dirname(__file__), "policies")
+    for group in os.listdir(policies):
+        if os.path.isfile(path := os.path.join(policies, group, ".hookfw-hooks.yaml")):
+            with open(path, encoding="utf-8") as manifest:
+                for hook in manifest.read().split("\n- id:"):
+                    module = hook.partition("\n  entry: ")[2].partition(".py:")[0]
+                    if module and "\n  side_effects: true" not in hook:
+                        yield f"policies.{group}.{module.replace('/', '.')}"
 
 
 def _stamps(sources: "list[str]") -> "list[object]":

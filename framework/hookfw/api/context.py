@@ -74,6 +74,11 @@ class Context:
         return path
 
     @property
+    def hook_files(self) -> Sequence[str]:
+        """The files that hold the live hooks' code, where an agent could edit them."""
+        return self._event.hook_files
+
+    @property
     def branch(self) -> str | None:
         """The branch checked out at `cwd`; None outside git or on a detached HEAD."""
         return self._event.branch

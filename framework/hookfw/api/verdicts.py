@@ -8,6 +8,9 @@ if TYPE_CHECKING:
 
     from hookfw.base.json_types import JsonObject, VerdictKind
 
+# What a Python hook may return, and an example may expect.
+KINDS = ("allow", "deny", "ask", "instruct", "notify", "approve", "rewrite", "redact")
+
 
 class Verdict:
     """A hook's answer. Make one with `allow`, `deny` and their like.

@@ -77,7 +77,7 @@ def try_event(
 
 def _try_example(hook: Hook, example: Example, project_dir: str) -> Outcome:
     """Run in a new repository, or in `project_dir` if the example sets no files or branch."""
-    hook = Hook({**vars(hook), "params": {**hook.params, **(example.params or {})}})
+    hook = hook.changed(params={**hook.params, **(example.params or {})})
     if project_dir and not (example.files or example.branch):
         return try_event(hook, example.payload, project_dir, DEFAULT_BRANCH)
     with _scratch_folder() as folder:

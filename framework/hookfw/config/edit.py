@@ -35,7 +35,7 @@ def set_rev(text: str, path: str, index: int, rev: str, frozen_tag: str | None =
 
 
 def set_revs(text: str, path: str, revs: dict[int, str]) -> str:
-    """Set many sources' revs at the cost of one. Their comments stay as they are."""
+    """Set several sources' revs in one pass. Their comments stay as they are."""
     return Document(text, path).put_all("rev", {("repos", at): rev for at, rev in revs.items()})
 
 
@@ -95,7 +95,7 @@ def items_of(config: Config, source: Source) -> list[tuple[int, Source]]:
 
 
 def set_enabled(text: str, path: str, index: int, position: int, enabled: bool) -> str:
-    """Turning a hook off and on again gives back the same text."""
+    """Set or remove `enabled`, so that turning a hook off and on restores the same text."""
     uses = parse_config(text, path).sources[index].hooks or []
     if uses[position].enabled == enabled:
         return text

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from hookfw.api.verdicts import KINDS
 from hookfw.config.params import PARAM_TYPES
 from hookfw.config.shapes import (
     Anything,
@@ -19,8 +20,6 @@ from hookfw.config.shapes import (
 from hookfw.hosts import HOST_NAMES
 from hookfw.languages import AN_ID, NAMES, ONE_LINE, Language, get_language
 from hookfw.model.events import EVENTS, REPLACING_EVENTS
-
-VERDICTS = ("allow", "deny", "ask", "instruct", "notify", "approve", "rewrite", "redact")
 
 # These regexes go into the schemas, so they keep to what Python and JavaScript share.
 _NO_OPTION = {r"^\s*-": "cannot start with `-`, which would be taken for an option."}
@@ -106,7 +105,7 @@ _EXAMPLE = Record(
         "params": Key(_PARAMS, "Params for this example."),
         "branch": Key(REV, "The branch that is checked out."),
         "files": Key(MapOf(_ANY_TEXT, INNER_PATH), "Files in the project, as path: text."),
-        "expect": Key(Choice(VERDICTS), "The verdict, such as allow or deny.", required=True),
+        "expect": Key(Choice(KINDS), "The verdict, such as allow or deny.", required=True),
     },
 )
 _WHEN = Record(

@@ -24,12 +24,12 @@ def address(repo: str, folder: str) -> str:
 
 
 def source_name(repo: str) -> str:
-    """What stands before the slash in a hook's name."""
+    """The source's short name, as in the `policies` of `policies/no-sudo`."""
     return re.split(r"[/:]", _trimmed(repo))[-1] or "source"
 
 
 def rebased(repo: str, old_folder: str, new_folder: str | None) -> str:
-    """A `repo` that means the same from another folder, or with None from anywhere."""
+    """Rewrite a relative `repo` for a config in `new_folder`. With None, make it absolute."""
     is_relative = not (_is_url(repo) or repo in ("builtin", "local") or repo.startswith(("/", "~")))
     if not is_relative or old_folder == new_folder:
         return repo

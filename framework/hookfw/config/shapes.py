@@ -68,7 +68,7 @@ class Text:
 
 @dataclass(frozen=True)
 class Choice:
-    """`explain` has the reason for a value that looks right and is not."""
+    """One of a few words. `explain` says why some likely words are refused."""
 
     values: tuple[str, ...]
     explain: dict[str, str] = field(default_factory=dict)
@@ -121,7 +121,7 @@ class Anything:
 
 @dataclass(frozen=True)
 class OrNothing:
-    """For a key whose items may all be commented out."""
+    """A shape that may also be empty, as when all of a key's items are commented out."""
 
     shape: Shape
 
@@ -134,7 +134,7 @@ class OrNothing:
 
 @dataclass(frozen=True)
 class ListOf:
-    """`or_single` is the shape of a lone value that may stand in place of the list."""
+    """A list. `or_single` is the shape of a lone value that may be written instead."""
 
     item: Shape
     may_be_empty: bool = True
@@ -249,7 +249,7 @@ class Switch:
 
 
 def suggest(name: str, known: Iterable[str]) -> str:
-    """A hint with the near name, or else with all the names."""
+    """A hint for an unknown name: the closest known name, or else all of them."""
     names = list(known)
     return did_you_mean(name, names) or (f"Choose from: {', '.join(names)}." if names else "")
 

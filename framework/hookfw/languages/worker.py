@@ -8,7 +8,7 @@ import sys
 
 from hookfw.api.context import Context
 from hookfw.api.event import Event
-from hookfw.api.verdicts import Verdict
+from hookfw.api.verdicts import KINDS, Verdict
 from hookfw.base import fastjson
 from hookfw.base.children import Child
 from hookfw.languages import get_language
@@ -130,7 +130,6 @@ def _call(function: Callable[[Context], Any], context: Context) -> Verdict:
         result = asyncio.run(result)
     if result is None:
         return Verdict("allow")
-    kinds = ("allow", "deny", "ask", "instruct", "notify", "approve", "rewrite", "redact")
-    if not isinstance(result, Verdict) or result.kind not in kinds:
+    if not isinstance(result, Verdict) or result.kind not in KINDS:
         raise HookFailure(f"returned {result!r:.80}, not a verdict such as allow() or deny(...)")
     return Verdict(result.kind, str(result.message), result.value)

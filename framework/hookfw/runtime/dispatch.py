@@ -48,11 +48,11 @@ def dispatch(host_name: str, only_hook: str | None = None) -> int:
 def _reply(host: Host, only_hook: str | None) -> Reply:
     payload = read_payload()
     if only_hook or PROBE_KEY in payload:
-        return _judged(host, payload, only_hook)
-    return host.reply_once(payload, lambda: _judged(host, payload, None))
+        return _answer_payload(host, payload, only_hook)
+    return host.reply_once(payload, lambda: _answer_payload(host, payload, None))
 
 
-def _judged(host: Host, payload: Payload, only_hook: str | None) -> Reply:
+def _answer_payload(host: Host, payload: Payload, only_hook: str | None) -> Reply:
     project = Project(host.start_dir(payload))
     event = host.read(payload, project.root)
     plan = builtin_plan() if only_hook else current_plan(project)

@@ -11,13 +11,13 @@ if TYPE_CHECKING:
     from hookfw.api.event import Event
     from hookfw.model.plan import Plan
 
-# Where a host shows the user a message.
+# The events on which a host shows a message to the user.
 SEEN_EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop")
 REMEMBERED = 200
 
 
 def due(plan: Plan, event: Event, plan_path: str) -> list[str]:
-    """News, once. Problems, at the start of a session and again once work is under way."""
+    """The notices to show now: news once; problems at session start and on the next event."""
     if event.name not in SEEN_EVENTS:
         return []
     starting = event.name == "SessionStart"

@@ -1,4 +1,4 @@
-"""Getting the plan for an event: from disk while it holds, otherwise from compile."""
+"""Getting the plan for an event: read from disk, or compiled again if it is out of date."""
 
 from __future__ import annotations
 

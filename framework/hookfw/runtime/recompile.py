@@ -1,4 +1,4 @@
-"""The one door from dispatch to compile. Compile runs in a child, so its deadline is sure."""
+"""The only place where dispatch calls compile. It runs in a child, so it can be timed out."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from hookfw.model.project import Project
 
 
 def recompile(path: str, project: Project | None, last: Plan | None) -> Plan:
-    """A new plan or, failing that, the last good one with the reason."""
+    """Compile a new plan. On failure, keep the last plan's hooks and tell the user why."""
     child = Child(lambda: _compile(path, project))
     child.send(b"", COMPILE_SECONDS)
     child.wait()
@@ -22,7 +22,7 @@ def recompile(path: str, project: Project | None, last: Plan | None) -> Plan:
     if plan:
         return plan
     cause = child.failure or child.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-    return _hold(path, project, last, one_line(cause))
+    return _fall_back(path, project, last, one_line(cause))
 
 
 def _compile(path: str, project: Project | None) -> None:
@@ -41,7 +41,7 @@ def _compile(path: str, project: Project | None) -> None:
     sys.stdout.buffer.write(plan.to_json().encode())
 
 
-def _hold(path: str, project: Project | None, last: Plan | None, cause: str) -> Plan:
+def _fall_back(path: str, project: Project | None, last: Plan | None, cause: str) -> Plan:
     plan = Plan(project.root if project else "", last.hooks if last else [])
     outcome = "The last good plan still holds" if last else "No hook is running"
     plan.problems = [f"The hooks could not be compiled: {cause}. {outcome}. Run `hookfw install`."]

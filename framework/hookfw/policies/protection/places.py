@@ -38,7 +38,7 @@ _resolved: dict[tuple[str, ...], Protected] = {}
 def judge_writes(ctx: Context) -> Verdict | None:
     folders = (places.home(), places.config_dir(), places.cache_dir(), places.state_dir())
     moved = (os.environ.get(folder.variable, "") for folder in _HOST_FOLDERS.values())
-    key = (ctx.project_dir, *folders, *moved, *ctx._event.hook_files)
+    key = (ctx.project_dir, *folders, *moved, *ctx.hook_files)
     protected = _resolved[key] = _resolved.get(key) or Protected(ctx)
     for path, deleted in dict.fromkeys(_changes(ctx)):
         if what := protected.at(path) or protected.below(path, deleted):
@@ -69,7 +69,7 @@ class Protected:
         named = {
             **{f"{root}/{name}": what for root in self._roots for name, what in _NAMED.items()},
             **dict(_moved_settings()),
-            **dict.fromkeys(ctx._event.hook_files, "a hook's code"),
+            **dict.fromkeys(ctx.hook_files, "a hook's code"),
             places.config_dir(): "hookfw's config",
             places.cache_dir(): "hookfw's cache",
             places.state_dir(): "hookfw's state",
