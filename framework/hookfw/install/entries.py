@@ -3,10 +3,11 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from hookfw.compile.scopes import Scope
 from hookfw.hosts import DEFAULT_HOST, HOST_NAMES, get_host
-from hookfw.hosts.host import Entries, Host, Need
+from hookfw.hosts.host import Host, Need
 from hookfw.hosts.settings import known_entries
 from hookfw.hosts.settings.file import SettingsFile
 from hookfw.install.receipts import Receipt, SettingsRecord
@@ -14,6 +15,9 @@ from hookfw.model.hook import Hook
 from hookfw.model.plan import COMPILE_SECONDS, plans_in
 from hookfw.model.project import Project
 from hookfw.model.scopes import DEFAULT_SCOPE, SCOPES, ScopeName
+
+if TYPE_CHECKING:
+    from hookfw.hosts.host import Entries
 
 # On top of the hooks' own time: a recompile, and reading the longest command.
 OVERHEAD_SECONDS = COMPILE_SECONDS + 60
@@ -29,7 +33,7 @@ class Target:
     hooks: Sequence[Hook] | None
 
     @property
-    def entries(self) -> Entries:
+    def entries(self) -> "Entries":
         return {} if self.hooks is None else self.host.entries(needs_of(self.hooks))
 
 
