@@ -1,7 +1,6 @@
 """Running a hook on a sample event, as dispatch would."""
 
 import os
-import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -10,14 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from hookfw.api.verdicts import Verdict
+from hookfw.base.children import FOREVER, run
 from hookfw.base.errors import HookfwError
+from hookfw.base.git import clean_environment
+from hookfw.base.text import one_line
 from hookfw.compile.defined_hooks import DefinedHooks
 from hookfw.config.model import Example
 from hookfw.hosts import get_host
 from hookfw.hosts.samples import DEFAULT_BRANCH, sample_payload
 from hookfw.model.failures import HookFailure
 from hookfw.model.hook import Hook
-from hookfw.policies.workflow.processes import environment
 from hookfw.runtime.judge import Judgement
 from hookfw.runtime.runner import Runner
 
@@ -83,7 +84,7 @@ def _try_example(hook: Hook, example: Example, project_dir: str) -> Outcome:
     with _scratch_folder() as folder:
         try:
             _set_up(folder, example)
-        except (OSError, subprocess.CalledProcessError) as error:
+        except OSError as error:
             message = f"The example's `branch` and `files` cannot be set up: {error}"
             raise HookfwError(message, example.place) from None
         return try_event(hook, example.payload, folder)
@@ -91,14 +92,16 @@ def _try_example(hook: Hook, example: Example, project_dir: str) -> Outcome:
 
 def _set_up(folder: str, example: Example) -> None:
     """One empty commit, and the example's files as the agent's uncommitted work."""
-    env = {**environment(), "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+    env = {**clean_environment(), "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
     for words in (
         ["init", "-q", "--template="],
         # Older git has no `init -b`, and reads the user's config in spite of that variable.
         ["symbolic-ref", "HEAD", f"refs/heads/{example.branch or DEFAULT_BRANCH}"],
         ["commit", "-q", "--no-verify", "--no-gpg-sign", "--allow-empty", "-m", "Start"],
     ):
-        subprocess.run([*_GIT, *words], cwd=folder, env=env, check=True, capture_output=True)
+        git = run([*_GIT, *words], cwd=folder, env=env, seconds=FOREVER)
+        if git.exit_code:
+            raise OSError(one_line(git.stderr.decode(errors="replace")))
     for name, text in example.files.items():
         path = Path(folder, name)
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -116,7 +119,7 @@ def _scratch_folder() -> Iterator[str]:
 @contextmanager
 def _environment(variables: dict[str, str]) -> Iterator[None]:
     """Set the environment that hooks inherit. In a git hook, ours points at the caller's repo."""
-    before, during = dict(os.environ), {**environment(), **variables}
+    before, during = dict(os.environ), {**clean_environment(), **variables}
     try:
         os.environ.clear()
         os.environ.update(during)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import _signal  # type: ignore[import-not-found]
 import os
 import sys
 
@@ -11,6 +10,7 @@ from hookfw.api.event import Event
 from hookfw.api.verdicts import KINDS, Verdict
 from hookfw.base import fastjson
 from hookfw.base.children import Child
+from hookfw.base.signals import set_alarm
 from hookfw.languages import get_language
 from hookfw.model.failures import HookFailure
 
@@ -68,9 +68,9 @@ class Worker:
         keep_streams_from_hook()
         process = os.getpid()
         while True:
-            _end_after(self._hook.timeout + GRACE_SECONDS)
+            set_alarm(self._hook.timeout + GRACE_SECONDS)
             reply = self._answer(event)
-            _end_after(0)
+            set_alarm(0)
             if os.getpid() != process:
                 return  # a copy that the hook forked has no say
             _flush_what_it_printed()
@@ -107,11 +107,6 @@ def without_own_frames(error: BaseException) -> BaseException:
     while trace and trace.tb_frame.f_globals.get("__name__", "").startswith("hookfw."):
         trace = trace.tb_next
     return error.with_traceback(trace)
-
-
-def _end_after(seconds: float) -> None:
-    _signal.signal(_signal.SIGALRM, _signal.SIG_DFL)
-    _signal.setitimer(_signal.ITIMER_REAL, seconds)
 
 
 def _flush_what_it_printed() -> None:

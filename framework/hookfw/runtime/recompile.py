@@ -15,9 +15,7 @@ from hookfw.model.project import Project
 
 def recompile(path: str, project: Project | None, last: Plan | None) -> Plan:
     """Compile a new plan. On failure, keep the last plan's hooks and tell the user why."""
-    child = Child(lambda: _compile(path, project))
-    child.send(b"", COMPILE_SECONDS)
-    child.wait()
+    child = Child(lambda: _compile(path, project)).finish(COMPILE_SECONDS)
     plan = Plan.from_json(child.stdout.decode(errors="replace"))
     if plan:
         return plan
