@@ -4,8 +4,7 @@ import os
 from dataclasses import replace
 
 from hookfw.base.errors import HookfwError, Place
-from hookfw.compile.origins import Permissions, load_origins
-from hookfw.compile.scopes import load_scope
+from hookfw.compile.origins import Origin, Permissions
 from hookfw.config import keys
 from hookfw.config.edit import items_of, set_rev, switch_hook
 from hookfw.config.load import normal_subdir, parse_config
@@ -44,18 +43,9 @@ def find_source(
     raise HookfwError(message, hint="Name a tag, branch or commit with --rev.")
 
 
-def hook_ids(project: Project, name: str, source: Source, allowed: Permissions) -> list[str]:
-    """Fetch the source, at the pin that the scope called `name` has for it, and list its hooks."""
-    scope = load_scope(project, name)
-    alone = replace(scope, config=replace(scope.config, sources=[source]))
-    (origin,) = load_origins(project, [alone], allowed)
-    if origin.problem:
-        raise origin.problem
-    return list(origin.manifest.hooks) if origin.manifest else []
-
-
-def choose_hooks(ids: tuple[str, ...], available: list[str], url: str) -> list[str]:
-    """The ids that were asked for or, if none was, all of them."""
+def choose_hooks(origin: Origin, ids: tuple[str, ...], url: str) -> list[str]:
+    """The ids that were asked for or, if none was, all of the source's."""
+    available = list(origin.manifest.hooks) if origin.manifest else []
     for hook_id in ids:
         if hook_id not in available:
             message = f"{public_url(url)} has no hook `{hook_id}`."

@@ -1,6 +1,7 @@
 """Finding the hooks that `test` and `try-repo` run."""
 
 import os
+from dataclasses import replace
 
 from hookfw.authoring.validation import configs_in, is_manifest, manifest_in
 from hookfw.base.errors import HookfwError, Place
@@ -10,7 +11,7 @@ from hookfw.compile.defined_hooks import (
     hooks_in_folder,
     hooks_of_origin,
 )
-from hookfw.compile.origins import Permissions, load_origins
+from hookfw.compile.origins import Origin, Permissions, load_origins
 from hookfw.compile.scopes import Scope
 from hookfw.config.manifest import MANIFEST_NAME, load_manifest, load_manifest_file
 from hookfw.config.model import Config, Source
@@ -53,9 +54,15 @@ def hooks_of_source(
     repo = path if os.path.isdir(path) else source.repo
     if repo in ("builtin", "local"):
         raise HookfwError(f"`{repo}` is not a folder or a git URL.")
-    wanted = Source(repo, source.place, None, source.rev or "HEAD", source.subdir)
-    config = Config(os.path.join(os.getcwd(), ""), [wanted])
-    (origin,) = load_origins(project, [Scope("", config, {})], allowed)
+    source = replace(source, repo=repo, rev=source.rev or "HEAD")
+    scope = Scope("", Config(os.path.join(os.getcwd(), "")), {})
+    return hooks_of_origin(fetch_source(project, scope, source, allowed), ids)
+
+
+def fetch_source(project: Project, scope: Scope, source: Source, allowed: Permissions) -> Origin:
+    """Load `source` as if it were the only one in the scope."""
+    alone = replace(scope, config=replace(scope.config, sources=[source]))
+    (origin,) = load_origins(project, [alone], allowed)
     if origin.problem:
         raise origin.problem
-    return hooks_of_origin(origin, ids)
+    return origin

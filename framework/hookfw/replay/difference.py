@@ -1,10 +1,9 @@
 """What an update would change, measured on past calls."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import tee
 
-from hookfw.api.event import Event
 from hookfw.base.errors import HookfwError
 from hookfw.compile.hooks import compile_hooks
 from hookfw.compile.origins import Permissions
@@ -15,10 +14,12 @@ from hookfw.install.receipts import clone_receipt
 from hookfw.model.project import SCOPES, Project
 from hookfw.replay.batches import judge_all
 from hookfw.replay.dry_run import DryRunJudge, Finding, deciding_finding, scratch_runner
-from hookfw.replay.examples import Examples
+from hookfw.replay.history import History, Progress
 from hookfw.replay.replayable import ReplayableHooks, check_names
+from hookfw.replay.tally import CallCounter
 from hookfw.update.proposal import Proposal
 
+CALLS_KEPT = 1_000
 # The labels for a changed decision, and for the other things that a call can gain or lose.
 _NEW_DECISION = {"deny": "newly denied", "ask": "newly asked", "approve": "newly approved"}
 _GAINED_OR_LOST = {
@@ -37,7 +38,10 @@ CHANGES = (
 
 @dataclass
 class Difference:
-    changes: dict[str, Examples]
+    """`changes` has the calls for each label in `CHANGES`."""
+
+    history: History
+    changes: dict[str, CallCounter]
     skipped: dict[str, str]
     problems: list[str]
 
@@ -51,22 +55,24 @@ def require_trust(project: Project, scope: str) -> None:
 def difference(
     project: Project,
     proposal: Proposal,
-    events: Iterable[Event],
+    history: History,
+    progress: Progress,
     included: Collection[str],
-    limit: int,
 ) -> Difference:
     """Judge each event with the old and the new releases. This runs the code of both."""
     old = _hooks_with(project, proposal, proposal.old_text, proposal.old_pins)
     new = _hooks_with(project, proposal, proposal.new_text, proposal.new_pins)
     check_names(included, [*old.hooks, *new.hooks])
-    changes = {change: Examples(limit) for change in CHANGES}
+    changes = {change: CallCounter(CALLS_KEPT) for change in CHANGES}
     with scratch_runner() as old_runner, scratch_runner() as new_runner:
         judges = DryRunJudge(old, old_runner, included), DryRunJudge(new, new_runner, included)
-        for (event, before), (_, after) in zip(*map(judge_all, judges, tee(events)), strict=True):
+        for (event, before), (_, after) in zip(
+            *map(judge_all, judges, tee(history.events(progress))), strict=True
+        ):
             for change, finding in _changes(before, after):
                 changes[change].add(event, finding)
     problems = list(dict.fromkeys([*old.problems, *new.problems]))
-    return Difference(changes, old.skipped | new.skipped, problems)
+    return Difference(history, changes, old.skipped | new.skipped, problems)
 
 
 def _hooks_with(project: Project, proposal: Proposal, text: str, pins: Pins) -> ReplayableHooks:

@@ -20,7 +20,7 @@ from hookfw.store.git import Access
 from hookfw.store.parallel import for_each
 from hookfw.store.sources import Fetched, Wanted, fetch_all
 from hookfw.update.comparison import Changes, Release, breakages, compare, hooks_in_use
-from hookfw.update.releases import Choice, Position, Rules, choose
+from hookfw.update.releases import Choice, PinnedRev, ReleaseRules, choose
 
 Progress = Callable[[Wanted], None]
 
@@ -32,8 +32,8 @@ class Update:
     index: int  # in the config's `repos`
     source: Source
     wanted: Wanted  # as the config and the lock have it now
-    old: Position | None = None
-    new: Position | None = None
+    old: PinnedRev | None = None
+    new: PinnedRev | None = None
     changes: Changes = field(default_factory=Changes)
     problems: list[HookfwError] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -46,7 +46,7 @@ class Update:
             return "refused"
         return "current" if self.old == self.new else "updated"
 
-    def both_ends(self) -> list[Wanted]:
+    def old_and_new(self) -> list[Wanted]:
         ends = filter(None, (self.old, self.new))
         return [replace(self.wanted, rev=end.rev, commit=end.commit) for end in ends]
 
@@ -76,7 +76,7 @@ class Proposal:
 def propose(
     project: Project,
     scope: str,
-    rules: Rules,
+    rules: ReleaseRules,
     repos: Sequence[str] = (),
     *,
     interactive: bool = False,
@@ -99,13 +99,15 @@ def propose(
     for index, choice in for_each(
         updates, find_release, interactive=interactive, jobs=jobs
     ).items():
-        _record(updates[index], choice, pins)
+        _record_choice(updates[index], choice, pins)
     moving = [update for update in updates.values() if update.status == "updated"]
-    wanted = [source for update in moving for source in update.both_ends()]
+    wanted = [source for update in moving for source in update.old_and_new()]
     fetched = fetch_all(wanted, interactive=interactive, jobs=jobs, progress=progress)
     elsewhere = _uses_in_other_scopes(project, scope)
     for update in moving:
-        _inspect(update, fetched, elsewhere.get(identity(update.source, update.wanted.base), []))
+        _compare_releases(
+            update, fetched, elsewhere.get(identity(update.source, update.wanted.base), [])
+        )
     _hold_shared_pins(moving)
     new_text = _edited(text, path, moving)
     new_pins = _repinned(pins, parse_config(new_text, path), moving)
@@ -155,7 +157,7 @@ def _key(source: Source, rev: str | None = None) -> tuple[str, str]:
     return public_url(source.repo), rev or source.rev
 
 
-def _record(update: Update, choice: Choice | HookfwError, pins: Pins) -> None:
+def _record_choice(update: Update, choice: Choice | HookfwError, pins: Pins) -> None:
     if isinstance(choice, HookfwError):
         update.add_problem(choice)
         return
@@ -165,10 +167,10 @@ def _record(update: Update, choice: Choice | HookfwError, pins: Pins) -> None:
     if new.rev != choice.old.rev and new.rev != new.commit and pin != new.commit:
         # Another entry has pinned this tag already, and it has moved since.
         update.new = replace(new, commit=pin)
-        update.notes.append(moved_tag_note(update.both_ends()[1], new.commit))
+        update.notes.append(moved_tag_note(update.old_and_new()[1], new.commit))
 
 
-def _inspect(
+def _compare_releases(
     update: Update, fetched: dict[Wanted, Fetched | HookfwError], elsewhere: list[Use]
 ) -> None:
     def read(wanted: Wanted) -> Release:
@@ -178,19 +180,19 @@ def _inspect(
         update.notes += [note for note in found.notes if note not in update.notes]
         return Release.read(found.folder, update.source.subdir)
 
-    old_end, new_end = update.both_ends()
+    old_source, new_source = update.old_and_new()
     try:
-        new = read(new_end)
+        new = read(new_source)
     except HookfwError as problem:
         update.add_problem(problem)
         return
     try:
-        old = read(old_end)
+        old = read(old_source)
         update.changes = compare(old, new)
     except HookfwError as problem:  # updating is the way out of a release that is lost or broken
         old = None
         update.notes.append(f"The two releases cannot be compared. {problem.message}")
-    name = update.new.name if update.new else new_end.rev
+    name = update.new.name if update.new else new_source.rev
     update.problems += breakages(hooks_in_use(update.source, old, elsewhere), old, new, name)
 
 

@@ -17,7 +17,7 @@ SECONDS_IN_A_DAY = 86_400
 
 
 @dataclass(frozen=True)
-class Rules:
+class ReleaseRules:
     freeze: bool = False
     bleeding_edge: bool = False
     pre: bool = False
@@ -25,7 +25,7 @@ class Rules:
 
 
 @dataclass(frozen=True)
-class Position:
+class PinnedRev:
     """A `rev`, the commit that it means, and the name in its `# frozen:` comment."""
 
     rev: str
@@ -39,19 +39,19 @@ class Position:
 
 @dataclass(frozen=True)
 class Choice:
-    old: Position
-    new: Position
+    old: PinnedRev
+    new: PinnedRev
     notes: list[str] = field(default_factory=list)
 
 
-def choose(source: Wanted, frozen: str | None, rules: Rules, access: Access) -> Choice:
+def choose(source: Wanted, frozen: str | None, rules: ReleaseRules, access: Access) -> Choice:
     """For a source on a tag this costs one `ls-remote`. History is fetched only when needed."""
     addresses.check_rev(source.rev)
-    return _Chooser(source, rules, access).choose(frozen)
+    return _ReleaseChooser(source, rules, access).choose(frozen)
 
 
-class _Chooser:
-    def __init__(self, source: Wanted, rules: Rules, access: Access) -> None:
+class _ReleaseChooser:
+    def __init__(self, source: Wanted, rules: ReleaseRules, access: Access) -> None:
         self._source = source
         self._rules = rules
         self._access = access
@@ -66,7 +66,7 @@ class _Chooser:
             raise HookfwError(message, hint="Check the URL, and that the repository still exists.")
         rev = self._source.rev
         is_commit = addresses.looks_like_commit(rev) and self._refs.commit_of(rev) is None
-        old = Position(rev, self._current_commit(), frozen if is_commit else None)
+        old = PinnedRev(rev, self._current_commit(), frozen if is_commit else None)
         if self._refs.tags.get(old.name, old.commit) != old.commit:
             self._notes.append(self._moved_note(old))
         if self._refs.is_branch(old.name):
@@ -88,28 +88,28 @@ class _Chooser:
                 return commit
         raise unknown_rev(source)
 
-    def _moved_note(self, old: Position) -> str:
+    def _moved_note(self, old: PinnedRev) -> str:
         now = self._refs.tags[old.name]
         if old.frozen is None:
             return moved_tag_note(self._source, now)
         return f"The tag {old.frozen} is at {now[:12]} upstream, not at the frozen commit."
 
-    def _branch_tip(self, old: Position) -> Position:
+    def _branch_tip(self, old: PinnedRev) -> PinnedRev:
         tip = self._refs.commit_of(old.name)
         ref = "HEAD" if old.name == "HEAD" else f"refs/heads/{old.name}"
-        if tip is None or tip == old.commit or not self._first_settled([ref]):
+        if tip is None or tip == old.commit or not self._first_past_cooldown([ref]):
             tip = old.commit
-        return _position(old.name, tip, self._rules.freeze or old.frozen is not None)
+        return _pinned(old.name, tip, self._rules.freeze or old.frozen is not None)
 
-    def _head(self, old: Position) -> Position:
+    def _head(self, old: PinnedRev) -> PinnedRev:
         head = self._refs.head
         if head is None:
             raise HookfwError("The source has no default branch to follow.")
-        if head == old.commit or not self._first_settled(["HEAD"]):
+        if head == old.commit or not self._first_past_cooldown(["HEAD"]):
             return self._stay(old)
-        return Position(head, head)
+        return PinnedRev(head, head)
 
-    def _release_after_commit(self, old: Position, is_commit: bool) -> Position:
+    def _release_after_commit(self, old: PinnedRev, is_commit: bool) -> PinnedRev:
         """With no version to go by, the tags on the commit or behind it say how far it is."""
         on_it = [tag for tag, commit in self._refs.tags.items() if commit == old.commit]
         reached = old.frozen if old.frozen in on_it else newest_tag(on_it, old.frozen, pre=True)
@@ -119,22 +119,21 @@ class _Chooser:
                 reached = newest_tag(repository.tags_behind(old.commit), old.frozen, pre=True)
         return self._release(old, reached or old.frozen, self._rules.freeze or stays_frozen)
 
-    def _release(self, old: Position, reached: str | None, freeze: bool) -> Position:
+    def _release(self, old: PinnedRev, reached: str | None, freeze: bool) -> PinnedRev:
         newer = newer_tags(self._refs.tags, reached, self._rules.pre)
         if not newer and reached is None:
             self._notes.append("It has no release tag. `--bleeding-edge` follows its commits.")
-        ref = self._first_settled([f"refs/tags/{tag}" for tag in newer])
+        ref = self._first_past_cooldown([f"refs/tags/{tag}" for tag in newer])
         if ref is None:
             return self._stay(old)
         tag = ref.removeprefix("refs/tags/")
-        return _position(tag, self._refs.tags[tag], freeze)
+        return _pinned(tag, self._refs.tags[tag], freeze)
 
-    def _stay(self, old: Position) -> Position:
+    def _stay(self, old: PinnedRev) -> PinnedRev:
         must_freeze = self._rules.freeze and old.rev in self._refs.tags
-        return _position(old.rev, old.commit, freeze=True) if must_freeze else old
+        return _pinned(old.rev, old.commit, freeze=True) if must_freeze else old
 
-    def _first_settled(self, refs: list[str]) -> str | None:
-        """The first ref that is past the cooldown."""
+    def _first_past_cooldown(self, refs: list[str]) -> str | None:
         days = self._rules.cooldown_days
         if not (days and refs):
             return next(iter(refs), None)
@@ -146,5 +145,5 @@ class _Chooser:
         return next(iter(settled), None)
 
 
-def _position(name: str, commit: str, freeze: bool) -> Position:
-    return Position(commit, commit, name) if freeze else Position(name, commit)
+def _pinned(name: str, commit: str, freeze: bool) -> PinnedRev:
+    return PinnedRev(commit, commit, name) if freeze else PinnedRev(name, commit)

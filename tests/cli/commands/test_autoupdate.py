@@ -5,8 +5,8 @@ import pytest
 from hookfw.base.errors import HookfwError
 from hookfw.config.lock import load_lock, save_lock
 from hookfw.model.project import Project
-from hookfw.update import proposal as update
-from hookfw.update.releases import Rules
+from hookfw.update.proposal import propose, write
+from hookfw.update.releases import ReleaseRules
 from support.releases import MANIFEST, config, enforced, entry, release
 from support.scratch import Repo
 
@@ -344,10 +344,10 @@ def test_scope_chooses_the_config(project, source, home):
 def test_an_edit_made_during_the_fetch_is_not_overwritten(project, source):
     source.commit(tag="v1.1.0")
     project.write({".hookfw.yaml": config(source)})
-    proposal = update.propose(Project(str(project)), "project", Rules())
+    proposal = propose(Project(str(project)), "project", ReleaseRules())
     project.write({".hookfw.yaml": config(source) + "# mine\n"})
     with pytest.raises(HookfwError, match="changed while"):
-        update.write(proposal)
+        write(proposal)
     assert text(project).endswith("# mine\n")
 
 

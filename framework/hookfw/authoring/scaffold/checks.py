@@ -3,9 +3,8 @@
 import json
 import tomllib
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 _JS_LOCKS = {
     "pnpm-lock.yaml": "pnpm",
@@ -21,16 +20,22 @@ _UNFIT_SCRIPT = ("no test specified", "--watch ", "--watchAll ", "--fix ", "--wr
 _PYTHON_RUNNERS = {"uv.lock": "uv run ", "poetry.lock": "poetry run ", "pdm.lock": "pdm run "}
 
 
-@dataclass
-class Checks:
+class Checks(NamedTuple):
     """`gate` runs before a commit. `stop` is the quick part, run whenever the agent finishes."""
 
-    gate: list[str] = field(default_factory=list)
-    stop: list[str] = field(default_factory=list)
+    gate: list[str]
+    stop: list[str]
+
+
+_CHECKS_BY_FILE = {
+    "Cargo.toml": Checks(["cargo test"], ["cargo check"]),
+    "go.mod": Checks(["go vet ./...", "go test ./..."], ["go vet ./..."]),
+}
 
 
 def detect_checks(root: Path) -> Checks:
-    found = [detect(root) for detect in (_javascript, _python, _rust, _go)]
+    found = [_javascript(root), _python(root)]
+    found += [checks for name, checks in _CHECKS_BY_FILE.items() if (root / name).is_file()]
     return Checks(
         gate=[command for checks in found for command in checks.gate],
         stop=[command for checks in found for command in checks.stop],
@@ -53,7 +58,7 @@ def _javascript(root: Path) -> Checks:
     return Checks([*lint, *types, *tests], types or lint)
 
 
-def _package_manager(root: Path, package: dict[str, Any]) -> str:
+def _package_manager(root: Path, package: dict[str, object]) -> str:
     declared = str(package.get("packageManager")).partition("@")[0]
     by_lock = (manager for lock, manager in _JS_LOCKS.items() if (root / lock).is_file())
     return declared if declared in _JS_EXEC else next(by_lock, "npm")
@@ -80,16 +85,7 @@ def _python(root: Path) -> Checks:
     return Checks(gate, types or lint)
 
 
-def _rust(root: Path) -> Checks:
-    return Checks(["cargo test"], ["cargo check"]) if (root / "Cargo.toml").is_file() else Checks()
-
-
-def _go(root: Path) -> Checks:
-    vet = "go vet ./..."
-    return Checks([vet, "go test ./..."], [vet]) if (root / "go.mod").is_file() else Checks()
-
-
-def _read(path: Path, loads: Callable[[str], Any]) -> dict[str, Any]:
+def _read(path: Path, loads: Callable[[str], object]) -> dict[str, object]:
     """These files only suggest defaults, so one that is missing or broken suggests none."""
     try:
         content = loads(path.read_text(encoding="utf-8-sig"))
@@ -98,6 +94,6 @@ def _read(path: Path, loads: Callable[[str], Any]) -> dict[str, Any]:
     return content if isinstance(content, dict) else {}
 
 
-def _table(parent: dict[str, Any], name: str) -> dict[str, Any]:
+def _table(parent: dict[str, object], name: str) -> dict[str, object]:
     table = parent.get(name)
     return table if isinstance(table, dict) else {}

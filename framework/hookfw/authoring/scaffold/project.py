@@ -6,7 +6,6 @@ import re
 import textwrap
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from hookfw.authoring.scaffold.checks import detect_checks
 from hookfw.authoring.scaffold.questions import Answers, Interview
@@ -66,7 +65,7 @@ def interview(root: Path) -> Interview:
                 f"  {name}: {_summary(builtins[name])}" for name in WORKFLOW if name in builtins
             ),
         },
-        readers={
+        parsers={
             "guards": _names_from("a guard", guards, recommended=recommended, none=[]),
             "protected_branches": _words,
             "workflow_hooks": _names_from("a workflow hook", list(WORKFLOW), none=[]),
@@ -157,7 +156,7 @@ def _with_hook_lines(answers: Answers) -> Answers:
     return answers | {"hosts": hosts, "_hooks": hooks, "_has_gate_command": has_gate_command}
 
 
-def _params(definition: Definition, answers: Answers) -> dict[str, Any]:
+def _params(definition: Definition, answers: Answers) -> dict[str, list[str]]:
     if definition.id in _COMMANDS_OF:
         return {"commands": answers[_COMMANDS_OF[definition.id]]}
     if "protected_branches" in definition.parameters:

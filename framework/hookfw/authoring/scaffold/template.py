@@ -3,39 +3,63 @@
 import json
 import os
 import sys
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+from cookiecutter.environment import ExtensionLoaderMixin
+from jinja2 import FileSystemLoader, StrictUndefined
+from jinja2.sandbox import SandboxedEnvironment
 
 from hookfw.base.errors import HookfwError, Place
 from hookfw.config.shapes import suggest
 from hookfw.config.yaml.document import read_file
 from hookfw.config.yaml.nodes import BOM, quoted
+from hookfw.store.remote import list_refs
 from hookfw.store.sources import Wanted, fetch_all
 
 BUNDLED = ("project", "hook-repo")
 
 
-@dataclass(frozen=True)
+class _Sandbox(ExtensionLoaderMixin, SandboxedEnvironment):  # type: ignore[misc]
+    """cookiecutter's Jinja extensions in a sandbox, so that a template cannot run Python."""
+
+
 class Template:
-    """`variables` is its cookiecutter.json."""
+    """A cookiecutter template. `variables` is what its cookiecutter.json, at `path`, holds."""
 
-    folder: Path
-    variables: dict[str, Any]
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.path = folder, folder / "cookiecutter.json"
+        self.variables = _read_variables(self.path)
+        with reported_at(self.path):
+            self.jinja = _Sandbox(
+                context={"cookiecutter": self.variables},
+                undefined=StrictUndefined,
+                keep_trailing_newline=True,
+                loader=FileSystemLoader([".", "../templates"]),
+                **self.variables.get("_jinja2_env_vars", {}),
+            )
 
-    @property
-    def place(self) -> Place:
-        return Place(str(self.folder / "cookiecutter.json"))
+
+@contextmanager
+def reported_at(file: Path) -> Iterator[None]:
+    """Report whatever a template's expressions raise as a problem in `file`."""
+    try:
+        yield
+    except Exception as error:
+        place = Place(str(file), getattr(error, "lineno", 0))
+        raise HookfwError(f"The template does not render: {error}.", place) from None
 
 
 def find_template(name: str) -> Template:
     if name in BUNDLED:
-        return _read(_bundled_root() / name)
+        return Template(_bundled_root() / name)
     path = Path(os.path.abspath(os.path.expanduser(name)))
     if path.is_dir() and not (path / "HEAD").is_file():  # with HEAD it is a bare repository
-        return _read(path)
+        return Template(path)
     if ":" in name or path.is_dir():
-        return _read(_fetch(name))
+        return Template(_fetch(name))
     hint = suggest(name, BUNDLED) + " A template can also be a folder or a git URL."
     raise HookfwError(f"There is no template {quoted(name)}.", hint=hint)
 
@@ -48,8 +72,6 @@ def _bundled_root() -> Path:
 
 
 def _fetch(url: str) -> Path:
-    from hookfw.store.remote import list_refs
-
     interactive = sys.stdin.isatty()
     head = list_refs(url, os.getcwd(), interactive=interactive).head
     if head is None:
@@ -61,11 +83,11 @@ def _fetch(url: str) -> Path:
     return Path(fetched.folder)
 
 
-def _read(folder: Path) -> Template:
-    path = folder / "cookiecutter.json"
+def _read_variables(path: Path) -> dict[str, Any]:
+    """cookiecutter's `generate_context` refuses a byte order mark, and gives no line to quote."""
     if not path.is_file():
         message = "This is not a cookiecutter template: it has no cookiecutter.json."
-        raise HookfwError(message, Place(str(folder)))
+        raise HookfwError(message, Place(str(path.parent)))
     try:
         variables = json.loads(read_file(str(path)).removeprefix(BOM))
     except json.JSONDecodeError as error:
@@ -73,4 +95,4 @@ def _read(folder: Path) -> Template:
         raise HookfwError(f"This is not valid JSON: {error.msg}.", place) from None
     if not isinstance(variables, dict):
         raise HookfwError("The variables must be a JSON object.", Place(str(path)))
-    return Template(folder, variables)
+    return variables

@@ -4,11 +4,13 @@ import os
 
 import click
 
-from hookfw.authoring.adding import add_hooks, choose_hooks, find_source, hook_ids
+from hookfw.authoring.adding import add_hooks, choose_hooks, find_source
+from hookfw.authoring.finding import fetch_source
 from hookfw.cli import options
-from hookfw.cli.installing import apply_edit
 from hookfw.cli.render import output
 from hookfw.cli.render.progress import fetching
+from hookfw.cli.steps import apply_edit
+from hookfw.compile.scopes import load_scope
 from hookfw.config.urls import public_url
 from hookfw.model.project import Project
 
@@ -32,7 +34,8 @@ def command(url: str, ids: tuple[str, ...], rev: str, subdir: str, scope: str) -
     path = project.config_path(scope)
     with fetching() as allowed:
         source = find_source(project, scope, url, rev, subdir, allowed)
-        chosen = choose_hooks(ids, hook_ids(project, scope, source, allowed), url)
+        origin = fetch_source(project, load_scope(project, scope), source, allowed)
+    chosen = choose_hooks(origin, ids, url)
     what = public_url(source.repo) + (f" at {source.rev}" if source.rev else "")
     if not add_hooks(path, source, chosen, rev):
         output.say(f"{output.short_path(path)} already has these hooks of {what}.")

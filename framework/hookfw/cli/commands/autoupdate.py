@@ -11,10 +11,8 @@ from hookfw.cli.render.progress import fetch_progress
 from hookfw.model.project import Project
 from hookfw.replay.difference import difference, require_trust
 from hookfw.replay.history import History
-from hookfw.update.proposal import Proposal, propose, write
-from hookfw.update.releases import Rules
-
-CALLS_KEPT = 1_000
+from hookfw.update.proposal import propose, write
+from hookfw.update.releases import ReleaseRules
 
 
 @click.command()
@@ -81,13 +79,17 @@ def command(
     project = Project(os.getcwd())
     if replay:
         require_trust(project, scope)
-    rules = Rules(freeze, bleeding_edge, pre, cooldown_days)
+    rules = ReleaseRules(freeze, bleeding_edge, pre, cooldown_days)
     with fetch_progress() as progress:
         proposal = propose(
             project, scope, rules, repos, interactive=os.isatty(0), jobs=jobs, progress=progress
         )
-    replays = replay and proposal.has_updates
-    replayed = _replay(project, proposal, transcripts, included) if replays else None
+    replayed = None
+    if replay and proposal.has_updates:
+        history = History(project, transcripts)
+        click.echo("Replaying runs the new releases' code on this machine.", err=True)
+        with calls.progress(history) as show_progress:
+            replayed = difference(project, proposal, history, show_progress, included)
     writes = proposal.has_updates and not (dry_run or check)
     if writes:
         with project.lock():
@@ -99,18 +101,8 @@ def command(
     else:
         update_report.show_text(proposal, replayed, writes)
     if writes:
-        from hookfw.cli.installing import apply_edit
+        from hookfw.cli.steps import apply_edit
 
         apply_edit(project, scope)
     if any(update.problems for update in proposal.updates) or (check and proposal.has_updates):
         sys.exit(1)
-
-
-def _replay(
-    project: Project, proposal: Proposal, paths: tuple[str, ...], included: tuple[str, ...]
-) -> update_report.Replayed:
-    history = History(project, paths)
-    click.echo("Replaying runs the new releases' code on this machine.", err=True)
-    with calls.progress(history) as progress:
-        found = difference(project, proposal, history.events(progress), included, CALLS_KEPT)
-    return update_report.Replayed(history, found)

@@ -5,10 +5,9 @@ import os
 import click
 
 from hookfw.cli import options
-from hookfw.cli.installing import apply_edit
 from hookfw.cli.render import output
-from hookfw.cli.render.progress import fetching
-from hookfw.install.switching import find_hook, known_origins, switch
+from hookfw.cli.steps import apply_edit, look_up_hook
+from hookfw.install.switching import switch
 from hookfw.model.project import Project
 
 
@@ -21,10 +20,7 @@ def command(name: str, scope: str) -> None:
     ID is SOURCE/ID, or the bare id if only one source has it.
     """
     project = Project(os.getcwd())
-    with fetching() as allowed:
-        origins = known_origins(project, allowed)
-    output.problems(warnings=(origin.problem for origin in origins if origin.problem))
-    mentions = find_hook(project, origins, name)
+    mentions = look_up_hook(project, name)
     on_in = {mention.scope: mention for mention in mentions if mention.enabled}
     if scope in on_in:
         if switch(project, scope, on_in.pop(scope), enabled=False):

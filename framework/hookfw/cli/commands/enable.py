@@ -6,10 +6,9 @@ import click
 
 from hookfw.base.errors import HookfwError
 from hookfw.cli import options
-from hookfw.cli.installing import apply_edit
 from hookfw.cli.render import output
-from hookfw.cli.render.progress import fetching
-from hookfw.install.switching import find_hook, known_origins, switch
+from hookfw.cli.steps import apply_edit, look_up_hook
+from hookfw.install.switching import switch
 from hookfw.model.project import Project
 
 
@@ -19,10 +18,7 @@ from hookfw.model.project import Project
 def command(name: str, scope: str) -> None:
     """Turn a hook on. ID is SOURCE/ID, or the bare id if only one source has it."""
     project = Project(os.getcwd())
-    with fetching() as allowed:
-        origins = known_origins(project, allowed)
-    output.problems(warnings=(origin.problem for origin in origins if origin.problem))
-    mentions = find_hook(project, origins, name)
+    mentions = look_up_hook(project, name)
     hook = next((mention for mention in mentions if mention.scope == scope), mentions[0])
     if hook.origin.source.repo == "local" and hook.scope != scope:
         message = f"{hook.name} is defined in the {hook.scope} scope, so it is turned on there."

@@ -1,10 +1,14 @@
 """`hookfw init`: render a template, and overwrite nothing."""
 
 import os
+import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import click
 
+from hookfw.base.errors import HookfwError
+from hookfw.base.text import printable
 from hookfw.cli.render import output
 from hookfw.model.project import CONFIG_NAMES, Project
 
@@ -48,23 +52,38 @@ def command(
     prepare = {"project": project.interview, "hook-repo": hook_repo.interview}.get(name)
     answers_would_be_lost = name == "project" and os.path.lexists(config)
     interview = prepare(target) if prepare else Interview()
-    answers = answer(template, interview, given, ask=not (no_input or answers_would_be_lost))
+    answers = answer(
+        template, interview, given, None if no_input or answers_would_be_lost else _ask
+    )
 
     for path, written in render(template, answers, target).items():
         shown = output.short_path(str(path))
         output.say(f"Wrote {shown}" if written else f"Kept {shown}: it was there already.")
-    if then_install:
-        _install(config)
+    if then_install and config.exists():
+        from hookfw.cli.steps import install
+
+        install(Project(str(target)), "project")
+    elif then_install:
+        output.warn(f"Nothing was installed, as the template has no {config.name}.")
     elif name == "hook-repo":
         output.say("Next: `hookfw test` in that folder runs the hooks' examples.")
     elif config.exists():
         output.say("Next: `hookfw install` turns the hooks on.")
 
 
-def _install(config: Path) -> None:
-    if not config.exists():
-        output.warn(f"Nothing was installed, as the template has no {config.name}.")
-        return
-    from hookfw.cli.installing import install
-
-    install(Project(str(config.parent)), "project")
+def _ask(note: str, question: str, default: str, parse: Callable[[str], object]) -> object:
+    """cookiecutter's own prompts read a question as markup, and take a choice only by number."""
+    if note:
+        output.say(note)
+    shown = printable(f"{question} [{default}]" if default else question)
+    while True:
+        try:
+            return parse(click.prompt(shown, default, show_default=False))
+        except HookfwError as problem:
+            output.error(problem)
+        except click.Abort:
+            if sys.stdin.isatty():
+                raise
+            output.say()
+            hint = "Pass --no-input to take the defaults."
+            raise HookfwError("There is nobody to answer the questions.", hint=hint) from None

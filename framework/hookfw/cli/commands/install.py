@@ -6,8 +6,8 @@ import click
 
 from hookfw.base.errors import HookfwError, Place
 from hookfw.cli import options
-from hookfw.cli.installing import install
 from hookfw.cli.render import output
+from hookfw.cli.steps import install
 from hookfw.model.project import Project
 from hookfw.model.scopes import CLONE_SCOPES, MERGED_SCOPE, SCOPES, ScopeName
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from contextlib import suppress
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
@@ -35,12 +36,10 @@ def command(port: int, as_json: bool) -> None:
     from hookfw.web.server import Server
 
     server = Server(port)
-    try:
+    with suppress(KeyboardInterrupt):
         click.echo(f"Dashboard: {server.dashboard_url}", err=as_json)
         click.echo(f"Events:    POST {server.events_url}  (Ctrl-C stops)", err=as_json)
         server.run(_print_line if as_json else _print_summary)
-    except KeyboardInterrupt:
-        pass
 
 
 def _print_line(received: Received) -> None:

@@ -10,8 +10,8 @@ import click
 
 from hookfw.base.text import one_line
 from hookfw.cli.render import output
-from hookfw.replay.examples import Example
 from hookfw.replay.history import History, Progress
+from hookfw.replay.tally import CountedCall
 
 COLOURS = {"deny": "red", "error": "red", "ask": "yellow", "approve": "green"}
 SUBJECT_WIDTH = 160
@@ -61,7 +61,7 @@ def spell_call(tool: str, subject: str) -> str:
     return one_line(subject if tool == "Bash" else f"{tool} {subject}", SUBJECT_WIDTH)
 
 
-def spell_example(example: Example) -> str:
+def spell_counted(example: CountedCall) -> str:
     times = f"  ({example.count:,} times)" if example.count > 1 else ""
     return spell_call(example.tool, example.subject) + times
 

@@ -5,10 +5,9 @@ from dataclasses import asdict
 from hookfw.base.text import one_line
 from hookfw.cli.render import calls, output
 from hookfw.model.hook import Hook
-from hookfw.replay.examples import Examples
 from hookfw.replay.history import History
 from hookfw.replay.replayable import ReplayableHooks
-from hookfw.replay.tally import Tally
+from hookfw.replay.tally import CallCounter, Tally
 
 OUTCOMES = {
     "deny": "denied",
@@ -35,13 +34,13 @@ def show(found: Tally, history: History, replayable: ReplayableHooks) -> None:
         output.say(line)
 
 
-def _show_examples(hook: Hook, verdict: str, examples: Examples) -> None:
+def _show_examples(hook: Hook, verdict: str, examples: CallCounter) -> None:
     outcome = OUTCOMES.get(verdict, verdict)
     if hook.mode == "audit" and verdict != "error":
         outcome = f"would be {outcome} (audit mode)"
     output.say(f"{hook.name}: {examples.count:,} {outcome}", calls.COLOURS.get(verdict))
     for example in examples.kept:
-        output.say(f"  {calls.spell_example(example)}")
+        output.say(f"  {calls.spell_counted(example)}")
         if verdict == "error":
             output.say(f"    {one_line(example.message)}")
     if examples.kept and examples.not_kept:

@@ -1,30 +1,23 @@
 """What `autoupdate` found: as text, as a pull request's body, or as data."""
 
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 
 from hookfw.base.text import one_line, printable
 from hookfw.cli.render import calls, output
 from hookfw.config.urls import public_url
 from hookfw.policies.secrets.detector import mask
 from hookfw.replay.difference import ALWAYS_STATED, Difference
-from hookfw.replay.examples import Examples
-from hookfw.replay.history import History
+from hookfw.replay.tally import CallCounter
 from hookfw.update.proposal import Proposal, Update
-from hookfw.update.releases import Position
+from hookfw.update.releases import PinnedRev
 
 FILES_SHOWN = 8
 # With every kind of change at once, this still fits the 65,536 characters of a pull request.
 CALLS_SHOWN = 20
 
 
-@dataclass(frozen=True)
-class Replayed:
-    history: History
-    difference: Difference
-
-
-def show_text(proposal: Proposal, replayed: Replayed | None, written: bool) -> None:
+def show_text(proposal: Proposal, replayed: Difference | None, written: bool) -> None:
     for update in proposal.updates:
         output.say(f"{_name(update)}: {_headline(update)}")
         for line in _details(update):
@@ -41,7 +34,7 @@ def show_text(proposal: Proposal, replayed: Replayed | None, written: bool) -> N
         output.say("Nothing was written.")
 
 
-def show_markdown(proposal: Proposal, replayed: Replayed | None) -> None:
+def show_markdown(proposal: Proposal, replayed: Difference | None) -> None:
     """Text from a source or a transcript goes in code spans, where it cannot become markup."""
     parts = ["## Hook updates", *([] if proposal.updates else ["There are no git sources."])]
     for update in proposal.updates:
@@ -57,7 +50,7 @@ def show_markdown(proposal: Proposal, replayed: Replayed | None) -> None:
     output.say("\n\n".join(parts))
 
 
-def as_data(proposal: Proposal, replayed: Replayed | None, written: bool) -> dict[str, object]:
+def as_data(proposal: Proposal, replayed: Difference | None, written: bool) -> dict[str, object]:
     data: dict[str, object] = {
         "written": written,
         "sources": list(map(_update_as_data, proposal.updates)),
@@ -65,44 +58,44 @@ def as_data(proposal: Proposal, replayed: Replayed | None, written: bool) -> dic
     if replayed:
         changes = {
             change.replace(" ", "_"): {"count": one.count, "examples": list(map(asdict, one.kept))}
-            for change, one in replayed.difference.changes.items()
+            for change, one in replayed.changes.items()
         }
         data["replay"] = {
             **calls.history_as_data(replayed.history),
             "changes": changes,
-            "skipped": replayed.difference.skipped,
-            "problems": replayed.difference.problems,
+            "skipped": replayed.skipped,
+            "problems": replayed.problems,
         }
     return data
 
 
-def _summary(replayed: Replayed) -> str:
+def _summary(replayed: Difference) -> str:
     if not replayed.history.seen["calls"]:
         return "No past calls were found, so the effect is not known. See `--transcripts`."
     counts = [
         f"{examples.count:,} {change}"
-        for change, examples in replayed.difference.changes.items()
+        for change, examples in replayed.changes.items()
         if examples.count or change in ALWAYS_STATED
     ]
     return f"Replayed {calls.extent(replayed.history)}: {', '.join(counts)}."
 
 
-def _sections(replayed: Replayed) -> list[tuple[str, list[str]]]:
-    changes = replayed.difference.changes.items()
+def _sections(replayed: Difference) -> list[tuple[str, list[str]]]:
+    changes = replayed.changes.items()
     return [(change.capitalize(), _calls(one)) for change, one in changes if one.count]
 
 
-def _calls(examples: Examples) -> list[str]:
+def _calls(examples: CallCounter) -> list[str]:
     shown = examples.kept[:CALLS_SHOWN]
     more = examples.count - sum(example.count for example in shown)
-    lines = [f"{calls.spell_example(one)}  [{one.hook}]" for one in shown]
+    lines = [f"{calls.spell_counted(one)}  [{one.hook}]" for one in shown]
     return [*lines, f"and {more:,} more"] if more else lines
 
 
-def _footnotes(replayed: Replayed) -> list[str]:
+def _footnotes(replayed: Difference) -> list[str]:
     return [
-        *(one_line(mask(problem), 1000) for problem in replayed.difference.problems),
-        *calls.skipped_lines(replayed.difference.skipped),
+        *(one_line(mask(problem), 1000) for problem in replayed.problems),
+        *calls.skipped_lines(replayed.skipped),
         *calls.passed_over(replayed.history),
     ]
 
@@ -138,7 +131,7 @@ def _headline(update: Update) -> str:
     return f"{move} refused" if update.problems else move
 
 
-def _spell(position: Position, with_commit: bool = False) -> str:
+def _spell(position: PinnedRev, with_commit: bool = False) -> str:
     if position.frozen:
         return f"{position.frozen} (frozen at {position.commit[:12]})"
     if position.rev == position.commit:

@@ -1,4 +1,4 @@
-"""Installing and reporting the result, for `install` and every command that edits a config."""
+"""Steps that several commands share, each with its output: installing, and finding a hook."""
 
 import os
 import sys
@@ -17,6 +17,7 @@ from hookfw.install.host_limits import can_run, hosts_left_out, shortfalls
 from hookfw.install.installation import Installed
 from hookfw.install.probe import off_switches, probe
 from hookfw.install.receipts import receipt_for
+from hookfw.install.switching import Mention, find_hook, known_origins
 from hookfw.model.project import Project
 
 
@@ -51,6 +52,14 @@ def apply_edit(project: Project, scope: str, trusting: Collection[str] = ()) -> 
         output.problems(shortfalls(host, [h for h in installed.plan.hooks if not can_run(host, h)]))
         if step := host.pending_step(target.path):
             output.warn(step)
+
+
+def look_up_hook(project: Project, name: str) -> list[Mention]:
+    """A source that cannot be fetched is only a warning, so its hooks can still be turned off."""
+    with fetching() as allowed:
+        origins = known_origins(project, allowed)
+    output.problems(warnings=(origin.problem for origin in origins if origin.problem))
+    return find_hook(project, origins, name)
 
 
 def _install(project: Project, scope: str, sources: list[str] | None, locked: bool) -> Installed:
