@@ -23,7 +23,7 @@ def cache_dir() -> str:
 
 
 def state_dir() -> str:
-    """What must outlive the cache."""
+    """For what must not be lost when the cache is deleted, such as plans and the log."""
     return _xdg("XDG_STATE_HOME", ".local/state")
 
 

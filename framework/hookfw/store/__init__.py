@@ -1,1 +1,1 @@
-"""Git sources, the cache, environments, and choosing a tag."""
+"""Git sources, the cache that holds them, and the packages that their hooks need."""

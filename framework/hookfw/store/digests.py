@@ -1,4 +1,4 @@
-"""Noticing that a cached tree is no longer what was put there.
+"""Checksums that show whether a cached tree has been changed.
 
 An entry is a folder with a `tree` and, beside it, that tree's `digest`.
 """

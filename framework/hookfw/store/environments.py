@@ -27,7 +27,9 @@ def python_environment(
     paths = _local_paths(dependencies, source_folder)
     cached = _place_in_cache(source_folder) if paths else None
     interpreter = [sysconfig.get_config_var("SOABI"), os.uname().machine, sys.version_info[:2]]
-    entry = _entry("python", interpreter, sorted(dependencies), cached or _stamps(paths))
+    entry = _entry(
+        "python", interpreter, sorted(dependencies), cached or _modification_times(paths)
+    )
 
     def build(staged: str, limit: Deadline) -> None:
         from hookfw.store.installers import install_python
@@ -56,7 +58,7 @@ def node_environment(
     if not dependencies and not _declares_packages(source_folder):
         return source_folder
     cached = _place_in_cache(source_folder)
-    content = cached or _outline(source_folder, dependencies)
+    content = cached or _environment_inputs(source_folder, dependencies)
     entry = _entry("node", sys.platform, os.uname().machine, sorted(dependencies), content)
     subdir = cached[1] if cached else os.curdir
 
@@ -124,7 +126,7 @@ def _place_in_cache(folder: str) -> tuple[str, str] | None:
     return commit, os.path.relpath(os.path.realpath(folder), os.path.realpath(tree))
 
 
-def _stamps(paths: Iterable[str]) -> list[tuple[str, int]]:
+def _modification_times(paths: Iterable[str]) -> list[tuple[str, int]]:
     # A folder's own time is left out: building it as a package changes that.
     return [(path, os.stat(path).st_mtime_ns if os.path.isfile(path) else 0) for path in paths]
 
@@ -147,10 +149,10 @@ def _own_package_files(folder: str) -> list[str]:
     return list(filter(os.path.exists, paths))
 
 
-def _outline(folder: str, dependencies: list[str]) -> object:
+def _environment_inputs(folder: str, dependencies: list[str]) -> object:
     """What a working folder's node environment depends on."""
     files = [*_own_package_files(folder), *_local_paths(dependencies, folder)]
-    return folder, _linkable(folder), _stamps(files)
+    return folder, _linkable(folder), _modification_times(files)
 
 
 def _linkable(folder: str) -> list[str]:

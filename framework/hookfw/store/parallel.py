@@ -1,4 +1,4 @@
-"""Talking to many remotes at once, where one failure spoils no other."""
+"""Run git jobs in parallel. One that fails does not stop the others."""
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, as_completed

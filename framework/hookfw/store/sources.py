@@ -1,4 +1,4 @@
-"""From a `repo` and a `rev` to a verified folder."""
+"""Turn a `repo` and a `rev` into a verified folder, fetching only what is not cached."""
 
 import os
 from collections.abc import Callable, Iterable

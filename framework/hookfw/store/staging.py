@@ -1,4 +1,4 @@
-"""Building a cache entry out of sight, so that it appears whole or not at all."""
+"""Build a cache entry in a temporary folder, so that it appears whole or not at all."""
 
 import fcntl
 import os

@@ -1,4 +1,4 @@
-"""What of the cache is still in use."""
+"""Find the cache entries that some project still needs, so that `gc` keeps them."""
 
 import os
 from contextlib import suppress
@@ -12,7 +12,7 @@ from hookfw.model.scopes import SCOPES
 
 
 def in_use() -> tuple[set[str], set[str]]:
-    """The commits and environments that the plan or the locks of any living project name."""
+    """The commits and environments that the plan or the locks of any existing project name."""
     folder = os.path.join(places.state_dir(), "plans")
     clones = os.listdir(folder) if os.path.isdir(folder) else []
     plans = [plan for clone in clones for plan in plans_in(os.path.join(folder, clone))]

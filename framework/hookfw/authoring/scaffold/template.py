@@ -17,7 +17,8 @@ from hookfw.config.shapes import suggest
 from hookfw.config.yaml.document import read_file
 from hookfw.config.yaml.nodes import BOM, quoted
 from hookfw.store.remote import list_refs
-from hookfw.store.sources import Wanted, fetch_all
+from hookfw.store.request import SourceRequest
+from hookfw.store.sources import fetch_all
 
 BUNDLED = ("project", "hook-repo")
 
@@ -76,7 +77,7 @@ def _fetch(url: str) -> Path:
     head = list_refs(url, os.getcwd(), interactive=interactive).head
     if head is None:
         raise HookfwError(f"{quoted(url)} has no default branch.")
-    wanted = Wanted(url, head, os.getcwd())
+    wanted = SourceRequest(url, head, os.getcwd())
     fetched = fetch_all([wanted], interactive=interactive)[wanted]
     if isinstance(fetched, HookfwError):
         raise fetched
