@@ -14,12 +14,13 @@ from hookfw.config.urls import public_url
 from hookfw.config.yaml.document import read_file_if_any
 from hookfw.install.switching import edit_config, repo_for
 from hookfw.model.project import Project
+from hookfw.model.scopes import ScopeName
 from hookfw.store.remote import list_refs
 from hookfw.update.tags import newest_tag
 
 
 def find_source(
-    project: Project, scope: str, url: str, rev: str, subdir: str, allowed: Permissions
+    project: Project, scope: ScopeName, url: str, rev: str, subdir: str, allowed: Permissions
 ) -> Source:
     """The source as the scope's config has it already, or else as it should be written there."""
     for name, value, shape in (

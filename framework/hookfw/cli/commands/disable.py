@@ -9,12 +9,13 @@ from hookfw.cli.render import output
 from hookfw.cli.steps import apply_edit, look_up_hook
 from hookfw.install.switching import switch
 from hookfw.model.project import Project
+from hookfw.model.scopes import ScopeName
 
 
 @click.command("disable")
 @options.hook_name
 @options.scope
-def command(name: str, scope: str) -> None:
+def command(name: str, scope: ScopeName) -> None:
     """Turn a hook off, and keep its settings. It stays on if another scope enables it.
 
     ID is SOURCE/ID, or the bare id if only one source has it.
