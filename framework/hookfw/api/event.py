@@ -1,4 +1,4 @@
-"""One event, in the one vocabulary that hooks see whichever agent is speaking."""
+"""An event as hooks see it, which is the same whichever agent sent it."""
 
 from __future__ import annotations
 

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
+from hookfw.api.event import Event
 from hookfw.base import fastjson
 from hookfw.base.text import shorten
 from hookfw.hosts import responses
+from hookfw.hosts.host import Answer
 from hookfw.model.events import GUARD_EVENTS, STOP_EVENTS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hookfw.api.event import Event
-    from hookfw.hosts.host import Answer
 
 REFUSALS = ("deny", "ask", "defer")
 AFTER_CALL = ("PostToolUse", "PostToolUseFailure")

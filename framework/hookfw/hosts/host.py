@@ -9,8 +9,8 @@ from hookfw.model.events import EVENTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
-    from typing import Any, Literal, TypeAlias
+    from collections.abc import Callable, Iterable, Mapping
+    from typing import Any, Literal
 
     from hookfw.api.event import Event
     from hookfw.base.errors import HookfwError
@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from hookfw.hosts.settings.file import SettingsFile
     from hookfw.model.scopes import SettingsKind
 
-    Entries: TypeAlias = dict[str, list[JsonObject]]
 
+Entries = dict[str, list["JsonObject"]]  # for each event, its groups of handlers
 JsonPath = tuple[str | int, ...]
 Flaw = tuple[JsonPath, str]  # where in a settings file, and what is wrong there
 
@@ -93,7 +93,7 @@ class SettingsFolder:
     ) -> None:
         self.description = f"{owner}'s settings"
         self.name = name  # in a project, and in the home folder
-        self.files = files
+        self.files = files  # the first is the one that holds our entries
         self.system_folders = system_folders  # an administrator's
         self.variable = variable  # the environment variable that moves the user's folder
 
@@ -152,7 +152,9 @@ class Host:
 
     def settings_files(self, project_root: str, clone_root: str) -> dict[SettingsKind, str]:
         """The host's settings files, by kind. Not every host has a `clone` one."""
-        raise NotImplementedError
+        folder, file = self.folder, self.folder.files[0]
+        committed = os.path.join(project_root, folder.name, file)
+        return {"committed": committed, "home": os.path.join(folder.in_home(), file)}
 
     def open_settings(self, path: str, found: dict[str, str] | None = None) -> SettingsFile:
         """One of those files, to read or edit. A host that keeps no JSON there overrides this."""
@@ -164,7 +166,7 @@ class Host:
         """Our part of a settings file's `hooks`."""
         raise NotImplementedError
 
-    def flaws(self, settings: JsonObject) -> list[Flaw]:
+    def flaws(self, settings: JsonObject) -> Iterable[Flaw]:
         """What in a settings file makes the host ignore that file's hooks."""
         return []
 

@@ -12,7 +12,6 @@ from hookfw.shell.values import Write
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
-    from typing import Any
 
     from hookfw.base.json_types import JsonObject
 
@@ -67,7 +66,7 @@ def effects_of(tool_name: str, tool_input: JsonObject, cwd: str, branch: str | N
     return Effects(reads=[path for word in words for path in _files(cwd, word)])
 
 
-def _text(fields: Any, key: str) -> str | None:
+def _text(fields: object, key: str) -> str | None:
     value = fields.get(key) if isinstance(fields, dict) else None
     return value if isinstance(value, str) else None
 

@@ -36,7 +36,7 @@ class Limits:
         self.depth -= 1
 
     def affords(self, size: int) -> bool:
-        """Pay for detail, such as another turn of a loop, that could be left unknown instead."""
+        """Charge for optional work, such as one more turn of a loop. False means skip it."""
         if size > self._optional:
             return False
         self._optional -= size
@@ -50,7 +50,7 @@ class Limits:
         self._required = required
 
     def spend(self, size: int) -> None:
-        """Pay for work, such as a function call, that would hide commands if it were skipped."""
+        """Charge for work that cannot be skipped, such as a function call. May raise TooComplex."""
         self._required -= size
         if self._required < 0:
             raise TooComplex("the command expands to many times its own size")

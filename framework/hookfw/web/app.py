@@ -21,6 +21,7 @@ from hookfw.web.events import Received, RecentEvents, read_event
 
 EVENTS_PATH = "/claude_code/hooks"
 LARGEST_BODY = 64 << 20
+_FILTERS = ("period", "search", "group", "hook", "project")
 _STATIC = Path(__file__).with_name("static")
 _LOOPBACK_NAMES = ("127.0.0.1", "localhost", "[::1]")
 _SAFETY_HEADERS = {
@@ -86,12 +87,10 @@ class _Site:
     async def report(self, request: Request) -> Response:
         self._require_token(request)
         asked = request.query_params
-        filters = (asked.get(name, "") for name in ("period", "search", "group", "hook", "project"))
-        period, search, group, hook, project = filters
+        filters = {key: asked.get(key, "") for key in _FILTERS}
         rows = asked.get("rows", "")
         limit = int(rows[:9]) if rows.isdecimal() else Query.rows
-        query = Query(period, search, group, hook, project, limit)
-        return JSONResponse(self._decisions.report(query))
+        return JSONResponse(self._decisions.report(Query(**filters, rows=limit)))
 
     def _require_token(self, request: Request) -> None:
         given = request.query_params.get("token", "")
@@ -134,7 +133,7 @@ class _OwnPagesOnly:
 
 
 def _is_own(headers: Headers) -> bool:
-    """Any port will do in Host, since an SSH tunnel changes it."""
+    """Whether a request is from our own page. Any port will do: an SSH tunnel changes it."""
     host = headers.get("host", "").lower()
     name = host if host in _LOOPBACK_NAMES else host.rstrip("0123456789").removesuffix(":")
     port = host.removeprefix(name)

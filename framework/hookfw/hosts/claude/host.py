@@ -6,44 +6,25 @@ import os
 
 from hookfw.api.event import Event
 from hookfw.hosts.claude import FOLDER
-from hookfw.hosts.host import Host, Reply, common_fields
+from hookfw.hosts.host import Answer, Entries, Flaw, Host, JsonPath, Need, Reply, common_fields
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hookfw.base.json_types import JsonObject, Payload, ReplyBody
-    from hookfw.hosts.host import Answer, Entries, Flaw, JsonPath, Need
     from hookfw.model.scopes import SettingsKind
 
 PERMISSION_EVENTS = ("PreToolUse", "PreSkillShellCommand", "PreModelSwitch")
+# At these, a reply can both block and add to the model's context.
+_TURN_EVENTS = (
+    *("PostToolUse", "PostToolUseFailure", "PostToolBatch"),
+    *("UserPromptSubmit", "UserPromptExpansion", "Stop", "SubagentStop"),
+)
 BLOCKING_EVENTS = (
-    "PostToolUse",
-    "PostToolUseFailure",
-    "PostToolBatch",
-    "UserPromptSubmit",
-    "UserPromptExpansion",
-    "Stop",
-    "SubagentStop",
-    "ConfigChange",
-    "PreCompact",
-    "TaskCreated",
-    "TaskCompleted",
-    "TeammateIdle",
-    "Elicitation",
-    "ElicitationResult",
+    *_TURN_EVENTS,
+    *("ConfigChange", "PreCompact", "Elicitation", "ElicitationResult"),
+    *("TaskCreated", "TaskCompleted", "TeammateIdle"),
 )
-CONTEXT_EVENTS = (
-    "PreToolUse",
-    "PostToolUse",
-    "PostToolUseFailure",
-    "PostToolBatch",
-    "UserPromptSubmit",
-    "UserPromptExpansion",
-    "Stop",
-    "SubagentStop",
-    "SubagentStart",
-    "SessionStart",
-    "Setup",
-)
+CONTEXT_EVENTS = (*_TURN_EVENTS, "PreToolUse", "SubagentStart", "SessionStart", "Setup")
 
 
 class Claude(Host):

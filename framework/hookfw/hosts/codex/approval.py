@@ -46,7 +46,7 @@ def _in_main_worktree(path: str) -> str:
 
 
 def _off_switch(*configs: str) -> HookfwError | None:
-    """The first config that mentions the feature decides."""
+    """The setting that turns hooks off, if any. The first config that mentions hooks decides."""
     for config in configs:
         features = _table(_load(config), "features")
         for name in ("hooks", "codex_hooks"):
@@ -81,7 +81,7 @@ def _config_beside(settings_path: str) -> str:
 
 
 def _load(config: str) -> JsonObject:
-    """Codex itself reports a config that cannot be read."""
+    """Empty if the config cannot be read: Codex reports that itself."""
     try:
         return tomllib.loads(files.read_text(config, SIZE_LIMIT).removeprefix("\ufeff"))
     except (OSError, HookfwError, tomllib.TOMLDecodeError):

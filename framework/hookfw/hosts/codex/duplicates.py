@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import fcntl
+import hashlib
 import os
 import time
 
@@ -25,7 +27,8 @@ def reply_once(payload: Payload, judge: Callable[[], Reply]) -> Reply:
     began = time.time()
     try:
         path = _note_path(payload)
-        descriptor = _locked(path)
+        descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
     except OSError:
         return judge()
     with open(descriptor, "r+b", buffering=0) as file:
@@ -55,8 +58,6 @@ def _reply_for_duplicate(payload: Payload, reply: Reply) -> Reply:
 
 
 def _note_path(payload: Payload) -> str:
-    import hashlib
-
     folder = os.path.join(places.state_dir(), "twins")
     os.makedirs(folder, 0o700, exist_ok=True)
     if payload["hook_event_name"] == "SessionStart":  # an entry not yet approved collects nothing
@@ -64,14 +65,6 @@ def _note_path(payload: Payload) -> str:
             if entry.stat().st_mtime < time.time() - KEPT_SECONDS:
                 _remove(entry.path)
     return os.path.join(folder, hashlib.sha256(fastjson.dump_line(payload)).hexdigest())
-
-
-def _locked(path: str) -> int:
-    import fcntl
-
-    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
-    fcntl.flock(descriptor, fcntl.LOCK_EX)
-    return descriptor
 
 
 def _read(note: bytes) -> Any:

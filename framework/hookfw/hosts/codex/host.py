@@ -7,16 +7,14 @@ import os
 from hookfw.api.event import Event
 from hookfw.hosts import commands
 from hookfw.hosts.codex import FOLDER
-from hookfw.hosts.host import Host, Reply
+from hookfw.hosts.host import Answer, Entries, Flaw, Host, Need, Reply
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
 
     from hookfw.base.errors import HookfwError
     from hookfw.base.json_types import JsonObject, Payload
-    from hookfw.hosts.host import Answer, Entries, Flaw, Need
-    from hookfw.model.scopes import SettingsKind
 
 
 class Codex(Host):
@@ -24,18 +22,9 @@ class Codex(Host):
     title = "Codex CLI"
     folder = FOLDER
     events = (
-        "SessionStart",
-        "UserPromptSubmit",
-        "PreToolUse",
-        "PermissionRequest",
-        "PostToolUse",
-        "SubagentStart",
-        "SubagentStop",
-        "PreCompact",
-        "PostCompact",
-        "Stop",
-        "Interrupt",
-        "SessionEnd",
+        *("SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse"),
+        *("SubagentStart", "SubagentStop", "PreCompact", "PostCompact"),
+        *("Stop", "Interrupt", "SessionEnd"),
     )
     missing_tools = ("Grep", "Glob", "WebFetch", "WebSearch", "NotebookEdit", "Skill", "TodoWrite")
     can_ask = reads_bom = False
@@ -90,21 +79,15 @@ class Codex(Host):
 
         return reply_to(event, answer, self.title)
 
-    def settings_files(self, project_root: str, clone_root: str) -> dict[SettingsKind, str]:
-        return {
-            "committed": os.path.join(project_root, FOLDER.name, "hooks.json"),
-            "home": os.path.join(FOLDER.in_home(), "hooks.json"),
-        }
-
     def entries(self, needs: dict[str, Need]) -> Entries:
         from hookfw.hosts.codex.settings import entries_for
 
         return entries_for(self, needs)
 
-    def flaws(self, settings: JsonObject) -> list[Flaw]:
+    def flaws(self, settings: JsonObject) -> Iterable[Flaw]:
         from hookfw.hosts.codex.settings import flaws_in
 
-        return list(flaws_in(settings, self.events))
+        return flaws_in(settings, self.events)
 
     def pending_step(self, settings_path: str) -> HookfwError | None:
         from hookfw.hosts.codex.approval import pending_step

@@ -20,7 +20,7 @@ _MOVE = "*** Move to: "
 
 
 def calls_in(patch: str, cwd: str) -> Iterator[Call]:
-    """One for each file. Whether the patch is valid is for Codex to say."""
+    """A call for each file of the patch. Whether the patch is valid is for Codex to say."""
     for header, lines in _sections(patch):
         path = _path(header, cwd)
         if header.startswith(_ADD):
@@ -35,7 +35,7 @@ def calls_in(patch: str, cwd: str) -> Iterator[Call]:
 
 
 def calls_in_command(event: Event) -> Iterator[Call]:
-    """Those of each patch that a shell command hands to the program of the same name."""
+    """The calls for each patch that a shell command gives to the `apply_patch` program."""
     from hookfw.shell.limits import TooComplex
 
     try:

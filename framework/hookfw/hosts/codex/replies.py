@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from hookfw.hosts import fallbacks
-from hookfw.hosts.host import Reply, common_fields
+from hookfw.hosts.host import Answer, Reply, common_fields
 from hookfw.model.events import GUARD_EVENTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hookfw.api.event import Event
     from hookfw.base.json_types import JsonObject, ReplyBody
-    from hookfw.hosts.host import Answer
 
 CONTEXT_EVENTS = ("PreToolUse", "PostToolUse", "UserPromptSubmit", "SessionStart", "SubagentStart")
 UNSTOPPABLE_EVENTS = (*GUARD_EVENTS, "Interrupt", "SessionEnd")

@@ -4,14 +4,14 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from hookfw.base.json_types import JsonObject
-from hookfw.hosts.host import ENTRY_TIMEOUT_SECONDS, Flaw, Host, Need
+from hookfw.hosts.host import ENTRY_TIMEOUT_SECONDS, Entries, Flaw, Host, Need
 
 # Codex allows these three seconds, and warns at each start of an entry that asks for more.
 BRIEF_EVENTS = ("SessionEnd", "Interrupt")
 HANDLER_TYPES = ("command", "mcp_tool", "prompt", "agent")
 
 
-def entries_for(host: Host, needs: dict[str, Need]) -> dict[str, list[JsonObject]]:
+def entries_for(host: Host, needs: dict[str, Need]) -> Entries:
     """The same for any hooks: Codex skips an entry that has changed since it was approved."""
     dispatch, fail_closed = host.own_commands
     entries = {

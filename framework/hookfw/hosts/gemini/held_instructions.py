@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import os
 
+from hookfw.api.event import Event
 from hookfw.base import fastjson, places
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hookfw.api.event import Event
 
 
 def hold(event: Event, instructions: list[str]) -> bool:
-    """Whether they could be saved."""
+    """Save instructions for `take`. Returns whether that worked."""
     try:
         for instruction in instructions:
             os.makedirs(os.path.dirname(_path(event)), 0o700, exist_ok=True)

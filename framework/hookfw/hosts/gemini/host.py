@@ -8,12 +8,11 @@ from hookfw.api.event import Event
 from hookfw.base import places
 from hookfw.hosts import commands
 from hookfw.hosts.gemini import FOLDER, tools
-from hookfw.hosts.host import ENTRY_TIMEOUT_SECONDS, Host, Reply
+from hookfw.hosts.host import ENTRY_TIMEOUT_SECONDS, Answer, Entries, Host, JsonPath, Need, Reply
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hookfw.base.json_types import JsonObject, Payload
-    from hookfw.hosts.host import Answer, Entries, JsonPath, Need
     from hookfw.model.scopes import SettingsKind
 
 # PreCompress is no PreCompact: it comes before every request, whether or not anything is compacted.
@@ -53,7 +52,7 @@ class Gemini(Host):
     def read(self, payload: Payload, project_dir: str) -> Event:
         native = Event(payload, project_dir)
         name = EVENT_NAMES.get(native.name, native.name)
-        event = tools.translated(native.changed(hook_event_name=name))
+        event = tools.as_standard_call(native.changed(hook_event_name=name))
         result = GeminiEvent(_standard_payload(event), project_dir)
         result.tool_names, result.native = event.tool_names, native
         return result

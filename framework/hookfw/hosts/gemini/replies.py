@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from hookfw.hosts import fallbacks
 from hookfw.hosts.gemini import held_instructions, tools
-from hookfw.hosts.host import Reply, common_fields
+from hookfw.hosts.host import Answer, Reply, common_fields
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hookfw.api.event import Event
     from hookfw.base.json_types import JsonObject, ReplyBody
-    from hookfw.hosts.host import Answer
 
 CONTEXT_EVENTS = (*fallbacks.AFTER_CALL, "UserPromptSubmit", "SessionStart")
 

@@ -28,7 +28,7 @@ TOOLS: dict[str, tuple[str, dict[str, str]]] = {
 FOLDERS_SEARCHED = 1000  # Gemini looks in 50, but passes over those that git ignores
 
 
-def translated(event: Event) -> Event:
+def as_standard_call(event: Event) -> Event:
     server = event.payload.get("mcp_context")
     if isinstance(server, dict):
         name = f"mcp__{server.get('server_name')}__{server.get('tool_name')}"
@@ -62,7 +62,7 @@ def native_input(tool: str, original: JsonObject, changed: JsonObject) -> JsonOb
 
 
 def parts(event: Event, native: Event) -> list[Event]:
-    """A call may stand for several: of files that it may read or edit, or of pages."""
+    """One call for each file that this call may read or edit, or each page that it fetches."""
     fields = event.tool_input
     if native.tool_name == "read_many_files":
         reads = [{"file_path": path} for path in _included(fields.get("include"), event.cwd)]
@@ -73,7 +73,7 @@ def parts(event: Event, native: Event) -> list[Event]:
     elif native.tool_name == "replace" and fields.get("old_string"):
         named = native.tool_input.get("file_path", "")
         if named and not os.path.isabs(named) and not os.path.exists(fields["file_path"]):
-            others = [{"file_path": path} for path in _guesses(named, event.cwd)]
+            others = [{"file_path": path} for path in _files_ending_with(named, event.cwd)]
     return [event, *(event.changed(tool_input={**fields, **other}) for other in others)]
 
 
@@ -89,7 +89,7 @@ def _resolved(word: object, cwd: str) -> str:
     return os.path.normpath(os.path.join(cwd, path))
 
 
-def _guesses(named: str, cwd: str) -> list[str]:
+def _files_ending_with(named: str, cwd: str) -> list[str]:
     """Where no file has the path that `replace` names, it edits one whose path ends that way."""
     ending = os.path.relpath(_resolved(named, cwd), cwd)
     folders, found = [cwd], []

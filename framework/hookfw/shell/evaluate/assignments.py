@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
-from hookfw.shell.syntax.tree import assigned_name, is_name
+from hookfw.shell.evaluate.expansion import Expander
+from hookfw.shell.syntax.tree import Word, assigned_name, is_name
 from hookfw.shell.values import derived, joined, unknown
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hookfw.shell.evaluate.expansion import Expander
-    from hookfw.shell.syntax.tree import Word
 
 
 def assignment(shell: Expander, word: Word) -> tuple[str, list[str]]:

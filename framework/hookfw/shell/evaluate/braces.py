@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
+from hookfw.shell.limits import Limits
 from hookfw.shell.syntax.tree import Part
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hookfw.shell.limits import Limits
 
 MAX_RANGE = 64  # further numbers change no verdict
 

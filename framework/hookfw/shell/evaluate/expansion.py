@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from hookfw.shell.syntax.tree import Part, assigned_name
-from hookfw.shell.values import Value, derived, is_unknown, joined, unknown
+from hookfw.shell.syntax.tree import Node, Part, Word, assigned_name
+from hookfw.shell.values import Stream, Value, derived, is_unknown, joined, unknown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,8 +13,6 @@ if TYPE_CHECKING:
 
     from hookfw.shell.evaluate.state import ShellState
     from hookfw.shell.limits import Limits
-    from hookfw.shell.syntax.tree import Node, Word
-    from hookfw.shell.values import Stream
 
 SHORT = 256  # a value up to this long is always expanded
 _EXPANDING = frozenset("*?[({~")

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hookfw.shell.evaluate.state import ShellState
-    from hookfw.shell.syntax.tree import Node
+from hookfw.shell.evaluate.state import ShellState
+from hookfw.shell.syntax.tree import Node
 
 MAX_GUESSES = 8
 

@@ -2,49 +2,46 @@
 
 from __future__ import annotations
 
+from hookfw.shell.command import Command
+from hookfw.shell.evaluate.running import CommandRecorder
+from hookfw.shell.syntax.tree import Redirect
 from hookfw.shell.values import NOTHING, UNKNOWN, Stream, Value, Write, derived, joined
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hookfw.shell.command import Command
-    from hookfw.shell.evaluate.walker import Walker
-    from hookfw.shell.syntax.tree import Redirect
 
 
 class Redirections:
-    def __init__(self, redirects: list[Redirect], stdin: Stream, walker: Walker) -> None:
+    def __init__(self, redirects: list[Redirect], stdin: Stream, recorder: CommandRecorder) -> None:
         self.stdin = stdin
         self.reads: list[str] = []
         self.writes: list[Write] = []
         self._stdout: list[Write] | None = None  # None while it still goes down the pipe
-        self._walker = walker
+        self._recorder = recorder
         for redirect in redirects:
             self._add(redirect)
 
     def finish(self, command: Command, output: Stream) -> Stream:
         """Record the files on the command. Returns what is left of its output."""
         command._redirected_reads, command._redirected_writes = self.reads, self.writes
-        self._walker.diverted = output
+        self._recorder.last_redirected = output
         for write in self._stdout or ():
             write.content = output.text if output.text is None else str(output.text)
-            self._walker.saved[write.path] = output
+            self._recorder.saved[write.path] = output
         return output if self._stdout is None else NOTHING
 
     def _add(self, redirect: Redirect) -> None:
-        walker, operator = self._walker, redirect.operator
+        recorder, operator = self._recorder, redirect.operator
         if operator.startswith("<<"):
-            text = walker.text(redirect.target)
+            text = recorder.text(redirect.target)
             text = derived(text + "\n", text) if operator == "<<<" else text
             self._feed(redirect, Stream(text, getattr(text, "sources", ())))
             return
-        target = joined(walker.arguments([redirect.target])[:1])
+        target = joined(recorder.arguments([redirect.target])[:1])
         if operator.endswith("&") and (target == "-" or target.rstrip("-").isdigit()):
             return
-        paths = walker.disk.files(walker.state.cwd, target)
+        paths = recorder.disk.files(recorder.state.cwd, target)
         if operator.startswith("<"):
             self.reads += paths
             stream = target.stream if isinstance(target, Value) else None
-            self._feed(redirect, stream or walker.saved_in(paths) or UNKNOWN)
+            self._feed(redirect, stream or recorder.saved_in(paths) or UNKNOWN)
         if ">" in operator:
             writes = [Write(path) for path in paths]
             self.writes += writes

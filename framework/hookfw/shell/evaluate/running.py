@@ -12,12 +12,17 @@ from hookfw.shell.programs.branches import Branches
 from hookfw.shell.programs.outputs import output_of
 from hookfw.shell.programs.wrappers import launches
 from hookfw.shell.syntax.parser import parse
-from hookfw.shell.values import NOTHING, UNKNOWN, Stream, Value, distinct, is_unknown, joined
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hookfw.shell.syntax.tree import Node
-    from hookfw.shell.values import Launch
+from hookfw.shell.syntax.tree import Node
+from hookfw.shell.values import (
+    NOTHING,
+    UNKNOWN,
+    Launch,
+    Stream,
+    Value,
+    distinct,
+    is_unknown,
+    joined,
+)
 
 _SAVERS = ("curl", "wget", "tee")
 _BRANCH_CHANGERS = frozenset(
@@ -33,6 +38,7 @@ class CommandRecorder(Expander):
         self.commands: list[Command] = []
         self.disk = Disk()
         self.saved: dict[str, Stream] = {}  # the files that this call has written
+        self.last_redirected = NOTHING  # the output of the latest command with a redirection
         self._branches = branches
         self._functions: dict[str, Node] = {}
         self._calling: set[str] = set()
@@ -58,7 +64,7 @@ class CommandRecorder(Expander):
         known = len(texts) == len(streams) and self.limits.affords(sum(map(len, texts)))
         return Stream(joined(texts) if known else None, distinct(s.sources for s in streams))
 
-    def _note(self, words: list[str], cwd: str, env: dict[str, str]) -> Command:
+    def _record(self, words: list[str], cwd: str, env: dict[str, str]) -> Command:
         command = Command(words, cwd, env, self.disk, self._branches)
         command.parent = self._parent
         self.commands.append(command)
@@ -67,7 +73,7 @@ class CommandRecorder(Expander):
     def _run(
         self, words: list[str], cwd: str, env: dict[str, str], stdin: Stream
     ) -> tuple[Command, Stream]:
-        command = self._note(words, cwd, env)
+        command = self._record(words, cwd, env)
         command._stdin = stdin
         if isinstance(words[0], Value) and words[0].startswith(("$", "`")):
             command.code_from = words[0].sources

@@ -1,4 +1,4 @@
-"""Going through a script as bash would, noting each command instead of running it."""
+"""Going through a script as bash would, recording each command instead of running it."""
 
 from __future__ import annotations
 
@@ -13,12 +13,8 @@ from hookfw.shell.evaluate.state import ShellState, with_variable
 from hookfw.shell.limits import MAX_DEPTH, TOO_DEEP, Limits, TooComplex
 from hookfw.shell.programs.branches import Branches
 from hookfw.shell.syntax.parser import parse
-from hookfw.shell.syntax.tree import is_name
+from hookfw.shell.syntax.tree import Node, is_name
 from hookfw.shell.values import NOTHING, UNKNOWN, Stream, joined, unknown
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hookfw.shell.syntax.tree import Node
 
 _FRAMES = 1000 + 30 * MAX_DEPTH  # Python's own limit would be reached before ours
 _DECLARERS = ("export", "declare", "typeset", "local", "readonly")
@@ -42,13 +38,12 @@ def commands_of(text: str, cwd: str, branch: str | None) -> list[Command]:
 
 
 class Walker(CommandRecorder):
-    """Every branch of a condition is taken. Afterwards the last one's state holds, and a command
-    that uses a variable which differs between them is noted once for each value.
+    """Follows every branch of a condition. Afterwards the last branch's state holds, and a command
+    that uses a variable which differs between branches is recorded once for each value.
     """
 
     def __init__(self, state: ShellState, limits: Limits, branches: Branches) -> None:
         super().__init__(state, limits, branches)
-        self.diverted = NOTHING  # the output of the latest command that has a redirection
         self._stdin = UNKNOWN
         self._consumers: list[list[Node]] = []  # each `>(...)` that awaits a command's output
 
@@ -77,7 +72,7 @@ class Walker(CommandRecorder):
         consumers, self._consumers = self._consumers, waiting
         for script in consumers:
             with self.limits:
-                self._subshell(script, self.diverted if node.redirects else output)
+                self._subshell(script, self.last_redirected if node.redirects else output)
         return output
 
     def _compound(self, node: Node, stdin: Stream) -> Stream:
@@ -92,7 +87,7 @@ class Walker(CommandRecorder):
             return self._bodies(node, stdin)
         redirections = Redirections(node.redirects, stdin, self)
         output = self._bodies(node, redirections.stdin)
-        return redirections.finish(self._note([":"], self.state.cwd, {}), output)
+        return redirections.finish(self._record([":"], self.state.cwd, {}), output)
 
     def _bodies(self, node: Node, stdin: Stream) -> Stream:
         words = self.arguments(node.words)

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from hookfw.shell.syntax.scanner import BREAKS
-from hookfw.shell.syntax.tree import Node, Part, ShellSyntaxError
+from hookfw.shell.syntax.tree import Node, Part, ShellSyntaxError, Word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
     from hookfw.shell.syntax.parser import Parser
-    from hookfw.shell.syntax.tree import Word
 
 _COMPARISONS = ("=", "==", "!=", "=~", "<", ">", "-eq", "-ne", "-lt", "-le", "-gt", "-ge")
 _BINARY_TESTS = (*_COMPARISONS, "-nt", "-ot", "-ef")

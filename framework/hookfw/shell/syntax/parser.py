@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from hookfw.shell.limits import Limits
 from hookfw.shell.syntax.scanner import BREAKS, Scanner
-from hookfw.shell.syntax.tree import Node, Part, Redirect, ShellSyntaxError, assigned_name, is_name
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hookfw.shell.limits import Limits
-    from hookfw.shell.syntax.tree import Word
+from hookfw.shell.syntax.tree import (
+    Node,
+    Part,
+    Redirect,
+    ShellSyntaxError,
+    Word,
+    assigned_name,
+    is_name,
+)
 
 UNPARSED = "$(syntax error)"
 _OPENERS = frozenset(

@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from hookfw.shell.syntax.tree import Part, ShellSyntaxError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hookfw.shell.limits import Limits
-    from hookfw.shell.syntax.tree import Node, Word
+from hookfw.shell.limits import Limits
+from hookfw.shell.syntax.tree import Node, Part, ShellSyntaxError, Word
 
 BREAKS = frozenset(" \t\n;&|<>()")
 _ACTIVE = frozenset("\\'\"$`")
