@@ -4,6 +4,7 @@ from dataclasses import fields, replace
 from typing import Any
 
 from hookfw.base.errors import HookfwError, did_you_mean
+from hookfw.base.json_types import JsonObject
 from hookfw.compile.merge import Choice
 from hookfw.compile.origins import Origin, Unreachable
 from hookfw.config.manifest import builtin_manifest
@@ -134,7 +135,7 @@ def _identity(choice: Choice) -> dict[str, str]:
     }
 
 
-def _settings(*layers: Settings) -> dict[str, Any]:
+def _settings(*layers: Settings) -> JsonObject:
     """Each setting from the first layer that has it."""
     values = {item.name: [getattr(one, item.name) for one in layers] for item in fields(Settings)}
     return {name: next((v for v in given if v is not None), None) for name, given in values.items()}

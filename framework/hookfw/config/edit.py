@@ -5,9 +5,9 @@
 
 import os
 import re
-from typing import Any
 
 from hookfw.base.errors import HookfwError
+from hookfw.base.json_types import JsonObject
 from hookfw.config.load import parse_config
 from hookfw.config.model import Config, Source
 from hookfw.config.repos import identity
@@ -54,7 +54,7 @@ def set_custom_hooks(text: str, path: str, value: str | None) -> str:
     return _valid(config.put((), "custom_hooks", value), path)
 
 
-def add_source(text: str, path: str, source: dict[str, Any]) -> str:
+def add_source(text: str, path: str, source: JsonObject) -> str:
     """Add an item, given with the config's own keys, to the end of `repos`."""
     return _valid(Document(text, path).append((), "repos", source), path)
 
@@ -106,7 +106,7 @@ def set_enabled(text: str, path: str, index: int, position: int, enabled: bool) 
     return config.put(route, "enabled", enabled)
 
 
-def _use(hook_id: str, enabled: bool) -> dict[str, Any]:
+def _use(hook_id: str, enabled: bool) -> JsonObject:
     return {"id": hook_id} if enabled else {"id": hook_id, "enabled": False}
 
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from hookfw.base.errors import HookfwError, Place, did_you_mean
+from hookfw.base.json_types import JsonObject
 from hookfw.config.yaml.nodes import Mapping, Node, Scalar, Sequence, odd_space_hint, quoted
 
-Schema = dict[str, Any]
+Schema = JsonObject
 
 
 class Shape(Protocol):
@@ -18,10 +19,10 @@ class Shape(Protocol):
     def schema(self) -> Schema: ...
 
 
-class Fields(dict[str, Any]):
+class Fields(JsonObject):
     """A mapping's values, which can still say where each came from."""
 
-    def __init__(self, node: Mapping, values: dict[str, Any]) -> None:
+    def __init__(self, node: Mapping, values: JsonObject) -> None:
         super().__init__(values)
         self.node = node
 

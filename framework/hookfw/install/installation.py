@@ -111,7 +111,7 @@ def _may_write(committed: Target, locked: bool, incomplete: bool) -> bool:
         return True
     if committed.hooks is None:
         return False
-    file = SettingsFile(committed.host, committed.path)
+    file = committed.host.open_settings(committed.path)
     if locked and not file.covers(committed.entries):
         raise HookfwError(
             "The committed entries do not cover the project's hooks.",

@@ -7,7 +7,6 @@ from hookfw.compile.origins import Permissions
 from hookfw.compile.scopes import Scope
 from hookfw.compile.unattended import add_untrusted, builtin_hooks, compile_trusted
 from hookfw.hosts.host import Need
-from hookfw.hosts.settings.file import SettingsFile
 from hookfw.install import entries
 from hookfw.install.receipts import Receipt, clone_receipt, receipt_for, receipt_lock
 from hookfw.model.plan import Plan, save_plan
@@ -59,7 +58,7 @@ def _must_stay_wide(target: entries.Target, plan: Plan) -> bool:
     if shell and any(SCOPES[hook.scope].committed for hook in plan.hooks):
         return False
     return entries.mentions_us(target.path) and (
-        SettingsFile(target.host, target.path).covers(target.entries)
+        target.host.open_settings(target.path).covers(target.entries)
     )
 
 

@@ -8,16 +8,16 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
 
 from cookiecutter.prompt import YesNoPrompt, process_json, render_variable
 from rich.prompt import InvalidResponse
 
 from hookfw.authoring.scaffold.template import Template, reported_at
 from hookfw.base.errors import HookfwError
+from hookfw.base.json_types import JsonObject
 from hookfw.config.shapes import suggest
 
-Answers = dict[str, Any]  # each template has its own variables
+Answers = JsonObject  # each template has its own variables
 Parser = Callable[[str], object]
 Ask = Callable[[str, str, str, Parser], object]  # takes a note, the question and its default
 

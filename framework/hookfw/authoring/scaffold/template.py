@@ -6,13 +6,13 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from cookiecutter.environment import ExtensionLoaderMixin
 from jinja2 import FileSystemLoader, StrictUndefined
 from jinja2.sandbox import SandboxedEnvironment
 
 from hookfw.base.errors import HookfwError, Place
+from hookfw.base.json_types import JsonObject
 from hookfw.config.shapes import suggest
 from hookfw.config.yaml.document import read_file
 from hookfw.config.yaml.nodes import BOM, quoted
@@ -84,7 +84,7 @@ def _fetch(url: str) -> Path:
     return Path(fetched.folder)
 
 
-def _read_variables(path: Path) -> dict[str, Any]:
+def _read_variables(path: Path) -> JsonObject:
     """cookiecutter's `generate_context` refuses a byte order mark, and gives no line to quote."""
     if not path.is_file():
         message = "This is not a cookiecutter template: it has no cookiecutter.json."
