@@ -19,31 +19,32 @@ from hookfw.install.probe import off_switches, probe
 from hookfw.install.receipts import receipt_for
 from hookfw.install.switching import Mention, find_hook, known_origins
 from hookfw.model.project import Project
+from hookfw.model.scopes import DEFAULT_SCOPE, MERGED_SCOPE, SCOPES, ScopeName
 
 
-def install(project: Project, scope: str, *, locked: bool = False) -> None:
+def install(project: Project, scope: ScopeName, *, locked: bool = False) -> None:
     installed = _install(project, scope, None, locked)
     for path in installed.written:
         output.say(f"{'Wrote' if os.path.exists(path) else 'Removed'} {output.short_path(path)}")
     output.problems(errors=installed.compiled.gaps)
-    _probe_hosts(installed, Project(places.home()) if scope == "user" else project)
-    if scope != "user":
+    _probe_hosts(installed, project if SCOPES[scope].in_clone else Project(places.home()))
+    if SCOPES[scope].in_clone:
         output.problems(hosts_left_out(project, installed.compiled.scopes))
     if installed.compiled.gaps:
         sys.exit(1)
 
 
-def apply_edit(project: Project, scope: str, trusting: Collection[str] = ()) -> None:
+def apply_edit(project: Project, scope: ScopeName, trusting: Collection[str] = ()) -> None:
     """Put an edited config in force where it is installed. `trusting` is URLs just added."""
     receipt = receipt_for(project, scope)
     if not receipt.exists:
-        if scope == "local":
+        if SCOPES[scope].merged:
             keep_out_of_git(project, [])
-        flag = "" if scope == "project" else f" --scope {scope}"
+        flag = "" if scope == DEFAULT_SCOPE else f" --scope {scope}"
         click.echo(f"Next, run `hookfw install{flag}`.", err=True)
         return
-    if scope == "project" and all(one["scope"] != scope for one in receipt.settings.values()):
-        scope = "local"  # it was installed without the committed entries
+    if SCOPES[scope].committed and not receipt.has_entries_of(scope):
+        scope = MERGED_SCOPE  # it was installed without the committed entries
     installed = _install(project, scope, [*receipt.sources, *map(public_url, trusting)], False)
     for gap in installed.compiled.gaps:
         (output.warn if isinstance(gap, NotInstalled) else output.error)(gap)
@@ -62,7 +63,9 @@ def look_up_hook(project: Project, name: str) -> list[Mention]:
     return find_hook(project, origins, name)
 
 
-def _install(project: Project, scope: str, sources: list[str] | None, locked: bool) -> Installed:
+def _install(
+    project: Project, scope: ScopeName, sources: list[str] | None, locked: bool
+) -> Installed:
     with fetching(sources) as allowed:
         installed = installation.install(project, scope, allowed, locked=locked)
     output.problems(installed.compiled.warnings)
@@ -86,5 +89,5 @@ def _probe_hosts(installed: Installed, project: Project) -> None:
             output.warn(step)
         else:
             output.say(f"{host.title}: {hooks} live.", "green")
-        if host.project_caveat and written[0].scope == "project":
+        if host.project_caveat and SCOPES[written[0].scope].committed:
             output.say(f"  {host.project_caveat}")

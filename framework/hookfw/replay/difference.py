@@ -11,7 +11,8 @@ from hookfw.compile.scopes import Scope, load_scope
 from hookfw.config.load import parse_config
 from hookfw.config.lock import Pins
 from hookfw.install.receipts import clone_receipt
-from hookfw.model.project import SCOPES, Project
+from hookfw.model.project import Project
+from hookfw.model.scopes import ScopeName, trusted_scopes
 from hookfw.replay.batches import judge_all
 from hookfw.replay.dry_run import DryRunJudge, Finding, deciding_finding, scratch_runner
 from hookfw.replay.history import History, Progress
@@ -46,8 +47,8 @@ class Difference:
     problems: list[str]
 
 
-def require_trust(project: Project, scope: str) -> None:
-    if scope != "user" and not clone_receipt(project).exists:
+def require_trust(project: Project, scope: ScopeName) -> None:
+    if scope not in trusted_scopes(clone_receipt(project).exists):
         message = "--replay runs the sources' code, and this clone is not installed."
         raise HookfwError(message, hint="To trust it, run `hookfw install`.")
 
@@ -80,7 +81,7 @@ def _hooks_with(project: Project, proposal: Proposal, text: str, pins: Pins) -> 
     updated = Scope(proposal.scope, parse_config(text, proposal.config_path), pins)
     scopes = [
         updated if name == proposal.scope else load_scope(project, name)
-        for name in (SCOPES if receipt.exists else ("user",))
+        for name in trusted_scopes(receipt.exists)
     ]
     compiled = compile_hooks(project, scopes, Permissions(receipt.sources))
     return ReplayableHooks(

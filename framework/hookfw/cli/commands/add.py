@@ -13,6 +13,7 @@ from hookfw.cli.steps import apply_edit
 from hookfw.compile.scopes import load_scope
 from hookfw.config.urls import public_url
 from hookfw.model.project import Project
+from hookfw.model.scopes import SCOPES, ScopeName
 
 
 @click.command("add")
@@ -21,7 +22,7 @@ from hookfw.model.project import Project
 @click.option("--rev", default="", help="A tag, branch or commit. Default: the newest release.")
 @options.subdir
 @options.scope
-def command(url: str, ids: tuple[str, ...], rev: str, subdir: str, scope: str) -> None:
+def command(url: str, ids: tuple[str, ...], rev: str, subdir: str, scope: ScopeName) -> None:
     """Add a source's hooks to a config: those named, or else every one.
 
     URL is a git URL, a path, or `builtin`.
@@ -41,7 +42,7 @@ def command(url: str, ids: tuple[str, ...], rev: str, subdir: str, scope: str) -
         output.say(f"{output.short_path(path)} already has these hooks of {what}.")
         return
     output.say(f"Added {what} to {output.short_path(path)}: {', '.join(chosen)}")
-    if scope == "project" and public_url(source.repo) != source.repo:
+    if SCOPES[scope].committed and public_url(source.repo) != source.repo:
         output.warn(
             "The URL holds a credential. Move it to git's credential helper before you commit."
         )

@@ -10,7 +10,8 @@ import click
 from hookfw.base.errors import HookfwError
 from hookfw.base.text import printable
 from hookfw.cli.render import output
-from hookfw.model.project import CONFIG_NAMES, Project
+from hookfw.model.project import Project
+from hookfw.model.scopes import PROJECT_CONFIG
 
 
 def _pairs(ctx: click.Context, option: click.Parameter, items: tuple[str, ...]) -> dict[str, str]:
@@ -48,7 +49,7 @@ def command(
     template = find_template(name)
     default_folder = os.getcwd() if name == "hook-repo" else Project(os.getcwd()).root
     target = Path(os.path.realpath(folder or default_folder))
-    config = target / CONFIG_NAMES["project"]
+    config = target / PROJECT_CONFIG
     prepare = {"project": project.interview, "hook-repo": hook_repo.interview}.get(name)
     answers_would_be_lost = name == "project" and os.path.lexists(config)
     interview = prepare(target) if prepare else Interview()

@@ -9,6 +9,7 @@ from hookfw.base import globs, places
 from hookfw.base.text import one_line
 from hookfw.base.worktree import find_worktree
 from hookfw.hosts import settings_folders
+from hookfw.model.scopes import CLONE_SCOPES, SCOPES
 from hookfw.policies.guards.common import is_within
 
 TYPE_CHECKING = False
@@ -18,10 +19,8 @@ if TYPE_CHECKING:
 _HOST_FOLDERS = {folder.name: folder for folder in settings_folders()}
 # By the end of their path, in whichever project or home they are.
 _NAMED = {
-    ".hookfw.yaml": "hookfw's config",
-    ".hookfw.local.yaml": "hookfw's config",
-    ".hookfw.lock": "hookfw's lock",
-    ".hookfw.local.lock": "hookfw's lock",
+    **{SCOPES[name].config_name: "hookfw's config" for name in CLONE_SCOPES},
+    **{SCOPES[name].lock_name: "hookfw's lock" for name in CLONE_SCOPES},
     ".git/hookfw-installed": "hookfw's state",
     **{
         f"{name}/{file}": folder.description
