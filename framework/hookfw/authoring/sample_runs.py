@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from hookfw.api.verdicts import Verdict
 from hookfw.base.children import FOREVER, run
 from hookfw.base.errors import HookfwError
 from hookfw.base.git import clean_environment
+from hookfw.base.json_types import JsonObject
 from hookfw.base.text import one_line
 from hookfw.compile.defined_hooks import DefinedHooks
 from hookfw.config.model import Example
@@ -59,7 +59,7 @@ def run_examples(found: Sequence[DefinedHooks]) -> Iterator[tuple[Hook, list[Tri
 
 
 def try_event(
-    hook: Hook, given: dict[str, Any], project_dir: str, branch: str | None = None
+    hook: Hook, given: JsonObject, project_dir: str, branch: str | None = None
 ) -> Outcome:
     """Nothing is logged, and the hook's state is thrown away."""
     event = get_host().read(sample_payload(given, project_dir), project_dir)
