@@ -61,7 +61,7 @@ def run_examples(found: Sequence[DefinedHooks]) -> Iterator[tuple[Hook, list[Tri
 def try_event(
     hook: Hook, given: JsonObject, project_dir: str, branch: str | None = None
 ) -> Outcome:
-    """Nothing is logged, and the hook's state is thrown away."""
+    """Run one hook on one event. Nothing is logged, and the hook's state is thrown away."""
     event = get_host().read(sample_payload(given, project_dir), project_dir)
     event.known_branch = branch
     with (

@@ -84,10 +84,7 @@ class DryRunJudge:
         for result in judgement.results:
             if result.failure:
                 self._failing[result.hook] += result.seconds
-                self._give_up_on_slow_failures()
+                why = f"dropped partway, after {FAILING_SECONDS} s spent failing"
+                self._replayable.skip(lambda hook: self._failing[hook] > FAILING_SECONDS, why)
+                self._by_tool.clear()
         return findings_of(judgement)
-
-    def _give_up_on_slow_failures(self) -> None:
-        why = f"dropped partway, after {FAILING_SECONDS} s spent failing"
-        self._replayable.skip(lambda hook: self._failing[hook] > FAILING_SECONDS, why)
-        self._by_tool.clear()

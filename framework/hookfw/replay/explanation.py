@@ -54,9 +54,7 @@ def explain(
     replayable: ReplayableHooks, event: Event, parts: Sequence[Event], included: Collection[str]
 ) -> Explanation:
     """`parts` are the single calls that the event stands for: see `Host.parts`."""
-    replayable.hooks = [
-        hook for hook in replayable.hooks if any(listens_to(hook, part) for part in parts)
-    ]
+    replayable.hooks = [h for h in replayable.hooks if any(listens_to(h, part) for part in parts)]
     # A guard has to run, effects or not: the verdict would be wrong without it.
     is_guarded = event.name in GUARD_EVENTS
     replayable.skip_effects(lambda h: h.side_effects and (h.observer or not is_guarded), included)
@@ -88,14 +86,10 @@ def _response(judgement: Judgement, result: Result) -> Response:
 
 def event_from(text: str | None, file: BinaryIO | None, host: Host, project: Project) -> Event:
     """The payload in `file` or, with no file, a Bash call that would run `text`."""
-    if file:
-        return _from_file(file, host, project)
-    call = {"tool_name": "Bash", "tool_input": {"command": text or ""}}
-    context = {"session_id": "explain", "cwd": os.getcwd(), "hook_event_name": "PreToolUse"}
-    return Event({**context, **call}, project.root)
-
-
-def _from_file(file: BinaryIO, host: Host, project: Project) -> Event:
+    if file is None:
+        call = {"tool_name": "Bash", "tool_input": {"command": text or ""}}
+        context = {"session_id": "explain", "cwd": os.getcwd(), "hook_event_name": "PreToolUse"}
+        return Event({**context, **call}, project.root)
     data = file.read(SIZE_LIMIT + 1)
     if len(data) > SIZE_LIMIT:
         raise HookfwError(f"The event is over {SIZE_LIMIT >> 20} MB.", Place(file.name))

@@ -10,7 +10,7 @@ from hookfw.api.event import Event
 from hookfw.base.errors import HookfwError, Place
 from hookfw.hosts.claude import transcripts
 from hookfw.hosts.claude.host import HOST
-from hookfw.hosts.claude.transcripts import Call, Transcript
+from hookfw.hosts.claude.transcripts import Transcript
 from hookfw.model.project import Project
 from hookfw.runtime.intake import wrong_field
 
@@ -49,7 +49,9 @@ class History:
                     self.seen["calls"] += 1
                     if self.seen["calls"] % CALLS_PER_REPORT == 0:
                         progress(self.seen["calls"], self.seen["bytes"])
-                    yield _event(call, root)
+                    event = HOST.read(call.payload, root)
+                    event.known_branch = call.branch
+                    yield event
 
     def _start(self, transcript: Transcript) -> str:
         """Where the session began. Its subagents begin wherever it had got to."""
@@ -83,9 +85,3 @@ def _all() -> Iterator[Transcript]:
     for file in transcripts.files_in(transcripts.transcripts_dir()):
         with suppress(FileNotFoundError):  # the host deletes old ones
             yield transcripts.describe(file)
-
-
-def _event(call: Call, root: str) -> Event:
-    event = HOST.read(call.payload, root)
-    event.known_branch = call.branch
-    return event

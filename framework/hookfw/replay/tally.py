@@ -64,6 +64,7 @@ class CallCounter:
 class Tally:
     """`decisions` counts each call once. `by_hook` has every hook's own verdicts."""
 
+    replayable: ReplayableHooks
     decisions: Counter[str]
     by_hook: dict[Hook, dict[str, CallCounter]]
 
@@ -82,4 +83,4 @@ def tally(
             decisions[decision.verdict if decision else "allow"] += 1
             for finding in findings:
                 by_hook[finding.hook][finding.verdict].add(event, finding)
-    return Tally(decisions, by_hook)
+    return Tally(replayable, decisions, by_hook)

@@ -20,7 +20,7 @@ from hookfw.store.git import Access
 from hookfw.store.parallel import for_each
 from hookfw.store.sources import Fetched, Wanted, fetch_all
 from hookfw.update.comparison import Changes, Release, breakages, compare, hooks_in_use
-from hookfw.update.releases import Choice, PinnedRev, ReleaseRules, choose
+from hookfw.update.releases import Choice, PinnedRev, ReleaseRules
 
 Progress = Callable[[Wanted], None]
 
@@ -83,7 +83,7 @@ def propose(
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Proposal:
-    """Writes only to the cache, and runs none of a source's code."""
+    """Work out the updates. This writes only to the cache, and runs none of a source's code."""
     path = project.config_path(scope)
     if not os.path.exists(path):
         hint = "Run `hookfw init`, or choose another with `--scope`."
@@ -94,20 +94,18 @@ def propose(
 
     def find_release(index: int, access: Access) -> Choice:
         frozen = edit.frozen_tag(text, path, index) if "frozen:" in text else None
-        return choose(updates[index].wanted, frozen, rules, access)
+        return Choice(updates[index].wanted, frozen, rules, access)
 
-    for index, choice in for_each(
-        updates, find_release, interactive=interactive, jobs=jobs
-    ).items():
+    choices = for_each(updates, find_release, interactive=interactive, jobs=jobs)
+    for index, choice in choices.items():
         _record_choice(updates[index], choice, pins)
     moving = [update for update in updates.values() if update.status == "updated"]
     wanted = [source for update in moving for source in update.old_and_new()]
     fetched = fetch_all(wanted, interactive=interactive, jobs=jobs, progress=progress)
     elsewhere = _uses_in_other_scopes(project, scope)
     for update in moving:
-        _compare_releases(
-            update, fetched, elsewhere.get(identity(update.source, update.wanted.base), [])
-        )
+        uses = elsewhere.get(identity(update.source, update.wanted.base), [])
+        _compare_releases(update, fetched, uses)
     _hold_shared_pins(moving)
     new_text = _edited(text, path, moving)
     new_pins = _repinned(pins, parse_config(new_text, path), moving)
@@ -116,7 +114,7 @@ def propose(
 
 
 def write(proposal: Proposal) -> None:
-    """Whenever this is killed, the lock pins every rev of the config that is on disk."""
+    """Save the config and its lock, in an order that leaves every rev pinned if this is killed."""
     on_disk = document.read_file(proposal.config_path), load_lock(proposal.lock_path)
     if on_disk != (proposal.old_text, proposal.old_pins):
         message = "The config or its lock changed while the sources were being fetched."
@@ -133,21 +131,17 @@ def _selected(config: Config, base: str, pins: Pins, repos: Sequence[str]) -> di
         for index, source in enumerate(config.sources)
         if source.is_git
     }
-    if not repos:
-        return updates
-    selected: dict[int, Update] = {}
     for repo in repos:
-        matching = {index: update for index, update in updates.items() if _is_named(update, repo)}
-        if not matching:
+        if not any(_is_named(update, repo) for update in updates.values()):
             known = [public_url(update.source.repo) for update in updates.values()]
             message = f"No source is `{public_url(repo)}`."
             raise HookfwError(message, Place(config.path), did_you_mean(public_url(repo), known))
-        selected |= matching
-    return dict(sorted(selected.items()))
+    named = {i: one for i, one in updates.items() if any(_is_named(one, repo) for repo in repos)}
+    return named or updates
 
 
 def _is_named(update: Update, typed: str) -> bool:
-    """By its URL, by a path from the config or from here, or by its last part."""
+    """Whether `typed` is the source's URL, a path to it, or its short name."""
     own = address(update.source.repo, update.wanted.base)
     meant = {address(typed, base) for base in (update.wanted.base, os.curdir)}
     return own in meant or typed == source_name(update.source.repo)

@@ -1,7 +1,7 @@
 """Deciding where a source should move to."""
 
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from hookfw.base.errors import HookfwError
 from hookfw.store import addresses
@@ -37,29 +37,25 @@ class PinnedRev:
         return self.frozen or self.rev
 
 
-@dataclass(frozen=True)
 class Choice:
-    old: PinnedRev
-    new: PinnedRev
-    notes: list[str] = field(default_factory=list)
+    """Where a source is (`old`), where it should move to (`new`), and `notes` for the user.
 
+    For a source on a tag this costs one `ls-remote`. History is fetched only when needed.
+    """
 
-def choose(source: Wanted, frozen: str | None, rules: ReleaseRules, access: Access) -> Choice:
-    """For a source on a tag this costs one `ls-remote`. History is fetched only when needed."""
-    addresses.check_rev(source.rev)
-    return _ReleaseChooser(source, rules, access).choose(frozen)
-
-
-class _ReleaseChooser:
-    def __init__(self, source: Wanted, rules: ReleaseRules, access: Access) -> None:
+    def __init__(
+        self, source: Wanted, frozen: str | None, rules: ReleaseRules, access: Access
+    ) -> None:
+        addresses.check_rev(source.rev)
         self._source = source
         self._rules = rules
         self._access = access
         self._url = addresses.locate(source.repo, source.base)
         self._refs: Refs = read_refs(self._url, access)
-        self._notes: list[str] = []
+        self.notes: list[str] = []
+        self.old, self.new = self._choose(frozen)
 
-    def choose(self, frozen: str | None) -> Choice:
+    def _choose(self, frozen: str | None) -> tuple[PinnedRev, PinnedRev]:
         if not (self._refs.tags or self._refs.branches or self._refs.head):
             # git takes any empty page for an empty repository, and that is not "up to date".
             message = f"{without_secrets(self._source.repo)} has no branch and no tag."
@@ -68,7 +64,7 @@ class _ReleaseChooser:
         is_commit = addresses.looks_like_commit(rev) and self._refs.commit_of(rev) is None
         old = PinnedRev(rev, self._current_commit(), frozen if is_commit else None)
         if self._refs.tags.get(old.name, old.commit) != old.commit:
-            self._notes.append(self._moved_note(old))
+            self.notes.append(self._moved_note(old))
         if self._refs.is_branch(old.name):
             new = self._branch_tip(old)
         elif self._rules.bleeding_edge:
@@ -77,7 +73,7 @@ class _ReleaseChooser:
             new = self._release_after_commit(old, is_commit)
         else:
             new = self._release(old, rev, self._rules.freeze)
-        return Choice(old, new, self._notes)
+        return old, new
 
     def _current_commit(self) -> str:
         source = self._source
@@ -122,7 +118,7 @@ class _ReleaseChooser:
     def _release(self, old: PinnedRev, reached: str | None, freeze: bool) -> PinnedRev:
         newer = newer_tags(self._refs.tags, reached, self._rules.pre)
         if not newer and reached is None:
-            self._notes.append("It has no release tag. `--bleeding-edge` follows its commits.")
+            self.notes.append("It has no release tag. `--bleeding-edge` follows its commits.")
         ref = self._first_past_cooldown([f"refs/tags/{tag}" for tag in newer])
         if ref is None:
             return self._stay(old)
@@ -141,7 +137,7 @@ class _ReleaseChooser:
             dates = repository.dates(refs)
         settled = [ref for ref in refs if time.time() - dates[ref] >= days * SECONDS_IN_A_DAY]
         if refs[0] not in settled:
-            self._notes.append(f"{refs[0].split('/', 2)[-1]} is still in its {days}-day cooldown.")
+            self.notes.append(f"{refs[0].split('/', 2)[-1]} is still in its {days}-day cooldown.")
         return next(iter(settled), None)
 
 

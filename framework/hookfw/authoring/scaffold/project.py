@@ -67,14 +67,16 @@ def interview(root: Path) -> Interview:
         },
         parsers={
             "guards": _names_from("a guard", guards, recommended=recommended, none=[]),
-            "protected_branches": _words,
+            "protected_branches": _split_names,
             "workflow_hooks": _names_from("a workflow hook", list(WORKFLOW), none=[]),
             "gate_commands": _commands,
             "stop_commands": _commands,
             "hosts": _names_from("a host", list(HOST_NAMES)),
         },
         is_relevant=_is_relevant,
-        conclude=lambda answers: _with_hook_lines(answers if has_config else _checked(answers)),
+        conclude=lambda answers: _with_hook_rows(
+            answers if has_config else _require_commands(answers)
+        ),
     )
 
 
@@ -100,7 +102,7 @@ def _protected_branches(root: Path) -> list[str]:
     return list(dict.fromkeys([*trunks, *_USUAL_TRUNKS]))
 
 
-def _words(text: str) -> list[str]:
+def _split_names(text: str) -> list[str]:
     return list(dict.fromkeys(re.findall(r"[^,\s]+", text)))
 
 
@@ -108,10 +110,10 @@ def _names_from(noun: str, known: list[str], **groups: list[str]) -> Callable[[s
     meanings = groups | {name: [name] for name in known}
 
     def read(text: str) -> list[str]:
-        for word in _words(text):
+        for word in _split_names(text):
             if word not in meanings:
                 raise HookfwError(f"`{word}` is not {noun}.", hint=suggest(word, meanings))
-        return [name for word in _words(text) for name in meanings[word]]
+        return [name for word in _split_names(text) for name in meanings[word]]
 
     return read
 
@@ -132,7 +134,7 @@ def _is_relevant(question: str, answers: Answers) -> bool:
     return all(hook in answers["workflow_hooks"] for hook in needed_by)
 
 
-def _checked(answers: Answers) -> Answers:
+def _require_commands(answers: Answers) -> Answers:
     for hook, name in _COMMANDS_OF.items():
         if hook in answers["workflow_hooks"] and not answers[name]:
             hint = f"Give it one, as in --set {name}='make check'."
@@ -140,7 +142,7 @@ def _checked(answers: Answers) -> Answers:
     return answers
 
 
-def _with_hook_lines(answers: Answers) -> Answers:
+def _with_hook_rows(answers: Answers) -> Answers:
     chosen = [*answers["guards"], *answers["workflow_hooks"]]
     hooks = [
         {

@@ -6,7 +6,7 @@ import click
 
 from hookfw.base.errors import HookfwError
 from hookfw.cli import options
-from hookfw.cli.render import calls, output, replay_report
+from hookfw.cli.render import calls, output
 from hookfw.hosts.claude.transcripts import transcripts_dir
 from hookfw.model.project import Project
 from hookfw.replay.history import History
@@ -47,6 +47,6 @@ def command(paths: tuple[str, ...], limit: int, included: tuple[str, ...], as_js
         hint = "A transcript is Claude Code's record of a session, in JSON Lines."
         raise HookfwError(f"No tool call was found. {counts[0]}", hint=hint)
     if as_json:
-        output.print_json(replay_report.as_data(found, history, replayable))
+        output.print_json(calls.tally_as_data(found, history))
     else:
-        replay_report.show(found, history, replayable)
+        calls.show_tally(found, history)

@@ -1,19 +1,13 @@
 """`hookfw serve`."""
 
-from __future__ import annotations
-
 import time
 from contextlib import suppress
 from importlib.util import find_spec
-from typing import TYPE_CHECKING
 
 import click
 
 from hookfw.base.errors import HookfwError
 from hookfw.cli.render import output
-
-if TYPE_CHECKING:
-    from hookfw.web.events import Received
 
 
 @click.command("serve")
@@ -33,20 +27,18 @@ def command(port: int, as_json: bool) -> None:
             "`hookfw serve` needs Starlette and uvicorn.",
             hint="Install hookfw with its `serve` extra: `pip install '.[serve]'` in a clone.",
         )
+    from hookfw.web.events import Received
     from hookfw.web.server import Server
+
+    def show(received: Received) -> None:
+        if as_json:
+            return click.echo(received.line)
+        event = received.summary
+        clock = time.strftime("%H:%M:%S", time.localtime(event.time))
+        output.say("  ".join(filter(None, [clock, f"{event.event:12}", event.tool, event.subject])))
 
     server = Server(port)
     with suppress(KeyboardInterrupt):
         click.echo(f"Dashboard: {server.dashboard_url}", err=as_json)
         click.echo(f"Events:    POST {server.events_url}  (Ctrl-C stops)", err=as_json)
-        server.run(_print_line if as_json else _print_summary)
-
-
-def _print_line(received: Received) -> None:
-    click.echo(received.line)
-
-
-def _print_summary(received: Received) -> None:
-    event = received.summary
-    clock = time.strftime("%H:%M:%S", time.localtime(event.time))
-    output.say("  ".join(filter(None, [clock, f"{event.event:12}", event.tool, event.subject])))
+        server.run(show)

@@ -1,6 +1,7 @@
 """`hookfw validate`: check configs and manifests, with no network and none of their code run."""
 
 import os
+import sys
 
 import click
 
@@ -27,15 +28,10 @@ def command(paths: tuple[str, ...], as_json: bool) -> None:
         output.print_json({"valid": valid, "files": [_as_json(report) for report in reports]})
     else:
         for report in reports:
-            _show(report)
-    if not valid:
-        raise SystemExit(1)
-
-
-def _show(report: Report) -> None:
-    output.problems(report.warnings, report.errors)
-    if not report.errors:
-        output.say(f"{output.short_path(report.path)}: valid {report.kind}", "green")
+            output.problems(report.warnings, report.errors)
+            if not report.errors:
+                output.say(f"{output.short_path(report.path)}: valid {report.kind}", "green")
+    sys.exit(0 if valid else 1)
 
 
 def _as_json(report: Report) -> dict[str, object]:

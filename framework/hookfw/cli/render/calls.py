@@ -5,16 +5,29 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 
 import click
 
 from hookfw.base.text import one_line
 from hookfw.cli.render import output
+from hookfw.model.hook import Hook
 from hookfw.replay.history import History, Progress
-from hookfw.replay.tally import CountedCall
+from hookfw.replay.tally import CallCounter, CountedCall, Tally
 
 COLOURS = {"deny": "red", "error": "red", "ask": "yellow", "approve": "green"}
 SUBJECT_WIDTH = 160
+OUTCOMES = {
+    "deny": "denied",
+    "ask": "asked",
+    "approve": "approved",
+    "allow": "with no objection",
+    "defer": "deferred",
+    "instruct": "instructed",
+    "notify": "notified",
+    "rewrite": "rewritten",
+    "error": "failed",
+}
 
 
 @contextmanager
@@ -71,3 +84,50 @@ def skipped_lines(skipped: dict[str, str]) -> list[str]:
     for name, why in skipped.items():
         names[why].append(name)
     return [f"Skipped ({why}): {', '.join(names[why])}" for why in names]
+
+
+def show_tally(found: Tally, history: History) -> None:
+    totals = ", ".join(f"{count:,} {OUTCOMES[kind]}" for kind, count in found.decisions.items())
+    output.say(f"Replayed {extent(history)}: {totals}.\n")
+    for hook, verdicts in found.by_hook.items():
+        for verdict, examples in sorted(verdicts.items()):
+            _show_examples(hook, verdict, examples)
+    if silent := [hook.name for hook, verdicts in found.by_hook.items() if not verdicts]:
+        output.say(f"Silent: {', '.join(silent)}")
+    for line in (*skipped_lines(found.replayable.skipped), *passed_over(history)):
+        output.say(line)
+
+
+def _show_examples(hook: Hook, verdict: str, examples: CallCounter) -> None:
+    outcome = OUTCOMES.get(verdict, verdict)
+    if hook.mode == "audit" and verdict != "error":
+        outcome = f"would be {outcome} (audit mode)"
+    output.say(f"{hook.name}: {examples.count:,} {outcome}", COLOURS.get(verdict))
+    for example in examples.kept:
+        output.say(f"  {spell_counted(example)}")
+        if verdict == "error":
+            output.say(f"    {one_line(example.message)}")
+    if examples.kept and examples.not_kept:
+        output.say(f"  and {examples.not_kept:,} more")
+    output.say()
+
+
+def tally_as_data(found: Tally, history: History) -> dict[str, object]:
+    hooks = [
+        {
+            "hook": hook.name,
+            "mode": hook.mode,
+            "counts": {verdict: examples.count for verdict, examples in verdicts.items()},
+            "examples": {
+                verdict: list(map(asdict, examples.kept)) for verdict, examples in verdicts.items()
+            },
+        }
+        for hook, verdicts in found.by_hook.items()
+    ]
+    return {
+        **history_as_data(history),
+        "decisions": found.decisions,
+        "hooks": hooks,
+        "skipped": found.replayable.skipped,
+        "problems": found.replayable.problems,
+    }

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 
 from hookfw.authoring.sample_runs import Outcome, Trial
-from hookfw.base.errors import HookfwError
 from hookfw.base.text import one_line
 from hookfw.cli.render import output
 from hookfw.compile.defined_hooks import DefinedHooks
@@ -25,14 +24,18 @@ def show_examples(
             _show_hook(hook, own)
     failed = sum(not outcome.meets(example.expect) for example, outcome in trials)
     errors = [error for one in found for error in one.errors]
-    totals = {"passed": len(trials) - failed, "failed": failed}
     if as_json:
+        totals = {"passed": len(trials) - failed, "failed": failed}
         untested = [h.name for one in found for h in one.hooks if not one.examples[h.id]]
         examples = [_as_json(*trial) for trial in trials]
         problems = [str(error) for error in errors]
         output.print_json(totals | {"examples": examples, "untested": untested, "errors": problems})
     else:
-        _show_totals(totals, errors)
+        broken = f", {output.count(len(errors), 'error')}" if errors else ""
+        line = f"\n{len(trials) - failed} passed, {failed} failed{broken}"
+        output.say(line, "red" if failed or errors else "green")
+        if not (trials or errors):
+            output.warn("Nothing was tested. Give the hooks `examples`.")
     return not (failed or errors)
 
 
@@ -47,12 +50,6 @@ def _message(outcome: Outcome) -> str:
     )
 
 
-def _detail(outcome: Outcome) -> list[str]:
-    """The end of the hook's traceback, or of what it printed."""
-    detail = outcome.failure.detail if outcome.failure else outcome.printed
-    return detail.splitlines()[-DETAIL_LINES:]
-
-
 def _show_hook(hook: Hook, trials: list[Trial]) -> None:
     output.say(f"{hook.name} ({hook.language})" + ("" if trials else ": no examples"))
     for example, outcome in trials:
@@ -62,17 +59,9 @@ def _show_hook(hook: Hook, trials: list[Trial]) -> None:
         output.say(f"  FAIL  {example.expect:<8}  {_subject(example)}", "red")
         place = f"{output.short_path(example.place.file)}:{example.place.line}"
         summary = f"{place}: expected {example.expect}, got {' and '.join(outcome.kinds)}"
-        for line in filter(None, (summary, one_line(_message(outcome)), *_detail(outcome))):
+        detail = (outcome.failure.detail if outcome.failure else outcome.printed).splitlines()
+        for line in filter(None, (summary, one_line(_message(outcome)), *detail[-DETAIL_LINES:])):
             output.say(f"        {line}")
-
-
-def _show_totals(totals: dict[str, int], errors: list[HookfwError]) -> None:
-    line = ", ".join(f"{number} {word}" for word, number in totals.items())
-    if errors:
-        line += f", {output.count(len(errors), 'error')}"
-    output.say(f"\n{line}", "red" if totals["failed"] or errors else "green")
-    if not any(totals.values()) and not errors:
-        output.warn("Nothing was tested. Give the hooks `examples`.")
 
 
 def _subject(example: Example) -> str:

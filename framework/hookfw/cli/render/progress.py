@@ -27,13 +27,11 @@ def fetch_progress() -> Iterator[Callable[[Wanted], None]]:
 
         @cache
         def display() -> Callable[[str], None]:
-            return cleanup.enter_context(_bar()) if sys.stderr.isatty() else _line
+            if sys.stderr.isatty():
+                return cleanup.enter_context(_bar())
+            return lambda name: click.echo(f"Fetching {name}", err=True)
 
         yield lambda source: display()(one_line(f"{without_secrets(source.repo)} at {source.rev}"))
-
-
-def _line(name: str) -> None:
-    click.echo(f"Fetching {name}", err=True)
 
 
 @contextmanager
