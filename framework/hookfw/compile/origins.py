@@ -28,6 +28,10 @@ class Permissions:
     deadline: float | None = None
     progress: Callable[[SourceRequest], None] | None = None
 
+    def may_fetch(self, scope: Scope, url: str) -> bool:
+        """A config outside the clone needs no approval: no `git pull` can change it."""
+        return self.sources is None or scope.name in GLOBAL_SCOPES or url in self.sources
+
 
 # Fetches nothing and runs nothing.
 DATA_ONLY = Permissions(sources=(), run_code=False)
@@ -66,7 +70,7 @@ def load_origins(project: Project, scopes: Sequence[Scope], allowed: Permissions
     wanted = {
         index: _request_for(project, origin)
         for index, origin in enumerate(origins)
-        if origin.source.is_git and _may_fetch(origin, allowed)
+        if origin.source.is_git and allowed.may_fetch(origin.scope, public_url(origin.source.repo))
     }
     fetched = fetch_all(
         wanted.values(),
@@ -79,19 +83,10 @@ def load_origins(project: Project, scopes: Sequence[Scope], allowed: Permissions
     return origins
 
 
-def _may_fetch(origin: Origin, allowed: Permissions) -> bool:
-    """A config outside the clone needs no approval: no `git pull` can change it."""
-    if allowed.sources is None or origin.scope.name in GLOBAL_SCOPES:
-        return True
-    return public_url(origin.source.repo) in allowed.sources
-
-
 def _request_for(project: Project, origin: Origin) -> SourceRequest:
-    source = origin.source
+    source, base = origin.source, project.sources_base(origin.scope.config.path)
     pin = origin.scope.pins.get((public_url(source.repo), source.rev))
-    return SourceRequest(
-        source.repo, source.rev, project.sources_base(origin.scope.config.path), pin
-    )
+    return SourceRequest(source.repo, source.rev, base, pin)
 
 
 def _load(origin: Origin, fetched: Fetched | HookfwError | None) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 from hookfw.base.errors import HookfwError, did_you_mean
 from hookfw.base.json_types import JsonObject
 from hookfw.compile.merge import Choice
-from hookfw.compile.origins import Origin, Unreachable
+from hookfw.compile.origins import Unreachable
 from hookfw.config.manifest import builtin_manifest
 from hookfw.config.model import Definition, Parameter, Settings
 from hookfw.config.params import resolve_params
@@ -16,17 +16,14 @@ from hookfw.model.hook import Hook
 
 WRITING_TOOLS = ["Bash", "Edit", "MultiEdit", "NotebookEdit", "Write"]
 FILE_TOOLS = [*WRITING_TOOLS, "Glob", "Grep", "Read"]
+# The tools that a rule's condition can be about, narrowest first.
+RULE_TOOLS = {"command": ["Bash"], "content": WRITING_TOOLS, "path": FILE_TOOLS}
 
 
 def make_hook(**values: Any) -> Hook:
     """A hook with only what differs from the defaults, which keeps the plan small."""
-    return Hook(
-        {
-            key: value
-            for key, value in values.items()
-            if value not in (None, [], {}) and value != getattr(Hook, key, None)
-        }
-    )
+    given = {key: value for key, value in values.items() if value not in (None, [], {})}
+    return Hook({key: value for key, value in given.items() if value != getattr(Hook, key, None)})
 
 
 def resolve(choice: Choice) -> tuple[Hook, list[HookfwError]]:
@@ -42,9 +39,7 @@ def resolve(choice: Choice) -> tuple[Hook, list[HookfwError]]:
         warnings.append(HookfwError(f"{use.id} has no `commands` to run.", use.place, hint))
     hook = make_hook(
         **_identity(choice),
-        **_settings(
-            use.settings, definition.settings, _implied(definition), _config_defaults(origin)
-        ),
+        **_chosen_settings(choice, definition),
         language=definition.language,
         description=definition.description,
         entry=definition.entry,
@@ -64,12 +59,7 @@ def stand_in(choice: Choice, problem: HookfwError) -> Hook:
     """Takes the place of a hook that cannot run, so that its `on_error` still applies."""
     manifest = choice.origin.manifest
     known = _definition(choice) if manifest and choice.use.id in manifest.hooks else None
-    suggested = (known.settings, _implied(known)) if known else ()
-    return make_hook(
-        **_identity(choice),
-        **_settings(choice.use.settings, *suggested, _config_defaults(choice.origin)),
-        problem=str(problem),
-    )
+    return make_hook(**_identity(choice), **_chosen_settings(choice, known), problem=str(problem))
 
 
 def build_environment(hook: Hook, choice: Choice, deadline: float | None) -> None:
@@ -141,18 +131,11 @@ def _settings(*layers: Settings) -> JsonObject:
     return {name: next((v for v in given if v is not None), None) for name, given in values.items()}
 
 
-def _config_defaults(origin: Origin) -> Settings:
-    return Settings(on_error=origin.scope.config.on_error)
-
-
-def _implied(definition: Definition) -> Settings:
-    """The tools that a rule can be about, which narrows the entry."""
-    when = definition.rule["when"] if definition.rule else {}
-    for condition, tools in (
-        ("command", ["Bash"]),
-        ("content", WRITING_TOOLS),
-        ("path", FILE_TOOLS),
-    ):
-        if condition in when:
-            return Settings(tools=tools)
-    return Settings()
+def _chosen_settings(choice: Choice, definition: Definition | None) -> JsonObject:
+    """The use's settings, then the definition's, then the config's default for `on_error`."""
+    layers = [choice.use.settings]
+    if definition:
+        when = definition.rule["when"] if definition.rule else {}
+        implied = [Settings(tools=tools) for key, tools in RULE_TOOLS.items() if key in when]
+        layers += [definition.settings, *implied]
+    return _settings(*layers, Settings(on_error=choice.origin.scope.config.on_error))

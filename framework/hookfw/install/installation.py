@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from hookfw.base.errors import HookfwError, Place
 from hookfw.compile.assemble import fill_plan, save_pins, start_plan
@@ -15,7 +15,7 @@ from hookfw.hosts.settings.file import SettingsFile
 from hookfw.install import entries
 from hookfw.install.entries import Target
 from hookfw.install.excludes import keep_out_of_git
-from hookfw.install.launcher import Installation, write_launcher
+from hookfw.install.launcher import write_launcher
 from hookfw.install.receipts import Receipt, receipt_for, receipt_lock
 from hookfw.model.plan import Plan, load_plan, save_plan
 from hookfw.model.project import Project
@@ -29,8 +29,7 @@ class Installed:
     compiled: Compiled
     plan: Plan
     settings: dict[Target, SettingsFile]
-    launcher: Installation
-    written: list[str] = field(default_factory=list)
+    written: list[str]
 
 
 def install(project: Project, scope: ScopeName, allowed: Permissions, *, locked: bool) -> Installed:
@@ -48,7 +47,7 @@ def install(project: Project, scope: ScopeName, allowed: Permissions, *, locked:
         fill_plan(plan, compiled, load_plan(project.plan_path) if receipt.exists else None)
         staged = entries.stage(_targets(project, scope, compiled, plan, locked), receipt)
         written = save_pins(project, compiled, plan)
-        launcher = write_launcher()
+        write_launcher()
         if in_clone:
             keep_out_of_git(project, [one.path for one in staged if SCOPES[one.scope].merged])
             _trust_sources(receipt, scopes, allowed)
@@ -57,7 +56,7 @@ def install(project: Project, scope: ScopeName, allowed: Permissions, *, locked:
             plan.watch(receipt.watched)
             plan.needed = receipt.personal_files
             save_plan(project.plan_path, plan)
-    return Installed(compiled, plan, staged, launcher, written)
+    return Installed(compiled, plan, staged, written)
 
 
 def uninstall(project: Project, scope: ScopeName) -> list[str]:
@@ -92,16 +91,12 @@ def _check_lock(project: Project, scope: Scope) -> None:
 def _targets(
     project: Project, scope: ScopeName, compiled: Compiled, plan: Plan, locked: bool
 ) -> list[Target]:
-    targets = [
+    incomplete = any(hook.is_unavailable and hook.scope == scope for hook in plan.hooks)
+    return [
         target
         for name in _scopes_written(scope)
         for target in entries.targets_for(project, name, compiled.scopes, plan.hooks)
-    ]
-    incomplete = any(hook.is_unavailable and hook.scope == scope for hook in plan.hooks)
-    return [
-        one
-        for one in targets
-        if not SCOPES[one.scope].committed or _may_write(one, locked, incomplete)
+        if not SCOPES[name].committed or _may_write(target, locked, incomplete)
     ]
 
 
@@ -122,8 +117,8 @@ def _may_write(committed: Target, locked: bool, incomplete: bool) -> bool:
 
 
 def _trust_sources(receipt: Receipt, scopes: Sequence[Scope], allowed: Permissions) -> None:
-    urls = {url for one in scopes if one.name in CLONE_SCOPES for url, _ in one.git_sources}
-    approved = {url for url in urls if allowed.sources is None or url in allowed.sources}
+    own = [scope for scope in scopes if scope.name in CLONE_SCOPES]
+    approved = {url for one in own for url, _ in one.git_sources if allowed.may_fetch(one, url)}
     receipt.sources = sorted(approved.union(receipt.sources))
 
 
@@ -136,10 +131,8 @@ def _targets_to_clear(project: Project, scope: ScopeName, receipt: Receipt) -> l
         if (path := entries.settings_path(project, host, name))
     }
     for path, record in receipt.settings.items():
-        if path not in found and (
-            not SCOPES[record["scope"]].committed or not os.path.exists(path)
-        ):
-            found[path] = (record["host"], record["scope"])
+        if not SCOPES[record["scope"]].committed or not os.path.exists(path):
+            found.setdefault(path, (record["host"], record["scope"]))
     return [
         Target(get_host(host), name, path, None)
         for path, (host, name) in found.items()

@@ -75,22 +75,20 @@ def launched_installation() -> Installation | None:
     return found if text.endswith("exit 127\n") else None
 
 
-def write_launcher() -> Installation:
-    """Point the launcher here, unless it has a better installation. Returns the one in use."""
+def write_launcher() -> None:
+    """Point the launcher here, unless it has a better installation."""
     ours, theirs = this_installation(), launched_installation()
     if theirs and theirs != ours and not _takes_over(ours, theirs):
-        return theirs
+        return
     script = _script(ours)
     if theirs != ours or files.read_text(places.launcher()) != script:
         files.write_text(places.launcher(), script, 0o755)
-    return ours
 
 
 def _takes_over(ours: Installation, theirs: Installation) -> bool:
     version = theirs.version
-    if version is None:
-        return True
-    return (ours.version or []) >= version and (theirs.short_lived or not ours.short_lived)
+    lasts_as_long = theirs.short_lived or not ours.short_lived
+    return version is None or ((ours.version or []) >= version and lasts_as_long)
 
 
 def _script(installation: Installation) -> str:

@@ -52,12 +52,10 @@ class Receipt:
             files.write_text(self.marker, "`hookfw install` has been run in this clone.\n")
         if record != _read(self.path):
             files.write_text(self.path, json.dumps(record, indent=2) + "\n", 0o600)
-        self.exists = True
 
     def delete(self) -> None:
         for path in filter(os.path.exists, self.watched):
             os.unlink(path)
-        self.exists = False
 
 
 def clone_receipt(project: Project) -> Receipt:
