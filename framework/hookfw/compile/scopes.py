@@ -32,7 +32,3 @@ class Scope:
 
 def load_scope(project: Project, name: ScopeName) -> Scope:
     return Scope(name, load_config(project.config_path(name)), load_lock(project.lock_path(name)))
-
-
-def has_config(project: Project, name: ScopeName) -> bool:
-    return project.has_config(name)

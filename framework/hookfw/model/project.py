@@ -6,14 +6,12 @@ import os
 
 from hookfw.base import places
 from hookfw.base.worktree import find_worktree
-from hookfw.model.scopes import CLONE_SCOPES, MERGED_SCOPE, PROJECT_CONFIG, SCOPES, ScopeName
+from hookfw.model.scopes import MERGED_SCOPE, PROJECT_CONFIG, SCOPES, ScopeName
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hookfw.base.files import Lock
 
-CONFIG_NAMES = {name: SCOPES[name].config_name for name in CLONE_SCOPES}
-__all__ = ["CONFIG_NAMES", "SCOPES", "Project"]
 _PERSONAL_CONFIG = SCOPES[MERGED_SCOPE].config_name
 
 

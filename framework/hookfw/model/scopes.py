@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from typing import Literal
 
     # The empty name is for hooks that no scope enables, as under `try-repo` and `run --hook`.
-    ScopeName = str
+    ScopeName = Literal["project", "local", "user", ""]
     # A host's settings files: the one in git, a personal one in the clone, and one in HOME.
     SettingsKind = Literal["committed", "clone", "home"]
 else:  # dispatch does not import `typing`

@@ -14,7 +14,8 @@ from hookfw.config.model import Config, Source, Use
 from hookfw.config.repos import address, identity, source_name
 from hookfw.config.urls import public_url
 from hookfw.config.yaml import document
-from hookfw.model.project import SCOPES, Project
+from hookfw.model.project import Project
+from hookfw.model.scopes import SCOPES, ScopeName
 from hookfw.store.fetching import moved_tag_note
 from hookfw.store.git import Access
 from hookfw.store.parallel import for_each
@@ -59,7 +60,7 @@ class Update:
 class Proposal:
     """The config's text and pins as they are, and as they would be."""
 
-    scope: str
+    scope: ScopeName
     config_path: str
     lock_path: str
     updates: list[Update]
@@ -75,7 +76,7 @@ class Proposal:
 
 def propose(
     project: Project,
-    scope: str,
+    scope: ScopeName,
     rules: ReleaseRules,
     repos: Sequence[str] = (),
     *,
@@ -190,7 +191,7 @@ def _compare_releases(
     update.problems += breakages(hooks_in_use(update.source, old, elsewhere), old, new, name)
 
 
-def _uses_in_other_scopes(project: Project, scope: str) -> dict[tuple[str, str], list[Use]]:
+def _uses_in_other_scopes(project: Project, scope: ScopeName) -> dict[tuple[str, str], list[Use]]:
     uses: dict[tuple[str, str], list[Use]] = {}
     for other in (name for name in SCOPES if name != scope):
         with suppress(HookfwError):  # `install` reports it

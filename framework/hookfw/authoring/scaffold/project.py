@@ -17,7 +17,7 @@ from hookfw.config.model import Definition
 from hookfw.config.shapes import suggest
 from hookfw.config.yaml.spelling import spell
 from hookfw.hosts import DEFAULT_HOST, HOST_NAMES, get_host
-from hookfw.model.project import CONFIG_NAMES
+from hookfw.model.scopes import PROJECT_CONFIG
 
 RECOMMENDED = (
     "block-sudo",
@@ -47,7 +47,7 @@ def interview(root: Path) -> Interview:
     recommended = [name for name in guards if name in RECOMMENDED]
     others = [name for name in guards if name not in RECOMMENDED]
     hosts = [host for host in HOST_NAMES if (root / get_host(host).folder.name).is_dir()]
-    config = root / CONFIG_NAMES["project"]
+    config = root / PROJECT_CONFIG
     has_config = os.path.lexists(config)
     wants_gate = _has_gate(config) if has_config else bool(checks.gate)
     return Interview(

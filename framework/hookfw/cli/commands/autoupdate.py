@@ -9,6 +9,7 @@ from hookfw.cli import options
 from hookfw.cli.render import calls, output, update_report
 from hookfw.cli.render.progress import fetch_progress
 from hookfw.model.project import Project
+from hookfw.model.scopes import ScopeName
 from hookfw.replay.difference import difference, require_trust
 from hookfw.replay.history import History
 from hookfw.update.proposal import propose, write
@@ -64,7 +65,7 @@ def command(
     included: tuple[str, ...],
     style: str | None,
     jobs: int | None,
-    scope: str,
+    scope: ScopeName,
     as_json: bool,
 ) -> None:
     """Move each source to its newest release.

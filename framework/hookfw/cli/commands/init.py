@@ -11,7 +11,7 @@ from hookfw.base.errors import HookfwError
 from hookfw.base.text import printable
 from hookfw.cli.render import output
 from hookfw.model.project import Project
-from hookfw.model.scopes import PROJECT_CONFIG
+from hookfw.model.scopes import DEFAULT_SCOPE, PROJECT_CONFIG
 
 
 def _pairs(ctx: click.Context, option: click.Parameter, items: tuple[str, ...]) -> dict[str, str]:
@@ -63,7 +63,7 @@ def command(
     if then_install and config.exists():
         from hookfw.cli.steps import install
 
-        install(Project(str(target)), "project")
+        install(Project(str(target)), DEFAULT_SCOPE)
     elif then_install:
         output.warn(f"Nothing was installed, as the template has no {config.name}.")
     elif name == "hook-repo":
