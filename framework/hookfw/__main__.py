@@ -17,19 +17,15 @@ def main() -> None:
 
         os._exit(dispatch(host, hook))  # tearing the interpreter down would only add time
 
-    _spare_the_collector()
-    from hookfw.cli.main import cli
-
-    cli(prog_name="hookfw")
-
-
-def _spare_the_collector() -> None:
-    """Commands are short, and searching what they import for garbage is a tenth of their time."""
     import atexit
     import gc
 
+    # Commands are short, and searching what they import for garbage is a tenth of their time.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    from hookfw.cli.main import cli
+
+    cli(prog_name="hookfw")
 
 
 if __name__ == "__main__":

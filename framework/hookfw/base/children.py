@@ -74,21 +74,18 @@ class Child:
         self._write()
 
     def finish(self, seconds: float | Deadline, feed: bytes = b"") -> Child:
-        """Give it all its input and wait for its end. If the wait is interrupted, it is killed."""
-        try:
-            self.send(feed, seconds)
-            self.wait()
-        finally:
-            self.stop()
+        """Give it all its input, and wait for its end."""
+        self.send(feed, seconds)
+        self.wait()
         return self
 
     def wait(self, others: Iterable[Child] = (), *, for_line: bool = False) -> None:
-        """Until it ends, or has printed a line. `others` are kept going meanwhile."""
+        """Wait until it ends, or has printed a line. `others` are kept going meanwhile."""
         children = {self, *others}
         try:
             while self.exit_code is None and not (for_line and self.stdout.endswith(b"\n")):
                 self._serve([child for child in children if child.exit_code is None])
-        except KeyboardInterrupt:  # in sessions of their own, they never see it
+        except BaseException:  # Ctrl-C, or a hook's time limit: neither reaches their sessions
             for child in children:
                 child.stop()
             raise
@@ -97,7 +94,10 @@ class Child:
     def _serve(running: list[Child]) -> None:
         poll = select.poll()
         for child in running:
-            child._register(poll)
+            for descriptor in child._outputs:
+                poll.register(descriptor, select.POLLIN)
+            if child._feed is not None and child._unsent:
+                poll.register(child._feed, select.POLLOUT)
         # Not until its pipes close: something that it left running may hold them.
         poll.poll(20 if all(child._outputs for child in running) else 1)
         for child in running:
@@ -121,12 +121,6 @@ class Child:
         self._close_feed()
         while self._outputs:
             os.close(self._outputs.popitem()[0])
-
-    def _register(self, poll: select.poll) -> None:
-        for descriptor in self._outputs:
-            poll.register(descriptor, select.POLLIN)
-        if self._feed is not None and self._unsent:
-            poll.register(self._feed, select.POLLOUT)
 
     def _step(self) -> None:
         self._write()

@@ -1,4 +1,4 @@
-"""Glob matching without `fnmatch`, which imports `re`."""
+"""Matching names and paths without `fnmatch`, which imports `re`."""
 
 from __future__ import annotations
 
@@ -26,6 +26,10 @@ def matches(pattern: str, text: str) -> bool:
             return False
         position += len(piece)
     return True
+
+
+def is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip("/") + "/")
 
 
 def path_matches(pattern: str, path: str, root: str) -> bool:

@@ -77,11 +77,11 @@ def clean() -> Removed:
     removed = collect((), ())
     root = places.cache_dir()
     for path in _entries(root, keep={"staging"}):
-        _remove(path)
-    with suppress(OSError):
-        os.rmdir(staging.staging_root())
-    with suppress(OSError):
-        os.rmdir(root)
+        is_folder = os.path.isdir(path) and not os.path.islink(path)
+        (shutil.rmtree if is_folder else os.unlink)(path)
+    for folder in (staging.staging_root(), root):
+        with suppress(OSError):
+            os.rmdir(folder)
     return removed
 
 
@@ -102,10 +102,3 @@ def _delete(paths: list[str]) -> int:
     size = sum(item.stat(follow_symlinks=False).st_size for item in digests.files_under(trash, ()))
     shutil.rmtree(trash)
     return size
-
-
-def _remove(path: str) -> None:
-    if os.path.isdir(path) and not os.path.islink(path):
-        shutil.rmtree(path)
-    else:
-        os.unlink(path)

@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -75,10 +74,12 @@ def open_git(url: str, access: Access, git_dir: str) -> "Git":
         def execute(self, command: Any, *_: Any, **__: Any) -> Any:
             # GitPython can add variables but not remove them, and hooks need os.environ as it is.
             unset = [f"-u{name}" for name in REPOSITORY_VARIABLES if name in os.environ]
+            # In CI an askpass program hands over a token. Anywhere else it may open a dialog.
+            askpass = {} if os.environ.get("CI") else {"GIT_ASKPASS": ""}
             started = super().execute(
                 ["env", *unset, *command] if unset else command,
                 as_process=True,
-                env={} if access.may_prompt else _unattended_environment(),
+                env={} if access.may_prompt else {**NO_PROMPTS, **askpass},
                 start_new_session=not access.may_prompt,
             )
             return _output_of(started.proc, url, access)
@@ -99,11 +100,6 @@ def _output_of(process: Any, url: str, access: Access) -> str:
     if git.exit_code:
         raise _explain(url, os.fsdecode(bytes(git.stderr)))
     return os.fsdecode(bytes(git.stdout))
-
-
-def _unattended_environment() -> Mapping[str, str]:
-    # In CI an askpass program hands over a token. Anywhere else it may open a dialog.
-    return NO_PROMPTS if os.environ.get("CI") else {**NO_PROMPTS, "GIT_ASKPASS": ""}
 
 
 def _explain(url: str, stderr: str) -> HookfwError:

@@ -25,12 +25,10 @@ class Refs:
         return name == "HEAD" or (name in self.branches and name not in self.tags)
 
 
-def list_refs(
-    url: str, base: str, *, interactive: bool = False, deadline: float | None = None
-) -> Refs:
+def list_refs(url: str, base: str, *, interactive: bool = False) -> Refs:
     """`base` is the folder that a relative `url` starts from."""
     located = addresses.locate(url, base)
-    refs = for_each([located], read_refs, interactive=interactive, deadline=deadline)[located]
+    refs = for_each([located], read_refs, interactive=interactive)[located]
     if isinstance(refs, HookfwError):
         raise refs
     return refs

@@ -4,16 +4,12 @@ from __future__ import annotations
 
 import os
 
-from hookfw.base import globs
+from hookfw.base.globs import is_within, path_matches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hookfw import Context
     from hookfw.shell.effects import Command
-
-
-def is_within(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(folder.rstrip("/") + "/")
 
 
 def project_root(ctx: Context) -> str:
@@ -25,9 +21,7 @@ def is_allowed_path(path: str, ctx: Context) -> bool:
     """Whether the `allow_paths` param covers it. A relative entry starts at the project root."""
     entries = (os.path.expanduser(entry) for entry in ctx.params["allow_paths"] if entry)
     folders = (os.path.realpath(os.path.join(ctx.project_dir, entry)) for entry in entries)
-    return any(
-        is_within(path, folder) or globs.path_matches(folder, path, "/") for folder in folders
-    )
+    return any(is_within(path, folder) or path_matches(folder, path, "/") for folder in folders)
 
 
 def asks_for_help(command: Command) -> bool:

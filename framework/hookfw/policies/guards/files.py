@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from hookfw import Context, Verdict, allow, deny
-from hookfw.base import globs
-from hookfw.policies.guards.common import code, is_allowed_path, is_within, project_root
+from hookfw.base.globs import is_within, path_matches
+from hookfw.policies.guards.common import code, is_allowed_path, project_root
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ def _is_secret_file(path: str, ctx: Context) -> bool:
         or name in (*SECRET_NAMES, *LOGIN_FILES)
         or (name.startswith(SSH_KEYS) and "." not in name)
         or any(
-            globs.path_matches(pattern, path, project_root(ctx))
+            path_matches(pattern, path, project_root(ctx))
             for pattern in ctx.params["additional_patterns"]
         )
     )

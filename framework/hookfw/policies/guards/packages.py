@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from hookfw import Context, Verdict, allow, deny
-from hookfw.policies.guards.common import asks_for_help, code, is_within, project_root
+from hookfw.base.globs import is_within
+from hookfw.policies.guards.common import asks_for_help, code, project_root
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

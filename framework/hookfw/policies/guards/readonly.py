@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from hookfw import Context, Verdict, allow, approve
-from hookfw.policies.guards.common import is_within, project_root
+from hookfw.base.globs import is_within
+from hookfw.policies.guards.common import project_root
 from hookfw.policies.guards.readers import CHANGES, LISTERS, READS, nature_of
 
 TYPE_CHECKING = False

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from hookfw import Context, Verdict, allow, deny
-from hookfw.base import globs
-from hookfw.policies.guards.common import code, is_allowed_path, is_within, project_root
+from hookfw.base.globs import is_within, matches
+from hookfw.policies.guards.common import code, is_allowed_path, project_root
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -78,9 +78,7 @@ def _names(path: str) -> list[str]:
 
 
 def _fits(pattern: str, name: str) -> bool:
-    return pattern == name or (
-        globs.matches(pattern, name) and (name[0] != "." or pattern[0] == ".")
-    )
+    return pattern == name or (matches(pattern, name) and (name[0] != "." or pattern[0] == "."))
 
 
 def _is_wildcard(name: str) -> bool:

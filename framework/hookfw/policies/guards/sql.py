@@ -15,9 +15,8 @@ def destructive_statement(sql: str) -> str:
             line for line in statement.splitlines() if not line.lstrip().startswith(("\\", "."))
         ]
         words = " ".join(lines).upper().split()
-        if len(words) > 1 and words[0] in ("DROP", "TRUNCATE"):
-            return " ".join(lines)
-        if words[:1] == ["ALTER"] and " DROP COLUMN " in " ".join(words):
+        drops_column = words[:1] == ["ALTER"] and " DROP COLUMN " in " ".join(words)
+        if drops_column or (len(words) > 1 and words[0] in ("DROP", "TRUNCATE")):
             return " ".join(lines)
     return ""
 

@@ -18,7 +18,8 @@ ELEVATORS = ("sudo", "sudoedit", "doas", "su", "pkexec", "run0")
 DOWNLOADERS = ("curl", "wget", "wget2", "fetch", "http", "https", "xh", "aria2c")
 VERIFIERS = ("sha256sum", "sha512sum", "shasum", "gpg", "gpgv", "cosign", "minisign")
 
-DISKS = ("sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "md", "dm-", "mapper/", "loop")
+_DISK_NAMES = "sd hd vd xvd nvme mmcblk disk rdisk md dm- mapper/ loop"
+DISKS = tuple(f"/dev/{name}" for name in _DISK_NAMES.split())
 FORMATTERS = ("mkfs", "mke2fs", "mkswap", "mkdosfs", "newfs", "blkdiscard")
 WIPING = ("-a", "--all", "-Z", "--zap-all")
 PARTITIONING = {"mklabel", "mktable", "mkpart", "rm"}
@@ -89,17 +90,13 @@ def _has_fork_bomb(commands: Sequence[Command]) -> bool:
     return len(callers) > len(set(callers))
 
 
-def _is_disk(path: str) -> bool:
-    return path.startswith("/dev/") and path.removeprefix("/dev/").startswith(DISKS)
-
-
 def _formatted_disk(command: Command) -> str:
     paths = map(command.path, command.operands)
     return FORMATS if any(path is None or path.startswith("/dev/") for path in paths) else ""
 
 
 def _overwritten_disk(command: Command) -> str:
-    disks = [write.path for write in command.writes if _is_disk(write.path)]
+    disks = [write.path for write in command.writes if write.path.startswith(DISKS)]
     return f"overwrites the disk {disks[0]}" if disks else ""
 
 

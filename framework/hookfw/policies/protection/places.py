@@ -6,11 +6,11 @@ import os
 
 from hookfw import Context, Verdict, ask
 from hookfw.base import globs, places
+from hookfw.base.globs import is_within
 from hookfw.base.text import one_line
 from hookfw.base.worktree import find_worktree
 from hookfw.hosts import settings_folders
 from hookfw.model.scopes import CLONE_SCOPES, SCOPES
-from hookfw.policies.guards.common import is_within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
