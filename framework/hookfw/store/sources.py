@@ -5,10 +5,7 @@ from collections.abc import Callable, Iterable
 
 from hookfw.base.errors import HookfwError
 from hookfw.store import cache
-from hookfw.store.request import Fetched as Fetched
-from hookfw.store.request import SourceRequest
-
-Wanted = SourceRequest
+from hookfw.store.request import Fetched, SourceRequest
 
 
 def fetch_all(

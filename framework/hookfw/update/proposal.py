@@ -19,11 +19,12 @@ from hookfw.model.scopes import SCOPES, ScopeName
 from hookfw.store.fetching import moved_tag_note
 from hookfw.store.git import Access
 from hookfw.store.parallel import for_each
-from hookfw.store.sources import Fetched, Wanted, fetch_all
+from hookfw.store.request import Fetched, SourceRequest
+from hookfw.store.sources import fetch_all
 from hookfw.update.comparison import Changes, Release, breakages, compare, hooks_in_use
 from hookfw.update.releases import Choice, PinnedRev, ReleaseRules
 
-Progress = Callable[[Wanted], None]
+Progress = Callable[[SourceRequest], None]
 
 
 @dataclass
@@ -32,7 +33,7 @@ class Update:
 
     index: int  # in the config's `repos`
     source: Source
-    wanted: Wanted  # as the config and the lock have it now
+    wanted: SourceRequest  # as the config and the lock have it now
     old: PinnedRev | None = None
     new: PinnedRev | None = None
     changes: Changes = field(default_factory=Changes)
@@ -47,7 +48,7 @@ class Update:
             return "refused"
         return "current" if self.old == self.new else "updated"
 
-    def old_and_new(self) -> list[Wanted]:
+    def old_and_new(self) -> list[SourceRequest]:
         ends = filter(None, (self.old, self.new))
         return [replace(self.wanted, rev=end.rev, commit=end.commit) for end in ends]
 
@@ -128,7 +129,9 @@ def write(proposal: Proposal) -> None:
 
 def _selected(config: Config, base: str, pins: Pins, repos: Sequence[str]) -> dict[int, Update]:
     updates = {
-        index: Update(index, source, Wanted(source.repo, source.rev, base, pins.get(_key(source))))
+        index: Update(
+            index, source, SourceRequest(source.repo, source.rev, base, pins.get(_key(source)))
+        )
         for index, source in enumerate(config.sources)
         if source.is_git
     }
@@ -166,9 +169,9 @@ def _record_choice(update: Update, choice: Choice | HookfwError, pins: Pins) -> 
 
 
 def _compare_releases(
-    update: Update, fetched: dict[Wanted, Fetched | HookfwError], elsewhere: list[Use]
+    update: Update, fetched: dict[SourceRequest, Fetched | HookfwError], elsewhere: list[Use]
 ) -> None:
-    def read(wanted: Wanted) -> Release:
+    def read(wanted: SourceRequest) -> Release:
         found = fetched[wanted]
         if isinstance(found, HookfwError):
             raise found

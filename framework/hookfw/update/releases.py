@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from hookfw.base.errors import HookfwError
 from hookfw.store import addresses
+from hookfw.store.addresses import without_secrets
 from hookfw.store.fetching import moved_tag_note, unknown_rev
 from hookfw.store.git import Access
-from hookfw.store.processes import without_secrets
 from hookfw.store.remote import Refs, read_refs
 from hookfw.store.repository import scratch_repository
-from hookfw.store.sources import Wanted
+from hookfw.store.request import SourceRequest
 from hookfw.update.tags import newer_tags, newest_tag, parse_version
 
 SECONDS_IN_A_DAY = 86_400
@@ -44,7 +44,7 @@ class Choice:
     """
 
     def __init__(
-        self, source: Wanted, frozen: str | None, rules: ReleaseRules, access: Access
+        self, source: SourceRequest, frozen: str | None, rules: ReleaseRules, access: Access
     ) -> None:
         addresses.check_rev(source.rev)
         self._source = source

@@ -9,8 +9,8 @@ import click
 
 from hookfw.base.text import one_line
 from hookfw.compile.origins import Permissions
-from hookfw.store.processes import without_secrets
-from hookfw.store.sources import Wanted
+from hookfw.store.addresses import without_secrets
+from hookfw.store.request import SourceRequest
 
 
 @contextmanager
@@ -21,7 +21,7 @@ def fetching(sources: list[str] | None = None, run_code: bool = True) -> Iterato
 
 
 @contextmanager
-def fetch_progress() -> Iterator[Callable[[Wanted], None]]:
+def fetch_progress() -> Iterator[Callable[[SourceRequest], None]]:
     """A `progress` callback for `fetch_all`. Nothing is shown, or imported, until it is called."""
     with ExitStack() as cleanup:
 

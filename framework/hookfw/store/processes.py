@@ -1,3 +1,0 @@
-from hookfw.store.addresses import without_secrets
-
-__all__ = ["without_secrets"]
