@@ -1,4 +1,4 @@
-"""Types for the JSON that hookfw reads and writes: events, replies and log records.
+"""Types for the JSON that hookfw reads and writes: events, replies, plans and log records.
 
 This module loads `typing`, so code that dispatch runs imports it only under `TYPE_CHECKING`.
 """
@@ -13,6 +13,18 @@ VerdictKind: TypeAlias = Literal[
     "allow", "deny", "ask", "instruct", "notify", "approve", "rewrite", "redact",
     "defer", "halt", "pass_on",
 ]  # fmt: skip
+
+Mode: TypeAlias = Literal["enforce", "ask", "audit"]
+OnError: TypeAlias = Literal["allow", "deny"]
+# What a built-in declares under `traits` in its manifest, for those who cannot run it to see.
+Trait: TypeAlias = Literal["asks", "approves", "calls_model", "needs_commands", "gate"]
+When: TypeAlias = dict[str, list[str]]  # a rule's conditions, each with its patterns
+
+
+class Rule(TypedDict, total=False):
+    when: When
+    then: Literal["deny", "ask", "instruct"]
+    message: str
 
 
 class Payload(TypedDict, total=False):

@@ -1,7 +1,6 @@
 """Reading one hook's definition, from a manifest or from under `repo: local`."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from hookfw.base.errors import did_you_mean
 from hookfw.base.json_types import JsonObject
@@ -14,8 +13,10 @@ from hookfw.languages import get_language
 
 
 def read_settings(hook: Fields) -> Settings:
-    settings = Settings(**{name: hook[name] for name in keys.SETTINGS if name in hook})
-    return replace(settings, events=settings.events or rules.default_events(hook))
+    given = {name: hook[name] for name in keys.SETTINGS if name in hook}
+    if "prompt" in hook.get("when", {}):
+        given.setdefault("events", ["UserPromptSubmit"])
+    return Settings(**given)
 
 
 def read_definition(
@@ -28,12 +29,10 @@ def read_definition(
     if get_language(hook["language"]).entry_is == "builtin":
         builtin = _named_builtin(hook, builtins())
         events, accepted = events or builtin.settings.events, builtin.parameters
-    examples = [
-        read_example(
-            case, events or ["PreToolUse"], _own_params(case.get("params"), accepted, hook)
-        )
-        for case in hook.get("examples") or []
-    ]
+    examples = []
+    for case in hook.get("examples") or []:
+        params = _own_params(case.get("params"), accepted, hook)
+        examples.append(read_example(case, events or ["PreToolUse"], params))
     return Definition(
         id=hook["id"],
         language=hook["language"],

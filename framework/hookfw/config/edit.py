@@ -31,7 +31,7 @@ def set_rev(text: str, path: str, index: int, rev: str, frozen_tag: str | None =
         if old and not frozen_tag and not config.reads_as(changed, config.data()):
             changed = config.splice(*span, "  #")  # the user's own words followed the tag
         text = config.proved(changed, config.data(), config.find(("repos", index, "rev")))
-    return _valid(text, path)
+    return _validated(text, path)
 
 
 def set_revs(text: str, path: str, revs: dict[int, str]) -> str:
@@ -51,12 +51,12 @@ def set_custom_hooks(text: str, path: str, value: str | None) -> str:
     config = Document(text, path)
     if value is None:
         return config.remove((), "custom_hooks")
-    return _valid(config.put((), "custom_hooks", value), path)
+    return _validated(config.put((), "custom_hooks", value), path)
 
 
 def add_source(text: str, path: str, source: JsonObject) -> str:
     """Add an item, given with the config's own keys, to the end of `repos`."""
-    return _valid(Document(text, path).append((), "repos", source), path)
+    return _validated(Document(text, path).append((), "repos", source), path)
 
 
 def add_use(text: str, path: str, index: int, hook_id: str, enabled: bool = True) -> str:
@@ -64,7 +64,7 @@ def add_use(text: str, path: str, index: int, hook_id: str, enabled: bool = True
     config = Document(text, path)
     if enabled and (changed := _uncommented(config, index, hook_id)):
         return changed
-    return _valid(config.append(("repos", index), "hooks", _use(hook_id, enabled)), path)
+    return _validated(config.append(("repos", index), "hooks", _hook_item(hook_id, enabled)), path)
 
 
 def switch_hook(text: str, path: str, source: Source, hook_id: str, enabled: bool) -> str:
@@ -83,7 +83,7 @@ def switch_hook(text: str, path: str, source: Source, hook_id: str, enabled: boo
     source = takes_all[0] if takes_all else source
     keys = {"repo": source.repo, "rev": source.rev, "subdir": source.subdir}
     given = {key: value for key, value in keys.items() if value}
-    return add_source(text, path, {**given, "hooks": [_use(hook_id, enabled)]})
+    return add_source(text, path, {**given, "hooks": [_hook_item(hook_id, enabled)]})
 
 
 def items_of(config: Config, source: Source) -> list[tuple[int, Source]]:
@@ -106,11 +106,11 @@ def set_enabled(text: str, path: str, index: int, position: int, enabled: bool) 
     return config.put(route, "enabled", enabled)
 
 
-def _use(hook_id: str, enabled: bool) -> JsonObject:
+def _hook_item(hook_id: str, enabled: bool) -> JsonObject:
     return {"id": hook_id} if enabled else {"id": hook_id, "enabled": False}
 
 
-def _valid(text: str, path: str) -> str:
+def _validated(text: str, path: str) -> str:
     parse_config(text, path)
     return text
 

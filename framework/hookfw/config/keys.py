@@ -1,8 +1,10 @@
 """Every key of a config and of a manifest. The validator and the JSON Schemas both use them."""
 
 from dataclasses import replace
+from typing import get_args
 
 from hookfw.api.verdicts import KINDS
+from hookfw.base.json_types import Mode, OnError, Trait
 from hookfw.config.params import PARAM_TYPES
 from hookfw.config.shapes import (
     Anything,
@@ -62,7 +64,7 @@ TOOL = Text(
         r"^(bash|edit|grep|read|write)$": "must start with a capital, as Bash does.",
     }
 )
-ON_ERROR = Choice(("allow", "deny"))
+ON_ERROR = Choice(get_args(OnError))
 TIMEOUT = Seconds(most=86_400)
 _PARAMS = OrNothing(MapOf(Anything(keep_spelling=True)))
 _ANY_TEXT = Text(may_be_empty=True)
@@ -70,7 +72,7 @@ _ANY_OF = ListOf(Text(), may_be_empty=False, or_single=Text())
 
 SETTINGS = {
     "mode": Key(
-        Choice(("enforce", "ask", "audit")),
+        Choice(get_args(Mode)),
         "enforce (the default), ask (a deny becomes a question) or audit (log only).",
     ),
     "on_error": Key(ON_ERROR, "What holds when the hook fails or times out."),
@@ -163,10 +165,7 @@ def _hooks(shape: ListOf) -> dict[str, Key]:
     return {"hooks": Key(OrNothing(shape), "The hooks to use, each as `- id: ...`.", required=True)}
 
 
-_USES = ListOf(
-    Record("a hook's settings", _ID | _USE | SETTINGS),
-    or_single=Choice(("all",)),
-)
+_USES = ListOf(Record("a hook's settings", _ID | _USE | SETTINGS), or_single=Choice(("all",)))
 _REPO = {"repo": Key(REPO, "builtin, local, or a git URL or path.", required=True)}
 _GIT = {
     "rev": Key(REV, "The tag, branch or commit to use.", required=True),
@@ -183,7 +182,7 @@ _SOURCE = Switch(
     Record("a git source", _REPO | _GIT | _hooks(_USES)),
 )
 
-_TRAIT = Choice(("asks", "approves", "calls_model", "needs_commands", "gate"))
+_TRAIT = Choice(get_args(Trait))
 MANIFEST = OrNothing(ListOf(_definition({})))
 BUILTIN_MANIFEST = OrNothing(ListOf(_definition({"traits": Key(ListOf(_TRAIT), "What it does.")})))
 CONFIG = OrNothing(

@@ -50,12 +50,12 @@ def _check_version(node: Node | None) -> None:
     if node is None:
         return
     wanted = keys.VERSION.read(node, "`minimum_hookfw_version`")
-    if _numbers(wanted) > _numbers(VERSION):
+    if _version_numbers(wanted) > _version_numbers(VERSION):
         message = f"This config needs hookfw {wanted} or newer, and this is {VERSION}."
         raise node.error(message, "Upgrade hookfw.")
 
 
-def _numbers(version: str) -> list[int]:
+def _version_numbers(version: str) -> list[int]:
     return [*(int(part) for part in version.split(".")[:3] if part.isdigit()), 0, 0][:3]
 
 

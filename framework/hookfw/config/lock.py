@@ -7,10 +7,8 @@ from hookfw.base.files import write_text
 from hookfw.config.shapes import Anything, Key, ListOf, OrNothing, Record, Text
 from hookfw.config.urls import public_url
 from hookfw.config.yaml import document
-from hookfw.config.yaml.nodes import Mapping
+from hookfw.config.yaml.nodes import Mapping, Node
 from hookfw.config.yaml.spelling import spell
-
-__all__ = ["Pins", "load_lock", "public_url", "save_lock"]
 
 Pins = dict[tuple[str, str], str]
 
@@ -35,19 +33,21 @@ _LOCK = Record(
 )
 
 
-class _NewerFormat(HookfwError):
-    pass
-
-
 def load_lock(path: str) -> Pins:
     if not os.path.exists(path):
         return {}
     try:
-        return _parse(document.read_file(path), path)
-    except _NewerFormat:
-        raise
+        root = document.parse(document.read_file(path), path)
+        version = root.get("version") if isinstance(root, Mapping) else None
+        if version is None:
+            raise HookfwError("It has no `version`.", Place(path))
+        if version.data() == FORMAT:
+            return _read_pins(root)
+        if type(version.data()) is not int or version.data() < FORMAT:
+            raise version.error(f"`version` must be {FORMAT}.")
     except HookfwError as error:
         raise HookfwError(f"The lock is damaged. {error.message}", error.place, _REPAIR) from None
+    raise version.error("A newer hookfw wrote this lock.", "Upgrade hookfw.")
 
 
 def save_lock(path: str, pins: Pins) -> None:
@@ -62,15 +62,7 @@ def save_lock(path: str, pins: Pins) -> None:
     write_text(path, f"{_HEADER}version: {FORMAT}\npins:\n{''.join(blocks)}")
 
 
-def _parse(text: str, path: str) -> Pins:
-    root = document.parse(text, path)
-    version = root.get("version") if isinstance(root, Mapping) else None
-    if version is None:
-        raise HookfwError("It has no `version`.", Place(path))
-    if type(version.data()) is int and version.data() > FORMAT:
-        raise _NewerFormat("A newer hookfw wrote this lock.", version.place, "Upgrade hookfw.")
-    if version.data() != FORMAT:
-        raise version.error(f"`version` must be {FORMAT}.")
+def _read_pins(root: Node) -> Pins:
     pins: Pins = {}
     for pin in _LOCK.read(root, "A lock")["pins"] or []:
         if pins.setdefault((public_url(pin["repo"]), pin["rev"]), pin["commit"]) != pin["commit"]:

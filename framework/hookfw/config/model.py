@@ -1,15 +1,10 @@
 """The validated values that configs and manifests become. None means "not set here"."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hookfw.base.errors import Place
-from hookfw.base.json_types import JsonObject
-
-if TYPE_CHECKING:
-    from hookfw.model.hook import Mode, OnError, Rule, Trait
+from hookfw.base.json_types import JsonObject, Mode, OnError, Rule, Trait
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import re
 import warnings
 from collections.abc import Callable
 from dataclasses import fields
+from functools import partial
 from typing import Any
 
 from hookfw.base.errors import HookfwError, Place
@@ -91,19 +92,16 @@ def _pattern(value: Any) -> dict[str, str]:
     return {"regex": _string(value["regex"]), "label": _string(value.get("label", "pattern"))}
 
 
-def _list_of(convert: Callable[[Any], Any]) -> Callable[[Any], list[Any]]:
-    def convert_all(value: Any) -> list[Any]:
-        if not isinstance(value, list):
-            raise _Mismatch("Put it in [brackets], or start each item with `- `.")
-        return [convert(item) for item in value]
-
-    return convert_all
+def _list_of(convert: Callable[[Any], Any], value: Any) -> list[Any]:
+    if not isinstance(value, list):
+        raise _Mismatch("Put it in [brackets], or start each item with `- `.")
+    return [convert(item) for item in value]
 
 
 PARAM_TYPES: dict[str, tuple[str, Callable[[Any], Any]]] = {
     "string": ("a string", _string),
     "number": ("a number", _number),
     "boolean": ("a boolean (true or false)", _boolean),
-    "string[]": ("a list of strings (string[])", _list_of(_string)),
-    "pattern[]": ("a list of {regex, label} (pattern[])", _list_of(_pattern)),
+    "string[]": ("a list of strings (string[])", partial(_list_of, _string)),
+    "pattern[]": ("a list of {regex, label} (pattern[])", partial(_list_of, _pattern)),
 }

@@ -1,16 +1,10 @@
 """Reading a `language: rule` hook, and refusing one that could never fire."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from hookfw.base import globs
+from hookfw.base.json_types import Rule, When
 from hookfw.config.params import check_regex
 from hookfw.config.shapes import Fields
 from hookfw.model.events import TOOL_EVENTS
-
-if TYPE_CHECKING:
-    from hookfw.model.hook import Rule, When
 
 PROMPT_EVENTS = ("UserPromptSubmit", "UserPromptExpansion")
 _ABOUT_A_CALL = ("command", "path", "content")
@@ -26,10 +20,6 @@ def read_rule(hook: Fields) -> Rule:
     _check_can_hold(hook, when)
     message = hook.get("message") or hook.get("description") or f"The rule {hook['id']} applies."
     return {"when": when, "then": hook["then"], "message": message}
-
-
-def default_events(hook: Fields) -> list[str] | None:
-    return ["UserPromptSubmit"] if "prompt" in hook.get("when", {}) else None
 
 
 def _check_can_hold(hook: Fields, when: When) -> None:

@@ -149,7 +149,8 @@ class ListOf:
             raise _wrong_kind(node, name, "a list", hint)
         if not node.items and not self.may_be_empty:
             raise node.error(f"{name} is empty.")
-        return [self.item.read(item, f"An item of {_mid_sentence(name)}") for item in node.items]
+        item_name = f"An item of {name[0].lower()}{name[1:]}"
+        return [self.item.read(item, item_name) for item in node.items]
 
     def schema(self) -> Schema:
         schema: Schema = {"type": "array", "items": self.item.schema()}
@@ -197,7 +198,13 @@ class Record:
         if not isinstance(node, Mapping):
             first = next(iter(self.keys))
             raise _wrong_kind(node, name, "a mapping", f"Write keys and values, as `{first}: ...`.")
-        self._check_keys(node)
+        for key, (written, value) in node.pairs.items():
+            if key not in self.keys:
+                hint = suggest(key, self.keys)
+                if node.flow and value.is_null:
+                    hint = "Inside {braces}, text with a comma needs quotes."
+                hint = odd_space_hint(key) or hint
+                raise written.error(f"Unknown key {quoted(key)} in {self.noun}.", hint)
         values = {
             key: self.keys[key].shape.read(value, f"`{key}`")
             for key, (_, value) in node.pairs.items()
@@ -207,16 +214,6 @@ class Record:
             message = f"`{missing[0]}` is missing from {self.noun}."
             raise node.error(message, f"{missing[0]}: {self.keys[missing[0]].description}")
         return Fields(node, values)
-
-    def _check_keys(self, node: Mapping) -> None:
-        for name, (key, value) in node.pairs.items():
-            if name in self.keys:
-                continue
-            hint = suggest(name, self.keys)
-            if node.flow and value.is_null:
-                hint = "Inside {braces}, text with a comma needs quotes."
-            hint = odd_space_hint(name) or hint
-            raise key.error(f"Unknown key {quoted(name)} in {self.noun}.", hint)
 
     def schema(self) -> Schema:
         properties = {
@@ -264,7 +261,3 @@ def _wrong_kind(node: Node, name: str, wanted: str, hint: str = "") -> HookfwErr
         found = "a list" if isinstance(node, Sequence) else "a mapping"
     hint = odd_space_hint(node.place.text) or hint
     return node.error(f"{name} must be {wanted}, not {found}.", hint)
-
-
-def _mid_sentence(name: str) -> str:
-    return name[0].lower() + name[1:]

@@ -1,19 +1,13 @@
 """A Claude Code plugin's handlers: when each fires, and with what command line."""
 
-from __future__ import annotations
-
 import os
 
 from hookfw.api.context import Context
+from hookfw.api.event import Event
 from hookfw.base import globs
 from hookfw.languages.programs import Program
 from hookfw.model.events import TOOL_EVENTS
-from hookfw.model.hook import any_path_matches
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hookfw.api.event import Event
-    from hookfw.model.hook import Hook
+from hookfw.model.hook import Hook, any_path_matches
 
 # The payload field that a matcher is about. Other events ignore their matcher.
 MATCHER_FIELDS = {

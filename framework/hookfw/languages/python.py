@@ -71,7 +71,8 @@ def _extend_import_path(folder: str, root: str, project_dir: str, environment: s
         site.addsitedir(environment)
     packages = sys.path[len(before) :]
     library = os.path.dirname(os.__file__)
-    split = 1 + max(index for index, entry in enumerate(before) if _is_standard(entry, library))
+    standard = [entry == library or entry.endswith("lib-dynload") for entry in before]
+    split = 1 + max(index for index, is_standard in enumerate(standard) if is_standard)
     # A hook's own folder comes first, as a script's does. A project's root holds more than
     # hooks, and its `json.py` must not replace the standard one.
     first = [] if folder == project_dir else [folder]
@@ -102,7 +103,3 @@ class _SitePackages:
 
         site.main()
         return find_spec(name)
-
-
-def _is_standard(entry: str, library: str) -> bool:
-    return entry == library or entry.endswith("lib-dynload")

@@ -6,12 +6,12 @@ from hookfw.api.verdicts import Verdict
 from hookfw.base import globs
 from hookfw.languages import Language
 from hookfw.model.failures import TimeLimit
-from hookfw.model.hook import any_path_matches
+from hookfw.model.hook import Hook, any_path_matches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hookfw.api.event import Event
-    from hookfw.model.hook import Hook, When
+    from hookfw.base.json_types import When
     from hookfw.shell.effects import Command, Effects
 
 

@@ -73,7 +73,11 @@ class Worker:
             set_alarm(0)
             if os.getpid() != process:
                 return  # a copy that the hook forked has no say
-            _flush_what_it_printed()
+            try:
+                sys.stdout.flush()
+                sys.stderr.flush()
+            except Exception:
+                pass  # the hook closed or replaced them; its verdict still counts
             replies.write(reply)
             replies.flush()
             if not (line := requests.readline()):
@@ -107,14 +111,6 @@ def without_own_frames(error: BaseException) -> BaseException:
     while trace and trace.tb_frame.f_globals.get("__name__", "").startswith("hookfw."):
         trace = trace.tb_next
     return error.with_traceback(trace)
-
-
-def _flush_what_it_printed() -> None:
-    try:
-        sys.stdout.flush()
-        sys.stderr.flush()
-    except Exception:
-        pass  # it closed or replaced them; its verdict still counts
 
 
 def _call(function: Callable[[Context], Any], context: Context) -> Verdict:

@@ -9,20 +9,10 @@ from hookfw.model.scopes import ScopeName
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
-    from typing import Any, Literal, TypedDict
+    from typing import Any
 
     from hookfw.api.event import Event
-
-    Mode = Literal["enforce", "ask", "audit"]
-    OnError = Literal["allow", "deny"]
-    # What a built-in declares under `traits` in its manifest, for those who cannot run it to see.
-    Trait = Literal["asks", "approves", "calls_model", "needs_commands", "gate"]
-    When = dict[str, list[str]]  # a rule's conditions, each with its patterns
-
-    class Rule(TypedDict, total=False):
-        when: When
-        then: Literal["deny", "ask", "instruct"]
-        message: str
+    from hookfw.base.json_types import Mode, OnError, Rule, Trait
 
 
 class Hook:

@@ -1,7 +1,7 @@
 """How one event is read, and what each hook that listens to it says."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import BinaryIO
@@ -51,7 +51,7 @@ class Explanation:
 
 
 def explain(
-    replayable: ReplayableHooks, event: Event, parts: Sequence[Event], included: Collection[str]
+    replayable: ReplayableHooks, event: Event, parts: list[Event], included: Collection[str]
 ) -> Explanation:
     """`parts` are the single calls that the event stands for: see `Host.parts`."""
     replayable.hooks = [h for h in replayable.hooks if any(listens_to(h, part) for part in parts)]

@@ -8,7 +8,7 @@ from hookfw.base import fastjson
 from hookfw.base.text import one_line
 from hookfw.base.version import VERSION
 from hookfw.hosts import get_host
-from hookfw.hosts.host import Answer, Reply
+from hookfw.hosts.host import Answer, Host, Reply
 from hookfw.model.events import GUARD_EVENTS
 from hookfw.model.failures import OutOfTime, TimeLimit
 from hookfw.model.project import Project
@@ -21,7 +21,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hookfw.api.event import Event
     from hookfw.base.json_types import Payload
-    from hookfw.hosts.host import Host
     from hookfw.model.hook import Hook
     from hookfw.model.plan import Plan
 
@@ -33,10 +32,7 @@ def dispatch(host_name: str, only_hook: str | None = None) -> int:
     """Answer the event on standard input, and return the exit code."""
     host = get_host(host_name)
     try:
-        try:
-            reply = _reply(host, only_hook)
-        except BadEvent as problem:
-            reply = _reply_unjudged(host, problem, only_hook)
+        reply = _reply(host, only_hook)
     except Exception as error:
         # Hosts show this to the user, and block where the entry fails closed.
         cause = one_line(f"{type(error).__name__}: {error}")
@@ -46,10 +42,13 @@ def dispatch(host_name: str, only_hook: str | None = None) -> int:
 
 
 def _reply(host: Host, only_hook: str | None) -> Reply:
-    payload = read_payload()
-    if only_hook or PROBE_KEY in payload:
-        return _answer_payload(host, payload, only_hook)
-    return host.reply_once(payload, lambda: _answer_payload(host, payload, None))
+    try:
+        payload = read_payload()
+        if only_hook or PROBE_KEY in payload:
+            return _answer_payload(host, payload, only_hook)
+        return host.reply_once(payload, lambda: _answer_payload(host, payload, None))
+    except BadEvent as problem:
+        return _reply_unjudged(host, problem, only_hook)
 
 
 def _answer_payload(host: Host, payload: Payload, only_hook: str | None) -> Reply:

@@ -33,16 +33,12 @@ def read_payload() -> Payload:
     while chunk := os.read(0, 1 << 16):
         data += chunk
         if len(data) > SIZE_LIMIT:
-            _drain()
+            # A host that cannot finish writing counts the hook as failed, and lets the tool run.
+            deadline = time.monotonic() + 1
+            while os.read(0, 1 << 20) and time.monotonic() < deadline:
+                pass
             raise BadEvent(f"is over {SIZE_LIMIT >> 20} MB", data, too_large=True)
     return parse_payload(data)
-
-
-def _drain() -> None:
-    """A host that cannot finish writing counts the hook as failed, and lets the tool run."""
-    deadline = time.monotonic() + 1
-    while os.read(0, 1 << 20) and time.monotonic() < deadline:
-        pass
 
 
 def parse_payload(data: bytes | bytearray) -> Payload:

@@ -1,21 +1,14 @@
 """Running an event's hooks in order, and combining their verdicts into one answer."""
 
-from __future__ import annotations
-
+from hookfw.api.event import Event
 from hookfw.api.verdicts import Verdict
 from hookfw.base import globs
 from hookfw.base.text import one_line, shorten
 from hookfw.hosts.host import Answer
 from hookfw.languages import get_language
 from hookfw.model.events import STOP_EVENTS, TOOL_EVENTS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from hookfw.api.event import Event
-    from hookfw.model.hook import Hook
-    from hookfw.runtime.runner import Result, Runner
+from hookfw.model.hook import Hook
+from hookfw.runtime.runner import Result, Runner
 
 STRENGTH = {"": 0, "approve": 1, "ask": 2, "defer": 3, "deny": 4}
 REASON_LIMIT = 40_000  # the host cuts a longer one, and the hook's name with it
@@ -28,7 +21,7 @@ class Judgement:
     """
 
     def __init__(
-        self, hooks: Sequence[Hook], event: Event, runner: Runner, *, past_deny: bool = False
+        self, hooks: list[Hook], event: Event, runner: Runner, *, past_deny: bool = False
     ) -> None:
         self.original = self.event = event
         event.hook_files = event.hook_files or tuple([f for hook in hooks for f in hook.files])
@@ -38,7 +31,7 @@ class Judgement:
         self._rewrites: list[Result] = []
         listening = [hook for hook in hooks if listens_to(hook, event)]
         try:
-            while self._round([hook for hook in listening if not hook.observer]):
+            while self._run_round([hook for hook in listening if not hook.observer]):
                 pass
             runner.cancel()
             observers = [hook for hook in listening if hook.observer]
@@ -47,7 +40,7 @@ class Judgement:
         finally:
             runner.cancel()
 
-    def _round(self, hooks: list[Hook]) -> bool:
+    def _run_round(self, hooks: list[Hook]) -> bool:
         """Run the hooks once. True if one rewrote the call, so that all must judge it again."""
         self.results = list(self._rewrites)
         latest = self._rewrites[-1].hook if self._rewrites else None
@@ -92,7 +85,8 @@ class Judgement:
         if result.failure and hook.fails_closed:
             cause = one_line(result.failure.summary)
             verdicts = [Verdict("deny", f"The hook failed ({cause}), and `on_error` is `deny`.")]
-        if self._stop_already_refused and (result.failure or not is_program(hook)):
+        stop_refused = self.event.name in STOP_EVENTS and self.event.payload.get("stop_hook_active")
+        if stop_refused and (result.failure or not is_program(hook)):
             verdicts = [v for v in verdicts if v.kind not in ("deny", "ask", "instruct")]
         if hook.mode == "ask":
             verdicts = [Verdict("ask", v.message) if v.kind == "deny" else v for v in verdicts]
@@ -102,10 +96,6 @@ class Judgement:
         """The verdicts that people are shown: those enforced or, in audit mode, those withheld."""
         verdicts = result.verdicts if result.hook.mode == "audit" else self.enforced(result)
         return [verdict for verdict in verdicts if verdict.kind != "pass_on"]
-
-    @property
-    def _stop_already_refused(self) -> bool:
-        return self.event.name in STOP_EVENTS and bool(self.event.payload.get("stop_hook_active"))
 
     def answer(self) -> Answer:
         answer = Answer()

@@ -1,15 +1,10 @@
 """Telling the user about the plan often enough to be seen, and not on every call."""
 
-from __future__ import annotations
-
+from hookfw.api.event import Event
 from hookfw.base import files, places
 from hookfw.base.errors import HookfwError
 from hookfw.base.text import one_line
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hookfw.api.event import Event
-    from hookfw.model.plan import Plan
+from hookfw.model.plan import Plan
 
 # The events on which a host shows a message to the user.
 SEEN_EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop")

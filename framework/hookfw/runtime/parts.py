@@ -1,28 +1,16 @@
 """Judging a call that stands for several, such as a patch of many files, one part at a time."""
 
-from __future__ import annotations
-
+from hookfw.api.event import Event
 from hookfw.hosts.fallbacks import unapplied
 from hookfw.hosts.host import Answer
 from hookfw.model.events import GUARD_EVENTS
+from hookfw.model.hook import Hook
 from hookfw.runtime.judge import STRENGTH, Judgement
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from hookfw.api.event import Event
-    from hookfw.model.hook import Hook
-    from hookfw.runtime.runner import Runner
+from hookfw.runtime.runner import Runner
 
 
 def judge_parts(
-    hooks: Sequence[Hook],
-    whole: Event,
-    parts: Sequence[Event],
-    runner: Runner,
-    *,
-    past_deny: bool = False,
+    hooks: list[Hook], whole: Event, parts: list[Event], runner: Runner, *, past_deny: bool = False
 ) -> tuple[Answer, list[Judgement]]:
     total, judgements, all_approved = Answer(), [], True
     for part in parts:

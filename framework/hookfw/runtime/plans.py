@@ -1,15 +1,10 @@
 """Getting the plan for an event: read from disk, or compiled again if it is out of date."""
 
-from __future__ import annotations
-
 import os
 
-from hookfw.model.plan import load_plan
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hookfw.model.plan import Plan
-    from hookfw.model.project import Project
+from hookfw.base import places
+from hookfw.model.plan import Plan, load_plan
+from hookfw.model.project import Project
 
 
 def current_plan(project: Project) -> Plan:
@@ -19,8 +14,6 @@ def current_plan(project: Project) -> Plan:
 
 def builtin_plan() -> Plan:
     """Every built-in hook with its defaults, for `run --hook`."""
-    from hookfw.base import places
-
     return _fresh_plan(os.path.join(places.state_dir(), "builtin-plan.json"), None)
 
 

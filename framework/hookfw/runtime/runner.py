@@ -52,9 +52,14 @@ class Runner:
                 if verdict is not None and verdict.kind != "allow":
                     result.verdicts = [verdict]
             if result.verdicts:
-                _check(result.verdicts, event)
+                _check_deliverable(result.verdicts, event)
         except (Exception, OutOfTime) as error:
-            _record_error(result, error)
+            from hookfw.shell.effects import TooComplex
+
+            if isinstance(error, TooComplex):
+                result.verdicts = [Verdict("deny", str(error))]
+            else:
+                result.verdicts, result.failure = [], HookFailure.of(error)
         result.seconds = result.seconds or time.monotonic() - started_at
         return result
 
@@ -113,7 +118,7 @@ class Runner:
             self._jobs[hook] = Job(hook, event, lambda: language.execute(hook, event, state_root))
 
 
-def _check(verdicts: list[Verdict], event: Event) -> None:
+def _check_deliverable(verdicts: list[Verdict], event: Event) -> None:
     """Refuse what the host would drop without a word."""
     if any(verdict.kind == "deny" for verdict in verdicts):
         verdicts[:] = [verdict for verdict in verdicts if verdict.kind != "rewrite"]
@@ -131,13 +136,3 @@ def _same_shape(value: object, event: Event) -> bool:
     if event.name != "PostToolUse" or value is None:
         return False
     return not isinstance(original, dict) or isinstance(value, dict)
-
-
-def _record_error(result: Result, error: BaseException) -> None:
-    from hookfw.shell.effects import TooComplex
-
-    if isinstance(error, TooComplex):
-        result.verdicts = [Verdict("deny", str(error))]
-    else:
-        result.verdicts = []
-        result.failure = HookFailure.of(error)

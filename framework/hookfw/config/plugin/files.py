@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterator
+from pathlib import Path
 
 from hookfw.base.errors import HookfwError, Place
 from hookfw.base.json_types import JsonObject
@@ -12,17 +13,15 @@ from hookfw.config.yaml.nodes import BOM, File, quoted
 PLUGIN_HOOKS = "hooks/hooks.json"
 PLUGIN_FILE = ".claude-plugin/plugin.json"
 
-Events = JsonObject
 
-
-def events_in(text: str, path: str) -> Events:
+def events_in(text: str, path: str) -> JsonObject:
     events = _parse(text, path).get("hooks")
     if not isinstance(events, dict):
         raise HookfwError('A plugin\'s hooks go in {"hooks": {"EVENT": [...]}}.', Place(path))
     return events
 
 
-def read_plugin(path: str) -> Iterator[tuple[Events, str]]:
+def read_plugin(path: str) -> Iterator[tuple[JsonObject, str]]:
     """Each block of events, with its file. `path` is either of the two files."""
     root = os.path.dirname(os.path.dirname(path))
     described = os.path.join(root, PLUGIN_FILE)
@@ -41,13 +40,9 @@ def read_plugin(path: str) -> Iterator[tuple[Events, str]]:
 
 def _read_inside(root: str, name: str, named_in: str) -> str:
     file = os.path.join(root, name)
-    if not (os.path.isfile(file) and _is_inside(file, root)):
+    if not (os.path.isfile(file) and Path(file).resolve().is_relative_to(os.path.realpath(root))):
         raise HookfwError(f"The plugin has no file {quoted(name)}.", Place(named_in))
     return document.read_file(file)
-
-
-def _is_inside(file: str, root: str) -> bool:
-    return os.path.realpath(file).startswith(os.path.join(os.path.realpath(root), ""))
 
 
 def _parse(text: str, path: str) -> JsonObject:

@@ -17,6 +17,7 @@ from hookfw.config.urls import public_url
 Handler = JsonObject
 Entry = tuple[str, Handler]
 
+_WORD_BREAK = re.compile(r"(?<=.)(?=[A-Z])")  # as in PreToolUse
 _SCRIPT_SUFFIXES = {".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".ps1"}
 _RUNNERS = {"sh", "bash", "env", "exec", "node", "npx", "bun", "bunx", "deno", "uv", "uvx", "run"}
 _RUNNERS |= {"python", "python3"}
@@ -24,7 +25,7 @@ _RUNNERS |= {"python", "python3"}
 
 def name_handlers(entries: list[Entry]) -> dict[str, Entry]:
     """The (event, handler) pairs by id, in their order."""
-    names = [_slug(f"{_kebab(event)}-{_command(handler)}") for event, handler in entries]
+    names = [_slug(f"{_WORD_BREAK.sub('-', event)}-{_command(one)}") for event, one in entries]
     for trait in (_flags, _matchers, _command_digest, _whole_digest):
         sharing = defaultdict(list)
         for index, name in enumerate(names):
@@ -83,10 +84,6 @@ def _command_digest(handler: Handler) -> str:
 
 def _whole_digest(handler: Handler) -> str:
     return f"{zlib.crc32(json.dumps(handler, sort_keys=True).encode()):08x}"
-
-
-def _kebab(event: str) -> str:
-    return re.sub(r"(?<=.)(?=[A-Z])", "-", event)
 
 
 def _slug(text: str) -> str:

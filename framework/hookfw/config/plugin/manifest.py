@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from hookfw.base.errors import HookfwError, Place
+from hookfw.base.json_types import JsonObject
 from hookfw.base.text import one_line
 from hookfw.config import keys
 from hookfw.config.model import Definition, Manifest, Settings
 from hookfw.config.params import check_regex
-from hookfw.config.plugin.files import Events
 from hookfw.config.plugin.ids import Entry, Handler, name_handlers
 from hookfw.config.urls import public_url
 from hookfw.config.yaml.nodes import quoted
@@ -25,14 +25,14 @@ _SECONDS = {"UserPromptSubmit": 30, "SessionEnd": 1.5}
 _DEFAULT_SECONDS = 600
 
 
-def plugin_manifest(blocks: Iterable[tuple[Events, str]]) -> Manifest:
+def plugin_manifest(blocks: Iterable[tuple[JsonObject, str]]) -> Manifest:
     skipped: list[str] = []
     found: dict[str, Entry] = {}
     files: dict[str, str] = {}
     for events, path in blocks:
         for event, given in _runnable(events, skipped):
-            essence = {key: given[key] for key in _WHAT_RUNS if given.get(key) not in (None, False)}
-            _, handler = found.setdefault(json.dumps([event, essence]), (event, essence))
+            action = {key: given[key] for key in _WHAT_RUNS if given.get(key) not in (None, False)}
+            _, handler = found.setdefault(json.dumps([event, action]), (event, action))
             _add_trigger(handler, event, given)
             files.setdefault(event, path)
     hooks = {
@@ -42,7 +42,7 @@ def plugin_manifest(blocks: Iterable[tuple[Events, str]]) -> Manifest:
     return Manifest(hooks, [*skipped, *_caveats(hooks.values())])
 
 
-def _runnable(events: Events, skipped: list[str]) -> Iterator[Entry]:
+def _runnable(events: JsonObject, skipped: list[str]) -> Iterator[Entry]:
     for event, groups in events.items():
         if event not in EVENTS:
             reason = keys.EVENT.explain.get(event, "hookfw does not know that event.")
@@ -93,9 +93,9 @@ def _malformed(handler: Handler, target_key: str) -> str | None:
     form = r"https?://" if target_key == "url" else r"\s*\S"
     sound = {
         target_key: isinstance(target, str) and re.match(form, target),
-        "args": _is_words(handler.get("args", [])),
-        "headers": isinstance(headers, dict) and _is_words(list(headers.values())),
-        "allowedEnvVars": _is_words(handler.get("allowedEnvVars", [])),
+        "args": _is_list_of_text(handler.get("args", [])),
+        "headers": isinstance(headers, dict) and _is_list_of_text(list(headers.values())),
+        "allowedEnvVars": _is_list_of_text(handler.get("allowedEnvVars", [])),
         "matcher": isinstance(handler["matcher"], str),
         "if": isinstance(handler.get("if", ""), str),
         "timeout": type(timeout) in (int, float) and 0 < timeout < float("inf"),
@@ -103,7 +103,7 @@ def _malformed(handler: Handler, target_key: str) -> str | None:
     return next((key for key in sound if not sound[key]), None)
 
 
-def _is_words(value: Any) -> bool:
+def _is_list_of_text(value: Any) -> bool:
     return isinstance(value, list) and all(isinstance(word, str) for word in value)
 
 

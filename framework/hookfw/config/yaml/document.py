@@ -88,6 +88,8 @@ def _syntax_error(file: File, error: Any) -> HookfwError:
 
 
 class _Builder:
+    """Makes nodes from parser events, and counts the size and depth that aliases add."""
+
     def __init__(self, file: File, events: Iterator[Any]) -> None:
         self._file = file
         self._events = events
@@ -111,7 +113,7 @@ class _Builder:
         if event.tag and not event.tag.startswith(_STANDARD_TAG):
             raise self._error(event, "Text that starts with ! is a YAML tag.", _QUOTE_IT)
         size_before, deepest_before, self._deepest = self._size, self._deepest, depth
-        self._count(event, _SIZE_OF_A_NODE + len(getattr(event, "value", "")), depth)
+        self._enforce_limits(event, _SIZE_OF_A_NODE + len(getattr(event, "value", "")), depth)
         build = {"Scalar": self._scalar, "SequenceStart": self._sequence}
         node = build.get(_kind(event), self._mapping)(event, depth)
         if event.anchor:
@@ -124,7 +126,7 @@ class _Builder:
             message = f"{quoted('*' + event.anchor)} is an alias with no anchor above it."
             raise self._error(event, message, "If it is a glob, put it in quotes.")
         node, size, height = self._anchors[event.anchor]
-        self._count(event, size, depth + height)
+        self._enforce_limits(event, size, depth + height)
         return replace(node, **self._span(event), is_alias=True)
 
     def _scalar(self, event: Any, depth: int) -> Node:
@@ -143,7 +145,12 @@ class _Builder:
     def _mapping(self, event: Any, depth: int) -> Node:
         node = Mapping(**self._span(event), flow=bool(event.flow_style))
         while _kind(event := next(self._events)) != "MappingEnd":
-            key = self._key(self._node(event, depth + 1), node)
+            key = self._node(event, depth + 1)
+            if not isinstance(key, Scalar):
+                raise key.error("A key must be text.", f"If this is a value: {_QUOTE_IT.lower()}")
+            if key.text in node.written:
+                first = node.written[key.text][0].line
+                raise key.error(f"Duplicate key {quoted(key.text)}: it is also on line {first}.")
             value = self._node(next(self._events), depth + 1)
             if value.start == value.end:  # ruamel.yaml puts an empty value at the next token
                 colon = _COLON.match(self._file.text, key.end)
@@ -156,15 +163,7 @@ class _Builder:
         node.pairs = _merged(node.written)
         return node
 
-    def _key(self, key: Node, mapping: Mapping) -> Scalar:
-        if not isinstance(key, Scalar):
-            raise key.error("A key must be text.", f"If this is a value: {_QUOTE_IT.lower()}")
-        if key.text in mapping.written:
-            first = mapping.written[key.text][0].line
-            raise key.error(f"Duplicate key {quoted(key.text)}: it is also on line {first}.")
-        return key
-
-    def _count(self, event: Any, size: int, depth: int) -> None:
+    def _enforce_limits(self, event: Any, size: int, depth: int) -> None:
         self._size += size
         self._deepest = max(self._deepest, depth)
         if depth > MAX_DEPTH:

@@ -68,7 +68,7 @@ class Node:
 
     @property
     def is_null(self) -> bool:
-        return False
+        return isinstance(self, Scalar) and self.data() is None
 
     def error(self, message: str, hint: str = "") -> HookfwError:
         return HookfwError(message, self.place, hint)
@@ -83,10 +83,6 @@ class Scalar(Node):
     text: str
     style: str = ""  # a quote, `|` or `>`; empty when plain
     is_text: bool = False
-
-    @property
-    def is_null(self) -> bool:
-        return self.data() is None
 
     def data(self, keep_spelling: bool = False) -> Any:
         if self.is_text:
