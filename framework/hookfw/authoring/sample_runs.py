@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from unittest.mock import patch
 
 from hookfw.api.verdicts import Verdict
 from hookfw.base.children import FOREVER, run
@@ -64,8 +65,9 @@ def try_event(
     """Run one hook on one event. Nothing is logged, and the hook's state is thrown away."""
     event = get_host().read(sample_payload(given, project_dir), project_dir)
     event.known_branch = branch
+    # Hooks inherit the environment. In a git hook, ours points at the caller's repo.
     with (
-        _environment(get_host().variables(project_dir)),
+        patch.dict(os.environ, clean_environment() | get_host().variables(project_dir), clear=True),
         _scratch_folder() as state,
         closing(Runner(state)) as runner,
     ):
@@ -114,16 +116,3 @@ def _set_up(folder: str, example: Example) -> None:
 def _scratch_folder() -> Iterator[str]:
     with tempfile.TemporaryDirectory(prefix="hookfw-", ignore_cleanup_errors=True) as folder:
         yield os.path.realpath(folder)
-
-
-@contextmanager
-def _environment(variables: dict[str, str]) -> Iterator[None]:
-    """Set the environment that hooks inherit. In a git hook, ours points at the caller's repo."""
-    before, during = dict(os.environ), {**clean_environment(), **variables}
-    try:
-        os.environ.clear()
-        os.environ.update(during)
-        yield
-    finally:
-        os.environ.clear()
-        os.environ.update(before)

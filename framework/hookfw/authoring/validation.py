@@ -44,9 +44,8 @@ class Report:
         except HookfwError as error:
             self.errors.append(HookfwError(error.message, error.place or place, error.hint))
         except OSError as error:
-            self.errors.append(
-                HookfwError(f"{error.strerror}.", Place(error.filename or self.path))
-            )
+            place = Place(error.filename or self.path)
+            self.errors.append(HookfwError(f"{error.strerror}.", place))
 
 
 def manifest_in(folder: str) -> str | None:

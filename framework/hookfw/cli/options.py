@@ -1,4 +1,4 @@
-"""Options that several commands share."""
+"""What several commands take as input: options, and the project that they run in."""
 
 import os
 
@@ -28,12 +28,17 @@ include = click.option(
 )
 
 
+def current_project() -> Project:
+    """The project that the command was started in."""
+    return Project(os.getcwd())
+
+
 def _complete_hook(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
     """The built-ins and the last plan's hooks. Pressing Tab fetches and runs nothing."""
     from hookfw.config.manifest import builtin_manifest
     from hookfw.model.plan import load_plan
 
-    plan = load_plan(Project(os.getcwd()).plan_path)
+    plan = load_plan(current_project().plan_path)
     known = {*builtin_manifest().hooks, *(hook.id for hook in (plan.hooks if plan else ()))}
     return sorted(name for name in known if name.startswith(typed))
 

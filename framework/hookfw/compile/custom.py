@@ -30,8 +30,8 @@ def custom_path(scope: Scope) -> str:
 
 
 def custom_stand_in(scope: Scope, problem: HookfwError) -> Hook:
-    name = os.path.basename(custom_path(scope))
-    return _hook(scope, id=name, problem=str(problem))
+    """Takes the place of the file's hooks while it does not load."""
+    return _hook(scope, id=os.path.basename(custom_path(scope)), problem=str(problem))
 
 
 def discover(scope: Scope, project_root: str, read: list[str]) -> list[Hook]:
@@ -63,7 +63,7 @@ def _hook(scope: Scope, **values: Any) -> Hook:
 
 
 def _report(path: str, root: str, project_root: str) -> None:
-    """Runs in the child."""
+    """In a child process: load the file, and print its hooks or its error as JSON."""
     with os.fdopen(os.dup(1), "w") as channel:
         keep_streams_from_hook()
         before = dict(sys.modules)

@@ -23,7 +23,8 @@ def local_code(hook: Hook) -> list[str]:
         return [os.path.normpath(os.path.join(hook.root, file))] if file else []
     words = re.split(r"[\s;&|<>()]+", _ROOT.sub("", re.sub("[\"']", "", hook.entry)))
     paths = (os.path.normpath(os.path.join(hook.root, os.path.expanduser(word))) for word in words)
-    return [path for path in paths if _is_script(path)]
+    files = filter(os.path.isfile, paths)
+    return [file for file in files if file.endswith(_SCRIPTS) or os.access(file, os.X_OK)]
 
 
 def missing_local_code(origins: Iterable[Origin]) -> Iterator[HookfwError]:
@@ -37,7 +38,3 @@ def missing_local_code(origins: Iterable[Origin]) -> Iterator[HookfwError]:
                 yield problem
             except OSError as error:
                 yield HookfwError(f"{error.filename}: {error.strerror}.", use.place)
-
-
-def _is_script(path: str) -> bool:
-    return os.path.isfile(path) and (path.endswith(_SCRIPTS) or os.access(path, os.X_OK))

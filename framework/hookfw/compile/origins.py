@@ -67,24 +67,22 @@ def load_origins(project: Project, scopes: Sequence[Scope], allowed: Permissions
         for source in scope.config.sources
     ]
     _assign_names(origins)
-    wanted = {
-        index: _request_for(project, origin)
-        for index, origin in enumerate(origins)
-        if origin.source.is_git and allowed.may_fetch(origin.scope, public_url(origin.source.repo))
-    }
+    wanted = [_request_for(project, origin, allowed) for origin in origins]
     fetched = fetch_all(
-        wanted.values(),
+        filter(None, wanted),
         interactive=allowed.interactive,
         deadline=allowed.deadline,
         progress=allowed.progress,
     )
-    for index, origin in enumerate(origins):
-        _load(origin, fetched[wanted[index]] if index in wanted else None)
+    for origin, request in zip(origins, wanted, strict=True):
+        _load(origin, fetched[request] if request else None)
     return origins
 
 
-def _request_for(project: Project, origin: Origin) -> SourceRequest:
+def _request_for(project: Project, origin: Origin, allowed: Permissions) -> SourceRequest | None:
     source, base = origin.source, project.sources_base(origin.scope.config.path)
+    if not (source.is_git and allowed.may_fetch(origin.scope, public_url(source.repo))):
+        return None
     pin = origin.scope.pins.get((public_url(source.repo), source.rev))
     return SourceRequest(source.repo, source.rev, base, pin)
 

@@ -15,11 +15,7 @@ from hookfw.config.model import Config, Source
 from hookfw.model.hook import Hook
 from hookfw.model.plan import Plan
 from hookfw.model.project import Project
-from hookfw.model.scopes import (
-    CLONE_SCOPES,
-    ScopeName,
-    trusted_scopes,
-)
+from hookfw.model.scopes import CLONE_SCOPES, ScopeName, trusted_scopes
 
 FETCH_SECONDS = 10
 

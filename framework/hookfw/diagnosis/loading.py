@@ -20,14 +20,13 @@ def load_problem(hook: Hook, project_root: str) -> HookfwError | None:
     language = get_language(hook.language)
     file = language.entry_file(hook.entry)
     path = file and os.path.join(hook.root, file)
+    cause = ""
     if path and not os.path.isfile(path):
         cause = "its file is missing"
     elif language.entry_is == "function":
         cause = _import_failure(hook, project_root)
     elif (program := _program(hook, project_root)) and not _exists(program, project_root):
         cause = f"the program `{program}` was not found"
-    else:
-        cause = ""
     if not cause:
         return None
     outcome = "refused" if hook.fails_closed else "not judged"

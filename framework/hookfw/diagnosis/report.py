@@ -30,5 +30,6 @@ class Report:
         return any(cause in causes for cause, _ in self.problems)
 
 
-def install_hint(scope: ScopeName) -> str:
-    return INSTALL if SCOPES[scope].in_clone else f"Run `hookfw install --scope {scope}`."
+def install_hint(scope: ScopeName, to_commit: str = "") -> str:
+    run = INSTALL if SCOPES[scope].in_clone else f"Run `hookfw install --scope {scope}`."
+    return f"{run} Then commit {to_commit}." if to_commit and SCOPES[scope].committed else run

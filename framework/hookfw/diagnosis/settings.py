@@ -25,7 +25,8 @@ def check_settings(
             report.add("ignored-settings", file.reasons_ignored())
             _check_entries(target, file, report)
     if not expected and (wanting := [one for one in targets if one.hooks]):
-        _no_entry(max(wanting, key=_has_own_hooks), report)
+        own = (one for one in wanting if any(hook.scope == one.scope for hook in one.hooks or ()))
+        _no_entry(next(own, wanting[0]), report)
     loaded = [file for file in files.values() if file and not file.reasons_ignored()]
     for target in targets:
         if SCOPES[target.scope].merged and expected and target not in expected:
@@ -58,10 +59,6 @@ def _check_served_by_others(
         _no_entry(merged, report)
 
 
-def _has_own_hooks(target: Target) -> bool:
-    return any(hook.scope == target.scope for hook in target.hooks or ())
-
-
 def _read(target: Target, is_ours: bool, report: Report) -> SettingsFile | None:
     """None for a broken file, which is a problem only if it should have our entries."""
     try:
@@ -82,14 +79,11 @@ def _check_entries(target: Target, file: SettingsFile, report: Report) -> None:
         _no_entry(target, report)
     elif behind:
         message = f"The entries are behind the config: they do not cover {', '.join(behind)}."
-        report.add("entries-behind", [HookfwError(message, Place(target.path), _fix(target))])
+        hint = install_hint(target.scope, "this file")
+        report.add("entries-behind", [HookfwError(message, Place(target.path), hint)])
 
 
 def _no_entry(target: Target, report: Report) -> None:
     message = f"There is no entry here for {target.host.title} to start hookfw."
-    report.add("no-entry", [HookfwError(message, Place(target.path), _fix(target))])
-
-
-def _fix(target: Target) -> str:
-    is_shared = SCOPES[target.scope].committed
-    return install_hint(target.scope) + (" Then commit this file." if is_shared else "")
+    hint = install_hint(target.scope, "this file")
+    report.add("no-entry", [HookfwError(message, Place(target.path), hint)])

@@ -11,7 +11,6 @@ from hookfw.diagnosis.report import Report, install_hint
 from hookfw.languages import get_language
 from hookfw.model.hook import Hook
 from hookfw.model.project import Project
-from hookfw.model.scopes import SCOPES
 from hookfw.store import cache, digests
 from hookfw.store.environments import NODE_PACKAGES
 
@@ -31,8 +30,7 @@ def check_sources(project: Project, scope: Scope, running: Sequence[Hook], repor
 
 
 def _stale_pins(project: Project, scope: Scope) -> Iterator[HookfwError]:
-    then = " Then commit the lock." if SCOPES[scope.name].committed else ""
-    hint = install_hint(scope.name) + then
+    hint = install_hint(scope.name, "the lock")
     place = Place(project.lock_path(scope.name))
     missing = scope.git_sources - scope.pins.keys()
     for repo, rev in sorted(missing):

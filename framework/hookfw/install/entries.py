@@ -92,9 +92,8 @@ def stage(targets: Iterable[Target], receipt: Receipt) -> dict[Target, SettingsF
     for target in targets:
         record = receipt.settings.get(target.path)
         if target.hooks is not None or record or mentions_us(target.path):
-            staged[target] = target.host.open_settings(
-                target.path, record["found"] if record else None
-            )
+            found = record["found"] if record else None
+            staged[target] = target.host.open_settings(target.path, found)
             staged[target].set_entries(target.entries)
     return staged
 

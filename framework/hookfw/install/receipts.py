@@ -83,10 +83,9 @@ def _path(name: str) -> str:
 def _load(name: str, marker: str) -> Receipt:
     """A damaged receipt is no receipt: the user is told to install, which writes a new one."""
     path = _path(name + ".json")
+    is_this_clone = not marker or os.path.exists(marker)
     match _read(path):
-        case {"sources": list(sources), "settings": dict(settings)} if not marker or os.path.exists(
-            marker
-        ):
+        case {"sources": list(sources), "settings": dict(settings)} if is_this_clone:
             return Receipt(path, marker, True, sources, settings)
     return Receipt(path, marker)
 

@@ -11,11 +11,7 @@ from hookfw.install import entries
 from hookfw.install.receipts import Receipt, clone_receipt, receipt_for, receipt_lock
 from hookfw.model.plan import Plan, save_plan
 from hookfw.model.project import Project
-from hookfw.model.scopes import (
-    GLOBAL_SCOPES,
-    MERGED_SCOPE,
-    SCOPES,
-)
+from hookfw.model.scopes import GLOBAL_SCOPES, MERGED_SCOPE, SCOPES
 
 
 def refresh(path: str, project: Project | None, last: Plan | None) -> Plan:

@@ -72,12 +72,6 @@ def switch(project: Project, scope: ScopeName, hook: Mention, enabled: bool) -> 
     return edit_config(path, lambda text: edit.switch_hook(text, path, source, hook.id, enabled))
 
 
-def set_custom_hooks(project: Project, scope: ScopeName, file: str | None) -> bool:
-    """Set or remove `custom_hooks` in a scope's config, and say whether that changed it."""
-    path = project.config_path(scope)
-    return edit_config(path, lambda text: edit.set_custom_hooks(text, path, file))
-
-
 def custom_hooks_path(project: Project, scope: ScopeName, typed: str) -> str:
     """A file of custom hooks, as a scope's config should spell it."""
     parent, name = os.path.split(os.path.expanduser(typed))

@@ -55,10 +55,6 @@ class CallCounter:
     def kept(self) -> list[CountedCall]:
         return sorted(self._kept.values(), key=lambda example: -example.count)
 
-    @property
-    def not_kept(self) -> int:
-        return self.count - sum(example.count for example in self._kept.values())
-
 
 @dataclass
 class Tally:

@@ -4,25 +4,19 @@ import os
 from dataclasses import dataclass, field, replace
 
 from hookfw.base.errors import HookfwError, Place
-from hookfw.config.manifest import MANIFEST_FILES, load_manifest
+from hookfw.config.manifest import MANIFEST_FILES
 from hookfw.config.model import Definition, Source, Use
 from hookfw.config.params import resolve_params
 from hookfw.languages import get_language
 from hookfw.store.digests import describe_files
-from hookfw.store.sources import source_folder
-
-NOWHERE = Place("")
 
 
 @dataclass(frozen=True)
 class Release:
+    """One version of a source: its files on disk, and its hooks by id."""
+
     folder: str
     hooks: dict[str, Definition]
-
-    @classmethod
-    def read(cls, tree: str, subdir: str) -> "Release":
-        folder = source_folder(tree, subdir)
-        return cls(folder, load_manifest(folder).hooks)
 
 
 @dataclass(frozen=True)
@@ -90,7 +84,7 @@ def breakages(uses: list[Use], old: Release | None, new: Release, rev: str) -> l
 
 def _behaviour(definition: Definition) -> Definition:
     """A definition, less its examples and the lines it is written on."""
-    return replace(definition, place=NOWHERE, entry_place=None, examples=[])
+    return replace(definition, place=Place(""), entry_place=None, examples=[])
 
 
 def _entry_files(definition: Definition, release: Release, files: set[str]) -> set[str]:

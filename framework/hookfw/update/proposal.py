@@ -1,15 +1,17 @@
 """What `autoupdate` would do to one scope, worked out as data before anything is written."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from hookfw.base.errors import HookfwError, Place, did_you_mean
 from hookfw.base.files import write_text
+from hookfw.compile.origins import Permissions
 from hookfw.config import edit
 from hookfw.config.load import load_config, parse_config
 from hookfw.config.lock import Pins, load_lock, save_lock
+from hookfw.config.manifest import load_manifest
 from hookfw.config.model import Config, Source, Use
 from hookfw.config.repos import address, identity, source_name
 from hookfw.config.urls import public_url
@@ -20,11 +22,9 @@ from hookfw.store.fetching import moved_tag_note
 from hookfw.store.git import Access
 from hookfw.store.parallel import for_each
 from hookfw.store.request import Fetched, SourceRequest
-from hookfw.store.sources import fetch_all
+from hookfw.store.sources import fetch_all, source_folder
 from hookfw.update.comparison import Changes, Release, breakages, compare, hooks_in_use
-from hookfw.update.releases import Choice, PinnedRev, ReleaseRules
-
-Progress = Callable[[SourceRequest], None]
+from hookfw.update.releases import PinnedRev, ReleaseChoice, ReleaseRules
 
 
 @dataclass
@@ -79,11 +79,9 @@ def propose(
     project: Project,
     scope: ScopeName,
     rules: ReleaseRules,
-    repos: Sequence[str] = (),
-    *,
-    interactive: bool = False,
-    jobs: int | None = None,
-    progress: Progress | None = None,
+    repos: Sequence[str],
+    allowed: Permissions,
+    jobs: int | None,
 ) -> Proposal:
     """Work out the updates. This writes only to the cache, and runs none of a source's code."""
     path = project.config_path(scope)
@@ -94,16 +92,18 @@ def propose(
     config = parse_config(text, path)
     updates = _selected(config, project.sources_base(path), pins, repos)
 
-    def find_release(index: int, access: Access) -> Choice:
+    def find_release(index: int, access: Access) -> ReleaseChoice:
         frozen = edit.frozen_tag(text, path, index) if "frozen:" in text else None
-        return Choice(updates[index].wanted, frozen, rules, access)
+        return ReleaseChoice(updates[index].wanted, frozen, rules, access)
 
-    choices = for_each(updates, find_release, interactive=interactive, jobs=jobs)
+    choices = for_each(updates, find_release, interactive=allowed.interactive, jobs=jobs)
     for index, choice in choices.items():
         _record_choice(updates[index], choice, pins)
     moving = [update for update in updates.values() if update.status == "updated"]
     wanted = [source for update in moving for source in update.old_and_new()]
-    fetched = fetch_all(wanted, interactive=interactive, jobs=jobs, progress=progress)
+    fetched = fetch_all(
+        wanted, interactive=allowed.interactive, jobs=jobs, progress=allowed.progress
+    )
     elsewhere = _uses_in_other_scopes(project, scope)
     for update in moving:
         uses = elsewhere.get(identity(update.source, update.wanted.base), [])
@@ -155,7 +155,7 @@ def _key(source: Source, rev: str | None = None) -> tuple[str, str]:
     return public_url(source.repo), rev or source.rev
 
 
-def _record_choice(update: Update, choice: Choice | HookfwError, pins: Pins) -> None:
+def _record_choice(update: Update, choice: ReleaseChoice | HookfwError, pins: Pins) -> None:
     if isinstance(choice, HookfwError):
         update.add_problem(choice)
         return
@@ -176,7 +176,8 @@ def _compare_releases(
         if isinstance(found, HookfwError):
             raise found
         update.notes += [note for note in found.notes if note not in update.notes]
-        return Release.read(found.folder, update.source.subdir)
+        folder = source_folder(found.folder, update.source.subdir)
+        return Release(folder, load_manifest(folder).hooks)
 
     old_source, new_source = update.old_and_new()
     try:

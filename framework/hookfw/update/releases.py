@@ -37,7 +37,7 @@ class PinnedRev:
         return self.frozen or self.rev
 
 
-class Choice:
+class ReleaseChoice:
     """Where a source is (`old`), where it should move to (`new`), and `notes` for the user.
 
     For a source on a tag this costs one `ls-remote`. History is fetched only when needed.

@@ -1,7 +1,5 @@
 """`hookfw add`: put a source, or more of its hooks, in a config."""
 
-import os
-
 import click
 
 from hookfw.authoring.adding import add_hooks, choose_hooks, find_source
@@ -12,7 +10,6 @@ from hookfw.cli.render.progress import fetching
 from hookfw.cli.steps import apply_edit
 from hookfw.compile.scopes import load_scope
 from hookfw.config.urls import public_url
-from hookfw.model.project import Project
 from hookfw.model.scopes import SCOPES, ScopeName
 
 
@@ -31,7 +28,7 @@ def command(url: str, ids: tuple[str, ...], rev: str, subdir: str, scope: ScopeN
         raise click.UsageError("Local hooks are written in the config. For a folder, say ./local.")
     if url == "builtin" and (rev or subdir or not ids):
         raise click.UsageError("builtin takes the ids of hooks, and no --rev or --subdir.")
-    project = Project(os.getcwd())
+    project = options.current_project()
     path = project.config_path(scope)
     with fetching() as allowed:
         source = find_source(project, scope, url, rev, subdir, allowed)

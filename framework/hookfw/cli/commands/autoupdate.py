@@ -1,14 +1,14 @@
 """`hookfw autoupdate`"""
 
-import os
 import sys
+from typing import Any
 
 import click
 
 from hookfw.cli import options
 from hookfw.cli.render import calls, output, update_report
-from hookfw.cli.render.progress import fetch_progress
-from hookfw.model.project import Project
+from hookfw.cli.render.progress import fetching
+from hookfw.cli.steps import apply_edit
 from hookfw.model.scopes import ScopeName
 from hookfw.replay.difference import difference, require_trust
 from hookfw.replay.history import History
@@ -56,10 +56,6 @@ def command(
     repos: tuple[str, ...],
     dry_run: bool,
     check: bool,
-    freeze: bool,
-    bleeding_edge: bool,
-    pre: bool,
-    cooldown_days: int,
     replay: bool,
     transcripts: tuple[str, ...],
     included: tuple[str, ...],
@@ -67,6 +63,7 @@ def command(
     jobs: int | None,
     scope: ScopeName,
     as_json: bool,
+    **rules: Any,
 ) -> None:
     """Move each source to its newest release.
 
@@ -77,14 +74,11 @@ def command(
         raise click.UsageError("Give --json or --format, not both.")
     if (transcripts or included) and not replay:
         raise click.UsageError("--transcripts and --include go with --replay.")
-    project = Project(os.getcwd())
+    project = options.current_project()
     if replay:
         require_trust(project, scope)
-    rules = ReleaseRules(freeze, bleeding_edge, pre, cooldown_days)
-    with fetch_progress() as progress:
-        proposal = propose(
-            project, scope, rules, repos, interactive=os.isatty(0), jobs=jobs, progress=progress
-        )
+    with fetching() as allowed:
+        proposal = propose(project, scope, ReleaseRules(**rules), repos, allowed, jobs)
     replayed = None
     if replay and proposal.has_updates:
         history = History(project, transcripts)
@@ -102,8 +96,6 @@ def command(
     else:
         update_report.show_text(proposal, replayed, writes)
     if writes:
-        from hookfw.cli.steps import apply_edit
-
         apply_edit(project, scope)
     if any(update.problems for update in proposal.updates) or (check and proposal.has_updates):
         sys.exit(1)

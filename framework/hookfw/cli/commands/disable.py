@@ -1,14 +1,11 @@
 """`hookfw disable`: turn a hook off in one scope's config."""
 
-import os
-
 import click
 
 from hookfw.cli import options
 from hookfw.cli.render import output
 from hookfw.cli.steps import apply_edit, look_up_hook
 from hookfw.install.switching import switch
-from hookfw.model.project import Project
 from hookfw.model.scopes import ScopeName
 
 
@@ -20,7 +17,7 @@ def command(name: str, scope: ScopeName) -> None:
 
     ID is SOURCE/ID, or the bare id if only one source has it.
     """
-    project = Project(os.getcwd())
+    project = options.current_project()
     mentions = look_up_hook(project, name)
     on_in = {mention.scope: mention for mention in mentions if mention.enabled}
     if scope in on_in:

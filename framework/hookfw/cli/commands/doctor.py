@@ -1,6 +1,5 @@
 """`hookfw doctor`."""
 
-import os
 import sys
 
 import click
@@ -9,7 +8,6 @@ from hookfw.cli import options
 from hookfw.cli.render import output
 from hookfw.diagnosis.checkup import examine
 from hookfw.diagnosis.report import Report
-from hookfw.model.project import Project
 
 
 @click.command("doctor")
@@ -19,7 +17,7 @@ def command(as_json: bool) -> None:
 
     It repairs nothing. The exit code is 1 if there is a problem.
     """
-    report = examine(Project(os.getcwd()))
+    report = examine(options.current_project())
     if as_json:
         output.print_json(_as_data(report))
     else:

@@ -1,7 +1,5 @@
 """`hookfw enable`: turn a hook on in one scope's config."""
 
-import os
-
 import click
 
 from hookfw.base.errors import HookfwError
@@ -9,7 +7,6 @@ from hookfw.cli import options
 from hookfw.cli.render import output
 from hookfw.cli.steps import apply_edit, look_up_hook
 from hookfw.install.switching import switch
-from hookfw.model.project import Project
 from hookfw.model.scopes import ScopeName
 
 
@@ -18,7 +15,7 @@ from hookfw.model.scopes import ScopeName
 @options.scope
 def command(name: str, scope: ScopeName) -> None:
     """Turn a hook on. ID is SOURCE/ID, or the bare id if only one source has it."""
-    project = Project(os.getcwd())
+    project = options.current_project()
     mentions = look_up_hook(project, name)
     hook = next((mention for mention in mentions if mention.scope == scope), mentions[0])
     if hook.origin.source.repo == "local" and hook.scope != scope:

@@ -1,6 +1,5 @@
 """`hookfw explain`."""
 
-import os
 import sys
 from typing import BinaryIO
 
@@ -9,7 +8,6 @@ import click
 from hookfw.cli import options
 from hookfw.cli.render.explanation import show_explanation
 from hookfw.hosts import DEFAULT_HOST, HOST_NAMES, get_host
-from hookfw.model.project import Project
 from hookfw.replay.explanation import event_from, explain
 from hookfw.replay.replayable import check_names, current_hooks
 
@@ -31,7 +29,7 @@ def command(
     """
     if (text is None) == (file is None):
         raise click.UsageError("Give one command, in quotes, or --event FILE.")
-    project = Project(os.getcwd())
+    project = options.current_project()
     agent = get_host(host)
     event = event_from(text, file, agent, project)
     replayable = current_hooks(project)

@@ -8,6 +8,8 @@ from hookfw.base.errors import HookfwError, Place
 from hookfw.cli import options
 from hookfw.cli.render import output
 from hookfw.cli.steps import install
+from hookfw.config.edit import set_custom_hooks
+from hookfw.install.switching import custom_hooks_path, edit_config
 from hookfw.model.project import Project
 from hookfw.model.scopes import CLONE_SCOPES, MERGED_SCOPE, SCOPES, ScopeName
 
@@ -44,10 +46,9 @@ def _scope_with_config(project: Project, scope: ScopeName) -> ScopeName:
 
 
 def _set_custom_hooks(project: Project, scope: ScopeName, typed: str | None) -> None:
-    from hookfw.install.switching import custom_hooks_path, set_custom_hooks
-
     file = None if typed is None else custom_hooks_path(project, scope, typed)
     if file and file.startswith(os.pardir + os.sep):
         output.warn(f"{file} is outside the project, so other clones may not have it.")
-    if set_custom_hooks(project, scope, file):
-        output.say(f"Wrote {output.short_path(project.config_path(scope))}")
+    path = project.config_path(scope)
+    if edit_config(path, lambda text: set_custom_hooks(text, path, file)):
+        output.say(f"Wrote {output.short_path(path)}")

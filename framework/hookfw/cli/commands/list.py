@@ -1,6 +1,5 @@
 """`hookfw list`."""
 
-import os
 import sys
 
 import click
@@ -12,7 +11,6 @@ from hookfw.cli.render.progress import fetching
 from hookfw.compile.hooks import compile_hooks
 from hookfw.compile.scopes import load_scope
 from hookfw.install.receipts import clone_receipt
-from hookfw.model.project import Project
 from hookfw.model.scopes import CLONE_SCOPES, SCOPES
 
 
@@ -21,7 +19,7 @@ from hookfw.model.scopes import CLONE_SCOPES, SCOPES
 @options.as_json
 def command(available: bool, as_json: bool) -> None:
     """Show the hooks in the order they run: source, scope, status and params."""
-    project = Project(os.getcwd())
+    project = options.current_project()
     receipt = clone_receipt(project)
     scopes = [load_scope(project, name) for name in SCOPES]
     # Reading a source is harmless. Its code runs only once `install` has trusted it.

@@ -1,14 +1,11 @@
 """`hookfw replay`."""
 
-import os
-
 import click
 
 from hookfw.base.errors import HookfwError
 from hookfw.cli import options
 from hookfw.cli.render import calls, output
 from hookfw.hosts.claude.transcripts import transcripts_dir
-from hookfw.model.project import Project
 from hookfw.replay.history import History
 from hookfw.replay.replayable import check_names, current_hooks
 from hookfw.replay.tally import tally
@@ -32,7 +29,7 @@ def command(paths: tuple[str, ...], limit: int, included: tuple[str, ...], as_js
 
     PATH is a Claude Code transcript or a folder of them; the default is this project's.
     """
-    project = Project(os.getcwd())
+    project = options.current_project()
     replayable = current_hooks(project)
     check_names(included, replayable.hooks)
     history = History(project, paths)

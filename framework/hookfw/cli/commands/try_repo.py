@@ -1,6 +1,5 @@
 """`hookfw try-repo`."""
 
-import os
 import sys
 from typing import BinaryIO
 
@@ -18,7 +17,6 @@ from hookfw.config.load import normal_subdir
 from hookfw.config.model import Source
 from hookfw.config.urls import public_url
 from hookfw.hosts import get_host
-from hookfw.model.project import Project
 from hookfw.replay.explanation import event_from, explain
 from hookfw.replay.replayable import EVERY_HOOK, ReplayableHooks
 
@@ -48,7 +46,7 @@ def command(
     """
     if text is not None and file is not None:
         raise click.UsageError("Give a command or --event FILE, not both.")
-    project = Project(os.getcwd())
+    project = options.current_project()
     source = Source(url, Place(public_url(url)), None, rev, normal_subdir(subdir))
     with fetching() as allowed:
         defined = hooks_of_source(project, source, ids, allowed)

@@ -1,14 +1,11 @@
 """`hookfw uninstall`."""
 
-import os
-
 import click
 
 from hookfw.cli import options
 from hookfw.cli.render import output
 from hookfw.install.installation import uninstall
 from hookfw.install.receipts import clone_receipt
-from hookfw.model.project import Project
 from hookfw.model.scopes import SCOPES, ScopeName
 
 
@@ -16,7 +13,7 @@ from hookfw.model.scopes import SCOPES, ScopeName
 @options.scope
 def command(scope: ScopeName) -> None:
     """Remove hookfw's entries from the agent's settings. The config and the lock stay."""
-    project = Project(os.getcwd())
+    project = options.current_project()
     changed = uninstall(project, scope)
     for path in changed:
         output.say(f"Removed hookfw's entries from {output.short_path(path)}")

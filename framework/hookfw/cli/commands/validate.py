@@ -1,15 +1,13 @@
 """`hookfw validate`: check configs and manifests, with no network and none of their code run."""
 
-import os
 import sys
 
 import click
 
 from hookfw.authoring.validation import Report, check_file, default_files, files_to_check
-from hookfw.base.errors import HookfwError
+from hookfw.base.errors import HookfwError, Place
 from hookfw.cli import options
 from hookfw.cli.render import output
-from hookfw.model.project import Project
 
 
 @click.command("validate")
@@ -21,7 +19,7 @@ def command(paths: tuple[str, ...], as_json: bool) -> None:
     A PATH is a config, a manifest, or a folder that holds them. The default is the config of each
     scope, and the manifest here if there is one.
     """
-    files = files_to_check(paths) or default_files(Project(os.getcwd()))
+    files = files_to_check(paths) or default_files(options.current_project())
     reports = [check_file(file) for file in dict.fromkeys(files)]
     valid = not any(report.errors for report in reports)
     if as_json:
@@ -44,10 +42,10 @@ def _as_json(report: Report) -> dict[str, object]:
 
 
 def _problem(problem: HookfwError, report: Report) -> dict[str, object]:
-    place = problem.place
+    place = problem.place or Place(report.path)
     return {
-        "file": place.file if place else report.path,
-        "line": place.line if place and place.line else None,
+        "file": place.file,
+        "line": place.line or None,
         "message": problem.message,
         "hint": problem.hint,
     }

@@ -49,7 +49,7 @@ def progress(history: History) -> Iterator[Progress]:
             click.echo("\r\x1b[K", err=True, nl=False)
 
 
-def extent(history: History) -> str:
+def calls_and_transcripts(history: History) -> str:
     calls, files = history.seen["calls"], len(history.transcripts)
     return f"{output.count(calls, 'call')} in {output.count(files, 'transcript')}"
 
@@ -88,7 +88,7 @@ def skipped_lines(skipped: dict[str, str]) -> list[str]:
 
 def show_tally(found: Tally, history: History) -> None:
     totals = ", ".join(f"{count:,} {OUTCOMES[kind]}" for kind, count in found.decisions.items())
-    output.say(f"Replayed {extent(history)}: {totals}.\n")
+    output.say(f"Replayed {calls_and_transcripts(history)}: {totals}.\n")
     for hook, verdicts in found.by_hook.items():
         for verdict, examples in sorted(verdicts.items()):
             _show_examples(hook, verdict, examples)
@@ -107,8 +107,8 @@ def _show_examples(hook: Hook, verdict: str, examples: CallCounter) -> None:
         output.say(f"  {spell_counted(example)}")
         if verdict == "error":
             output.say(f"    {one_line(example.message)}")
-    if examples.kept and examples.not_kept:
-        output.say(f"  and {examples.not_kept:,} more")
+    if examples.kept and (more := examples.count - sum(one.count for one in examples.kept)):
+        output.say(f"  and {more:,} more")
     output.say()
 
 

@@ -23,9 +23,8 @@ def show_explanation(found: Explanation, as_json: bool) -> None:
     for path in found.reads:
         output.say(f"  reads   {output.short_path(path)}")
     for write in found.writes:
-        output.say(
-            f"  {'deletes' if write.deleted else 'writes':7} {output.short_path(write.path)}"
-        )
+        verb = "deletes" if write.deleted else "writes"
+        output.say(f"  {verb:7} {output.short_path(write.path)}")
     output.say()
     _show_responses(found.responses)
     for line in skipped_lines(found.replayable.skipped):

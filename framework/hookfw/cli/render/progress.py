@@ -15,14 +15,10 @@ from hookfw.store.request import SourceRequest
 
 @contextmanager
 def fetching(sources: list[str] | None = None, run_code: bool = True) -> Iterator[Permissions]:
-    """Permissions for a compile that a person watches: progress is shown, and git may prompt."""
-    with fetch_progress() as progress:
-        yield Permissions(sources, run_code, sys.stdin.isatty(), progress=progress)
+    """Permissions for a compile that a person watches: progress is shown, and git may prompt.
 
-
-@contextmanager
-def fetch_progress() -> Iterator[Callable[[SourceRequest], None]]:
-    """A `progress` callback for `fetch_all`. Nothing is shown, or imported, until it is called."""
+    Nothing is shown, or imported, until a source is fetched.
+    """
     with ExitStack() as cleanup:
 
         @cache
@@ -31,7 +27,10 @@ def fetch_progress() -> Iterator[Callable[[SourceRequest], None]]:
                 return cleanup.enter_context(_bar())
             return lambda name: click.echo(f"Fetching {name}", err=True)
 
-        yield lambda source: display()(one_line(f"{without_secrets(source.repo)} at {source.rev}"))
+        def progress(source: SourceRequest) -> None:
+            display()(one_line(f"{without_secrets(source.repo)} at {source.rev}"))
+
+        yield Permissions(sources, run_code, sys.stdin.isatty(), progress=progress)
 
 
 @contextmanager

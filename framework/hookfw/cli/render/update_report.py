@@ -77,12 +77,11 @@ def _summary(replayed: Difference) -> str:
         for change, examples in replayed.changes.items()
         if examples.count or change in ALWAYS_STATED
     ]
-    return f"Replayed {calls.extent(replayed.history)}: {', '.join(counts)}."
+    return f"Replayed {calls.calls_and_transcripts(replayed.history)}: {', '.join(counts)}."
 
 
 def _sections(replayed: Difference) -> list[tuple[str, list[str]]]:
-    changes = replayed.changes.items()
-    return [(change.capitalize(), _calls(one)) for change, one in changes if one.count]
+    return [(name.capitalize(), _calls(one)) for name, one in replayed.changes.items() if one.count]
 
 
 def _calls(examples: CallCounter) -> list[str]:
