@@ -66,8 +66,9 @@ def try_event(
     event = get_host().read(sample_payload(given, project_dir), project_dir)
     event.known_branch = branch
     # Hooks inherit the environment. In a git hook, ours points at the caller's repo.
+    variables = clean_environment() | get_host().variables(project_dir)
     with (
-        patch.dict(os.environ, clean_environment() | get_host().variables(project_dir), clear=True),
+        patch.dict(os.environ, variables, clear=True),
         _scratch_folder() as state,
         closing(Runner(state)) as runner,
     ):

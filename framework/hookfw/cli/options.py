@@ -1,12 +1,14 @@
 """What several commands take as input: options, and the project that they run in."""
 
 import os
+from functools import partial
 
 import click
 
 from hookfw.model.project import Project
 from hookfw.model.scopes import DEFAULT_SCOPE, SCOPES
 
+number = partial(click.option, type=click.IntRange(min=0), metavar="N")
 scope = click.option(
     "--scope",
     type=click.Choice(list(SCOPES)),

@@ -9,6 +9,7 @@ from hookfw.compile.hooks import Compiled, with_last_good
 from hookfw.compile.origins import Unreachable
 from hookfw.config.lock import save_lock
 from hookfw.config.manifest import BUILTIN_GROUPS, MANIFEST_NAME
+from hookfw.model.hook import Hook
 from hookfw.model.plan import RETRY_SECONDS, Plan
 from hookfw.model.project import Project
 
@@ -24,9 +25,9 @@ def start_plan(project: Project | None) -> Plan:
     return plan
 
 
-def fill_plan(plan: Plan, compiled: Compiled, last: Plan | None) -> None:
+def fill_plan(plan: Plan, compiled: Compiled, last: list[Hook]) -> None:
     """Add the hooks. One that cannot run now is taken from the last plan, if it ran there."""
-    plan.hooks = with_last_good(compiled.hooks, last.hooks if last else [])
+    plan.hooks = with_last_good(compiled.hooks, last)
     plan.watched = {**compiled.watched, **plan.watched}
     off = [hook.name for hook in plan.hooks if hook.is_unavailable]
     outcome = f"Not running: {', '.join(off)}." if off else "The last good hooks still hold."

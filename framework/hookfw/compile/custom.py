@@ -76,9 +76,7 @@ def _report(path: str, root: str, project_root: str) -> None:
             }
         except BaseException as error:
             report = _failure(error, path)
-        new = [
-            module for name, module in list(sys.modules.items()) if before.get(name) is not module
-        ]
+        new = [one for name, one in list(sys.modules.items()) if before.get(name) is not one]
         files = [*report.get("files", []), *(getattr(module, "__file__", "") for module in new)]
         report["files"] = [file for file in files if _is_beside(file or "", folder)]
         json.dump(report, channel, default=str)

@@ -72,9 +72,8 @@ def compile_origins(
     for choice in merge(origins):
         hooks = compiled.hooks if choice.use.enabled else compiled.disabled
         hooks.append(_hook(compiled, choice, allowed))
-    compiled.watched |= {
-        path: signature(path) for hook in compiled.hooks for path in _cached_files(hook)
-    }
+    for hook in compiled.hooks:
+        compiled.watched |= {path: signature(path) for path in _cached_files(hook)}
     return compiled
 
 

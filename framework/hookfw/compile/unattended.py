@@ -31,17 +31,18 @@ def compile_trusted(
 ) -> Compiled | None:
     """Fill the plan from the trusted scopes and sources. None if a config has a mistake."""
     trusted = trusted_scopes(installed)
-    earlier = last and Plan(last.root, [hook for hook in last.hooks if _was_live(hook, trusted)])
-    scopes, broken = _load_scopes(project, trusted, earlier)
+    in_scope = [hook for hook in last.hooks if hook.scope in trusted] if last else []
+    live = [hook for hook in in_scope if not hook.is_unavailable or hook.fails_closed]
+    scopes, broken = _load_scopes(project, trusted, live)
     compiled = compile_hooks(project, scopes, Permissions(sources, deadline=FETCH_SECONDS))
-    fill_plan(plan, compiled, earlier)
+    fill_plan(plan, compiled, live)
     plan.news += [note for origin in compiled.origins for note in origin.notes]
     errors = [*broken.values(), *map(str, compiled.errors)]
     if not errors:
         plan.news += _changes(last.hooks, plan.hooks) if last else []
         return compiled
-    if earlier and earlier.hooks:
-        plan.hooks, outcome = earlier.hooks, "The last good plan holds until this is fixed."
+    if live:
+        plan.hooks, outcome = live, "The last good plan holds until this is fixed."
     else:
         plan.hooks += [h for name in broken for h in _refusals(project, name, broken[name])]
         outcome = "The other hooks still run."
@@ -49,12 +50,8 @@ def compile_trusted(
     return None
 
 
-def _was_live(hook: Hook, trusted: list[ScopeName]) -> bool:
-    return hook.scope in trusted and (not hook.is_unavailable or hook.fails_closed)
-
-
 def _load_scopes(
-    project: Project, names: list[ScopeName], last: Plan | None
+    project: Project, names: list[ScopeName], live: list[Hook]
 ) -> tuple[list[Scope], dict[ScopeName, str]]:
     """The scopes that can be read, and why the others cannot."""
     scopes, broken = [], {}
@@ -65,8 +62,7 @@ def _load_scopes(
             broken[name] = describe(problem)
             continue
         # Should the lock be lost, what has been running stays pinned.
-        hooks = [hook for hook in last.hooks if hook.scope == name] if last else []
-        running = {(hook.repo, hook.rev): hook.commit for hook in hooks if hook.commit}
+        running = {(h.repo, h.rev): h.commit for h in live if h.scope == name and h.commit}
         scopes.append(replace(scope, pins=scope.pins or running))
     return scopes, broken
 
@@ -89,7 +85,7 @@ def add_untrusted(plan: Plan, project: Project) -> None:
     problem = f"This project's hooks are off until you run `hookfw install` in {project.root}."
     plan.problems.append(problem)
     refusal = "This project requires its hooks. Ask the user to run `hookfw install` in it."
-    scopes, broken = _load_scopes(project, names, None)
+    scopes, broken = _load_scopes(project, names, [])
     for hook in compile_hooks(project, scopes, DATA_ONLY).hooks:
         if hook.fails_closed:
             plan.hooks.append(hook.made_unavailable(refusal))

@@ -1,6 +1,6 @@
 """`hookfw doctor`: check each step that an event passes, then send a test event through all."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from hookfw.base.errors import HookfwError, Place
@@ -41,10 +41,14 @@ def examine(project: Project) -> Report:
         stray = HookfwError("This file is not read.", Place(project.stray_config), hint)
         report.add("bad-config", [stray])
     plan = load_plan(project.plan_path)
-    scopes = [
-        check_sources(project, scope, plan.hooks if plan else (), report)
-        for scope in _readable_scopes(project, report)
-    ]
+    scopes = []
+    for name in SCOPES:
+        try:
+            scope = load_scope(project, name)
+        except HookfwError as problem:
+            report.add("bad-config", [problem])
+        else:
+            scopes.append(check_sources(project, scope, plan.hooks if plan else (), report))
     hooks = _check_hooks(project, _trusted(project, scopes, report), report)
     hosts = _check_hosts(project, scopes, hooks, report)
     if hosts and report.has(*REPAIRED_BY_COMPILE) and not (plan and plan.is_fresh()):
@@ -54,14 +58,6 @@ def examine(project: Project) -> Report:
             _probe(project, host, hooks, report)
     _note_quiet_hooks(hooks, report)
     return report
-
-
-def _readable_scopes(project: Project, report: Report) -> Iterator[Scope]:
-    for name in SCOPES:
-        try:
-            yield load_scope(project, name)
-        except HookfwError as problem:
-            report.add("bad-config", [problem])
 
 
 def _trusted(project: Project, scopes: list[Scope], report: Report) -> list[Scope]:
@@ -98,9 +94,8 @@ def _check_hosts(
         covered = hooks if traits.in_clone else [hook for hook in hooks if hook.scope == name]
         is_used = project.has_config(*CLONE_SCOPES) if traits.merged else project.has_config(name)
         for target in targets_for(project, name, scopes, covered):
-            by_host.setdefault(target.host, []).append(
-                target if is_used else replace(target, hooks=None)
-            )
+            wanted = target if is_used else replace(target, hooks=None)
+            by_host.setdefault(target.host, []).append(wanted)
     started = []
     for host, targets in by_host.items():
         is_named = any(target.hooks is not None for target in targets)

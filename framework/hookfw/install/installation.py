@@ -44,7 +44,8 @@ def install(project: Project, scope: ScopeName, allowed: Permissions, *, locked:
         raise compiled.errors[0]
     with receipt_lock(project, scope):
         receipt = receipt_for(project, scope)
-        fill_plan(plan, compiled, load_plan(project.plan_path) if receipt.exists else None)
+        last = load_plan(project.plan_path) if receipt.exists else None
+        fill_plan(plan, compiled, last.hooks if last else [])
         staged = entries.stage(_targets(project, scope, compiled, plan, locked), receipt)
         written = save_pins(project, compiled, plan)
         write_launcher()

@@ -38,9 +38,8 @@ class Mention:
 def known_origins(project: Project, allowed: Permissions) -> list[Origin]:
     """The sources of every scope, and the built-ins, which can be enabled without being listed."""
     builtins = Scope("", Config("", [Source("builtin", Place("builtin"), [])]), {})
-    return load_origins(
-        project, [*(load_scope(project, name) for name in SCOPES), builtins], allowed
-    )
+    scopes = [load_scope(project, name) for name in SCOPES]
+    return load_origins(project, [*scopes, builtins], allowed)
 
 
 def find_hook(project: Project, origins: list[Origin], name: str) -> list[Mention]:

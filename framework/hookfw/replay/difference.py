@@ -84,9 +84,7 @@ def _hooks_with(project: Project, proposal: Proposal, text: str, pins: Pins) -> 
         for name in trusted_scopes(receipt.exists)
     ]
     compiled = compile_hooks(project, scopes, Permissions(receipt.sources))
-    return ReplayableHooks(
-        compiled.hooks, [str(problem) for problem in (*compiled.errors, *compiled.gaps)]
-    )
+    return ReplayableHooks(compiled.hooks, list(map(str, compiled.errors + compiled.gaps)))
 
 
 def _changes(old: list[Finding], new: list[Finding]) -> Iterator[tuple[str, Finding]]:

@@ -21,7 +21,7 @@ FAILING_SECONDS = 30
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """What one hook said. `verdict` is `error` for a failure."""
+    """What one hook said of one call. `verdict` is `error` for a failure."""
 
     hook: Hook
     verdict: str

@@ -10,6 +10,8 @@ from hookfw.config.params import resolve_params
 from hookfw.languages import get_language
 from hookfw.store.digests import describe_files
 
+NOWHERE = Place("")  # one object, since places compare by identity
+
 
 @dataclass(frozen=True)
 class Release:
@@ -84,7 +86,7 @@ def breakages(uses: list[Use], old: Release | None, new: Release, rev: str) -> l
 
 def _behaviour(definition: Definition) -> Definition:
     """A definition, less its examples and the lines it is written on."""
-    return replace(definition, place=Place(""), entry_place=None, examples=[])
+    return replace(definition, place=NOWHERE, entry_place=None, examples=[])
 
 
 def _entry_files(definition: Definition, release: Release, files: set[str]) -> set[str]:

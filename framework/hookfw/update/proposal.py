@@ -1,13 +1,12 @@
 """What `autoupdate` would do to one scope, worked out as data before anything is written."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from hookfw.base.errors import HookfwError, Place, did_you_mean
 from hookfw.base.files import write_text
-from hookfw.compile.origins import Permissions
 from hookfw.config import edit
 from hookfw.config.load import load_config, parse_config
 from hookfw.config.lock import Pins, load_lock, save_lock
@@ -79,16 +78,18 @@ def propose(
     project: Project,
     scope: ScopeName,
     rules: ReleaseRules,
-    repos: Sequence[str],
-    allowed: Permissions,
-    jobs: int | None,
+    repos: Sequence[str] = (),
+    *,
+    interactive: bool = False,
+    jobs: int | None = None,
+    progress: Callable[[SourceRequest], None] | None = None,
 ) -> Proposal:
     """Work out the updates. This writes only to the cache, and runs none of a source's code."""
-    path = project.config_path(scope)
+    path, lock_path = project.config_path(scope), project.lock_path(scope)
     if not os.path.exists(path):
         hint = "Run `hookfw init`, or choose another with `--scope`."
         raise HookfwError(f"There is no {scope} config.", Place(path), hint)
-    text, pins = document.read_file(path), load_lock(project.lock_path(scope))
+    text, pins = document.read_file(path), load_lock(lock_path)
     config = parse_config(text, path)
     updates = _selected(config, project.sources_base(path), pins, repos)
 
@@ -96,14 +97,12 @@ def propose(
         frozen = edit.frozen_tag(text, path, index) if "frozen:" in text else None
         return ReleaseChoice(updates[index].wanted, frozen, rules, access)
 
-    choices = for_each(updates, find_release, interactive=allowed.interactive, jobs=jobs)
+    choices = for_each(updates, find_release, interactive=interactive, jobs=jobs)
     for index, choice in choices.items():
         _record_choice(updates[index], choice, pins)
     moving = [update for update in updates.values() if update.status == "updated"]
     wanted = [source for update in moving for source in update.old_and_new()]
-    fetched = fetch_all(
-        wanted, interactive=allowed.interactive, jobs=jobs, progress=allowed.progress
-    )
+    fetched = fetch_all(wanted, interactive=interactive, jobs=jobs, progress=progress)
     elsewhere = _uses_in_other_scopes(project, scope)
     for update in moving:
         uses = elsewhere.get(identity(update.source, update.wanted.base), [])
@@ -111,7 +110,6 @@ def propose(
     _hold_shared_pins(moving)
     new_text = _edited(text, path, moving)
     new_pins = _repinned(pins, parse_config(new_text, path), moving)
-    lock_path = project.lock_path(scope)
     return Proposal(scope, path, lock_path, list(updates.values()), text, new_text, pins, new_pins)
 
 
@@ -129,11 +127,9 @@ def write(proposal: Proposal) -> None:
 
 def _selected(config: Config, base: str, pins: Pins, repos: Sequence[str]) -> dict[int, Update]:
     updates = {
-        index: Update(
-            index, source, SourceRequest(source.repo, source.rev, base, pins.get(_key(source)))
-        )
-        for index, source in enumerate(config.sources)
-        if source.is_git
+        index: Update(index, one, SourceRequest(one.repo, one.rev, base, pins.get(_key(one))))
+        for index, one in enumerate(config.sources)
+        if one.is_git
     }
     for repo in repos:
         if not any(_is_named(update, repo) for update in updates.values()):

@@ -1,5 +1,6 @@
 """`hookfw autoupdate`"""
 
+import os
 import sys
 from typing import Any
 
@@ -23,12 +24,8 @@ from hookfw.update.releases import ReleaseRules
 @click.option("--freeze", is_flag=True, help="Write commit ids, with the tag in a comment.")
 @click.option("--bleeding-edge", is_flag=True, help="Take the default branch's newest commit.")
 @click.option("--pre", is_flag=True, help="Take pre-releases too.")
-@click.option(
-    "--cooldown-days",
-    type=click.IntRange(min=0),
-    default=0,
-    metavar="N",
-    help="Pass over releases that are less than N days old.",
+@options.number(
+    "--cooldown-days", default=0, help="Pass over releases that are less than N days old."
 )
 @click.option(
     "--replay",
@@ -63,7 +60,7 @@ def command(
     jobs: int | None,
     scope: ScopeName,
     as_json: bool,
-    **rules: Any,
+    **release_options: Any,
 ) -> None:
     """Move each source to its newest release.
 
@@ -77,8 +74,12 @@ def command(
     project = options.current_project()
     if replay:
         require_trust(project, scope)
+    rules = ReleaseRules(**release_options)
     with fetching() as allowed:
-        proposal = propose(project, scope, ReleaseRules(**rules), repos, allowed, jobs)
+        progress = allowed.progress
+        proposal = propose(
+            project, scope, rules, repos, interactive=os.isatty(0), jobs=jobs, progress=progress
+        )
     replayed = None
     if replay and proposal.has_updates:
         history = History(project, transcripts)

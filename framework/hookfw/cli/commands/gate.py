@@ -1,11 +1,10 @@
 """`hookfw gate`."""
 
-import os
-
 import click
 
 from hookfw.base.children import run_in_terminal
 from hookfw.base.errors import HookfwError
+from hookfw.cli import options
 from hookfw.cli.render import output
 from hookfw.model.project import Project
 from hookfw.policies.workflow.gate import NO_COMMANDS
@@ -20,7 +19,7 @@ _FILES_NAMED = 5
 @click.command("gate")
 def command() -> None:
     """Run require-gate's commands and, if all succeed, record a pass for this exact tree."""
-    project = Project(os.getcwd())
+    project = options.current_project()
     if project.worktree is None:
         raise HookfwError("The gate needs a git repository, and this folder is not in one.")
     checks = _checks(project)

@@ -4,7 +4,6 @@ import json
 import os
 import time
 from collections import deque
-from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -12,6 +11,7 @@ import click
 
 from hookfw.base.json_types import LogRecord
 from hookfw.base.text import one_line
+from hookfw.cli import options
 from hookfw.cli.render import output
 from hookfw.cli.render.calls import COLOURS, spell_call
 from hookfw.decisions.log import Reader, time_of
@@ -50,35 +50,31 @@ def _project(_context: object, _option: object, path: str | None) -> str:
 @click.option("--session", metavar="ID", default="", help="A session's id, or the start of it.")
 @click.option("--since", metavar="TIME", callback=_moment, help="30m, 2h, 7d, or a date or time.")
 @click.option("--until", metavar="TIME", callback=_moment, help="Only what came before this.")
-@click.option("-n", "--limit", type=click.IntRange(min=0), metavar="N", help="Only the last N.")
+@options.number("-n", "--limit", help="Only the last N.")
 @click.option("-f", "--follow", is_flag=True, help="Go on printing decisions as they are made.")
 @click.option("--json", "as_json", is_flag=True, help="Print each record as one line of JSON.")
 def command(limit: int | None, follow: bool, as_json: bool, **filters: Any) -> None:
     """Show past decisions in every project, oldest first."""
     query, reader = Query(**filters), Reader()
-    records: Iterable[LogRecord] = filter(query.matches, reader.new_records())
-    shown = _show(records if limit is None else deque(records, limit), as_json)
+    records = filter(query.matches, reader.new_records())
+    shown = False
+    for record in records if limit is None else deque(records, limit):
+        _show(record, as_json)
+        shown = True
     if not (shown or follow or as_json):
         ending = "has been logged yet" if query == Query() and limit != 0 else "matches"
         click.echo(f"No decision {ending}.", err=True)
     with suppress(KeyboardInterrupt):
         while follow:
             time.sleep(POLL_SECONDS)
-            _show(filter(query.matches, reader.new_records()), as_json)
+            for record in filter(query.matches, reader.new_records()):
+                _show(record, as_json)
 
 
-def _show(records: Iterable[LogRecord], as_json: bool) -> bool:
-    shown = False
-    for record in records:
-        shown = True
-        if as_json:
-            click.echo(json.dumps(record))
-        else:
-            _show_record(record)
-    return shown
+def _show(record: LogRecord, as_json: bool) -> None:
+    if as_json:
+        return click.echo(json.dumps(record))
 
-
-def _show_record(record: LogRecord) -> None:
     def field(name: str) -> str:
         return one_line(str(record.get(name) or ""))
 

@@ -13,18 +13,14 @@ from hookfw.replay.tally import tally
 
 @click.command("replay")
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(exists=True))
-@click.option(
-    "--examples",
-    "limit",
-    type=click.IntRange(min=0),
-    default=5,
-    show_default=True,
-    metavar="N",
-    help="Show up to N calls for each hook and verdict.",
+@options.number(
+    "--examples", default=5, show_default=True, help="Show up to N calls for each hook and verdict."
 )
 @options.include
 @options.as_json
-def command(paths: tuple[str, ...], limit: int, included: tuple[str, ...], as_json: bool) -> None:
+def command(
+    paths: tuple[str, ...], examples: int, included: tuple[str, ...], as_json: bool
+) -> None:
     """Show what today's hooks would say of past tool calls. None of the calls is run.
 
     PATH is a Claude Code transcript or a folder of them; the default is this project's.
@@ -39,7 +35,7 @@ def command(paths: tuple[str, ...], limit: int, included: tuple[str, ...], as_js
         raise HookfwError(f"There are no transcripts in {where}.", hint=hint)
     output.problems(replayable.problems)
     with calls.progress(history) as progress:
-        found = tally(replayable, history.events(progress), included, limit)
+        found = tally(replayable, history.events(progress), included, examples)
     if not history.seen["calls"] and (counts := calls.passed_over(history)):
         hint = "A transcript is Claude Code's record of a session, in JSON Lines."
         raise HookfwError(f"No tool call was found. {counts[0]}", hint=hint)

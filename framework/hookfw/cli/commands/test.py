@@ -5,7 +5,6 @@ import os
 import click
 
 from hookfw.authoring.finding import hooks_at, nearest_hook_folder
-from hookfw.authoring.sample_runs import run_examples
 from hookfw.cli import options
 from hookfw.cli.render import output
 from hookfw.cli.render.examples import show_examples
@@ -23,5 +22,5 @@ def command(path: str | None, as_json: bool) -> None:
     found = hooks_at(os.path.abspath(path) if path else nearest_hook_folder())
     for defined in found:
         output.problems(defined.warnings, defined.errors)
-    if not show_examples(found, run_examples(found), as_json):
+    if not show_examples(found, as_json):
         raise SystemExit(1)

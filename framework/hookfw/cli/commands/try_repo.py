@@ -6,7 +6,6 @@ from typing import BinaryIO
 import click
 
 from hookfw.authoring.finding import hooks_of_source
-from hookfw.authoring.sample_runs import run_examples
 from hookfw.base.errors import Place
 from hookfw.cli import options
 from hookfw.cli.render import output
@@ -52,7 +51,7 @@ def command(
         defined = hooks_of_source(project, source, ids, allowed)
     output.problems(defined.warnings, defined.errors)
     if text is None and file is None:
-        sys.exit(0 if show_examples([defined], run_examples([defined]), as_json) else 1)
+        sys.exit(0 if show_examples([defined], as_json) else 1)
     event = event_from(text, file, get_host(), project)
     found = explain(ReplayableHooks(defined.hooks), event, get_host().parts(event), [EVERY_HOOK])
     show_explanation(found, as_json)

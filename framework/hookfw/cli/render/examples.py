@@ -1,8 +1,8 @@
 """The results of hooks' examples, for `test` and `try-repo`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from hookfw.authoring.sample_runs import Outcome, Trial
+from hookfw.authoring.sample_runs import Outcome, Trial, run_examples
 from hookfw.base.text import one_line
 from hookfw.cli.render import output
 from hookfw.compile.defined_hooks import DefinedHooks
@@ -13,12 +13,10 @@ from hookfw.model.hook import Hook
 DETAIL_LINES = 20
 
 
-def show_examples(
-    found: Sequence[DefinedHooks], results: Iterable[tuple[Hook, list[Trial]]], as_json: bool
-) -> bool:
-    """Print each result as it comes. Return whether all passed and every hook could be run."""
+def show_examples(found: Sequence[DefinedHooks], as_json: bool) -> bool:
+    """Run the examples and print each result. Return whether all ran and passed."""
     trials: list[Trial] = []
-    for hook, own in results:
+    for hook, own in run_examples(found):
         trials += own
         if not as_json:
             _show_hook(hook, own)

@@ -141,11 +141,9 @@ def _spell(position: PinnedRev, with_commit: bool = False) -> str:
 def _details(update: Update) -> list[str]:
     changes = update.changes
     files, more = changes.other_files[:FILES_SHOWN], len(changes.other_files) - FILES_SHOWN
-    added = (
-        "added, on through `hooks: all`" if update.source.hooks is None else "added, not enabled"
-    )
+    fate = "on through `hooks: all`" if update.source.hooks is None else "not enabled"
     rows = {
-        added: changes.added,
+        f"added, {fate}": changes.added,
         "removed": changes.removed,
         "changed": changes.changed,
         "other files changed": [*files, f"and {more} more"] if more > 0 else files,
