@@ -53,19 +53,15 @@ class Reader:
         self._offsets: dict[bytes, int] = {}
 
     def new_records(self) -> Iterator[LogRecord]:
-        # Opened newest first, the way rotation moves them, so that none slips past.
-        logs = []
-        try:
-            for path in _paths():
-                try:
-                    logs.append(open(path, "rb"))  # noqa: SIM115
-                except FileNotFoundError:
-                    continue
+        from contextlib import ExitStack, suppress
+
+        with ExitStack() as opened:
+            logs = []
+            for path in _paths():  # newest first, the way rotation moves them: none slips past
+                with suppress(FileNotFoundError):
+                    logs.append(opened.enter_context(open(path, "rb")))
             for log in reversed(logs):
                 yield from self._read(log)
-        finally:
-            for log in logs:
-                log.close()
 
     def _read(self, log: BinaryIO) -> Iterator[LogRecord]:
         first_line = log.readline()

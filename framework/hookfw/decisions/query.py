@@ -31,25 +31,15 @@ class Query:
     until: float | None = None
 
     def matches(self, record: LogRecord) -> bool:
+        hook, moment = str(record.get("hook")), time_of(record)
+        names = (hook, hook.partition("/")[2])
+        is_audit = record.get("mode") == "audit" and "audit" in self.verdicts
         return (
-            self._has_hook(str(record.get("hook")))
-            and self._has_verdict(record)
+            (not self.hooks or any(globs.matches(one, n) for one in self.hooks for n in names))
+            and (not self.verdicts or is_audit or record.get("verdict") in self.verdicts)
             and (not self.project or _is_within(str(record.get("project")), self.project))
             and str(record.get("session")).startswith(self.session)
-            and self._has_time(time_of(record))
-        )
-
-    def _has_hook(self, name: str) -> bool:
-        names = (name, name.partition("/")[2])
-        return not self.hooks or any(globs.matches(one, n) for one in self.hooks for n in names)
-
-    def _has_verdict(self, record: LogRecord) -> bool:
-        is_audit = record.get("mode") == "audit" and "audit" in self.verdicts
-        return not self.verdicts or is_audit or record.get("verdict") in self.verdicts
-
-    def _has_time(self, moment: float | None) -> bool:
-        return (
-            moment is not None
+            and moment is not None
             and (self.since is None or moment >= self.since)
             and (self.until is None or moment < self.until)
         )

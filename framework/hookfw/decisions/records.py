@@ -23,13 +23,8 @@ SUBJECT_KEYS = ("command", "file_path", "notebook_path", "url", "path", "pattern
 
 def log(judgement: Judgement, host_name: str) -> None:
     shared = _event_fields(judgement.original, host_name)
-    append(
-        [
-            {**shared, **_hook_fields(result), **finding}
-            for result in judgement.results
-            for finding in _findings(judgement, result)
-        ]
-    )
+    found = [(one, finding) for one in judgement.results for finding in _findings(judgement, one)]
+    append([{**shared, **_hook_fields(result), **finding} for result, finding in found])
 
 
 def log_unjudged(event: Event, host_name: str, answer: Answer) -> None:

@@ -6,9 +6,7 @@ A host's `__init__.py` defines `FOLDER`, a `SettingsFolder`, and its `host.py` d
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hookfw.hosts.host import Host, SettingsFolder
+from hookfw.hosts.host import Host, SettingsFolder
 
 HOST_NAMES = ("claude", "codex", "gemini")
 DEFAULT_HOST = HOST_NAMES[0]  # hooks see every host's events in this one's format

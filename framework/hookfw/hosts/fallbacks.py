@@ -1,7 +1,5 @@
 """Replies for hosts that can only refuse: they cannot ask, defer or edit a tool's output."""
 
-from __future__ import annotations
-
 from hookfw.api.event import Event
 from hookfw.base import fastjson
 from hookfw.base.text import shorten

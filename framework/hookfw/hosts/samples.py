@@ -33,15 +33,9 @@ def sample_payload(given: JsonObject, cwd: str) -> Payload:
         **given,
     }
     if "tool_input" in payload and not payload.get("tool_name", "").startswith("mcp__"):
-        payload["tool_input"] = _with_absolute_paths(payload["tool_input"], payload["cwd"])
+        fields = payload["tool_input"] = dict(payload["tool_input"])
+        for key in ("file_path", "notebook_path"):  # a host resolves these before any hook runs
+            if isinstance(fields.get(key), str):
+                path = os.path.join(payload["cwd"], os.path.expanduser(fields[key]))
+                fields[key] = os.path.normpath(path)
     return cast(Payload, payload)
-
-
-def _with_absolute_paths(tool_input: JsonObject, cwd: str) -> JsonObject:
-    """A host resolves these before any hook sees them."""
-    resolved = {
-        key: os.path.normpath(os.path.join(cwd, os.path.expanduser(path)))
-        for key in ("file_path", "notebook_path")
-        if isinstance(path := tool_input.get(key), str)
-    }
-    return {**tool_input, **resolved}

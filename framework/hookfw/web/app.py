@@ -2,7 +2,9 @@
 
 import secrets
 import time
+from collections import deque
 from collections.abc import Callable
+from dataclasses import asdict
 from pathlib import Path
 
 from starlette.applications import Starlette
@@ -16,14 +18,16 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from hookfw.base.json_types import JsonObject
 from hookfw.web.decisions import Decisions, Query
-from hookfw.web.events import Received, RecentEvents, read_event
+from hookfw.web.events import EVENTS_KEPT, Received, read_event
 
 EVENTS_PATH = "/claude_code/hooks"
 LARGEST_BODY = 64 << 20
 _FILTERS = ("period", "search", "group", "hook", "project")
 _STATIC = Path(__file__).with_name("static")
 _LOOPBACK_NAMES = ("127.0.0.1", "localhost", "[::1]")
+_WRONG_TOKEN = "Open the address that `hookfw serve` printed, token and all.\n"
 _SAFETY_HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
@@ -37,67 +41,55 @@ _SAFETY_HEADERS = {
 
 
 def create_app(token: str, on_event: Callable[[Received], None]) -> Starlette:
-    site = _Site(token, on_event)
-    routes = [
-        Route(EVENTS_PATH, site.receive, methods=["POST"]),
-        Route("/", site.page),
-        Route("/data/status", site.status),
-        Route("/data/events", site.recent_events),
-        Route("/data/decisions", site.report),
-        Mount("/static", StaticFiles(directory=_STATIC)),
-    ]
-    return Starlette(routes=routes, middleware=[Middleware(_OwnPagesOnly)])
+    events: deque[JsonObject] = deque(maxlen=EVENTS_KEPT)  # newest first
+    decisions = Decisions()
 
+    def event_count() -> int:
+        return events[0]["id"] if events else 0
 
-class _Site:
-    def __init__(self, token: str, on_event: Callable[[Received], None]) -> None:
-        self._token = token
-        self._on_event = on_event
-        self._events = RecentEvents()
-        self._decisions = Decisions()
-
-    async def receive(self, request: Request) -> Response:
+    async def receive(request: Request) -> Response:
         try:
             received = await run_in_threadpool(read_event, await _body(request))
         except ValueError as problem:
             raise HTTPException(400, f"The body is not a JSON event: {problem}\n") from None
-        self._events.add(received.summary)
-        self._on_event(received)
+        events.appendleft({"id": event_count() + 1, **asdict(received.summary)})
+        on_event(received)
         return JSONResponse({})
 
-    async def page(self, request: Request) -> Response:
-        self._require_token(request)
-        return FileResponse(_STATIC / "index.html")
-
-    async def status(self, request: Request) -> Response:
+    def status(_: Request) -> Response:
         """Counters that tell the page what to fetch again."""
-        self._require_token(request)
         problem = ""
         try:
-            self._decisions.catch_up()
+            decisions.catch_up()
         except OSError as error:
             problem = f"The decision log cannot be read: {error.strerror}."
-        counts = {"events": self._events.count, "decisions": self._decisions.count}
+        counts = {"events": event_count(), "decisions": decisions.count}
         return JSONResponse({**counts, "minute": time.time() // 60, "problem": problem})
 
-    async def recent_events(self, request: Request) -> Response:
-        self._require_token(request)
-        return JSONResponse(self._events.newest_first())
-
-    async def report(self, request: Request) -> Response:
-        self._require_token(request)
-        asked = request.query_params
-        filters = {key: asked.get(key, "") for key in _FILTERS}
-        rows = asked.get("rows", "")
+    def report(request: Request) -> Response:
+        filters = {key: request.query_params.get(key, "") for key in _FILTERS}
+        rows = request.query_params.get("rows", "")
         limit = int(rows[:9]) if rows.isdecimal() else Query.rows
-        return JSONResponse(self._decisions.report(Query(**filters, rows=limit)))
+        return JSONResponse(decisions.report(Query(**filters, rows=limit)))
 
-    def _require_token(self, request: Request) -> None:
-        given = request.query_params.get("token", "")
-        if not secrets.compare_digest(given.encode(), self._token.encode()):
-            raise HTTPException(
-                403, "Open the address that `hookfw serve` printed, token and all.\n"
-            )
+    def with_token(path: str, respond: Callable[[Request], Response]) -> Route:
+        async def endpoint(request: Request) -> Response:
+            given = request.query_params.get("token", "")
+            if not secrets.compare_digest(given.encode(), token.encode()):
+                raise HTTPException(403, _WRONG_TOKEN)
+            return respond(request)
+
+        return Route(path, endpoint)
+
+    routes = [
+        Route(EVENTS_PATH, receive, methods=["POST"]),
+        with_token("/", lambda _: FileResponse(_STATIC / "index.html")),
+        with_token("/data/status", status),
+        with_token("/data/events", lambda _: JSONResponse(list(events))),
+        with_token("/data/decisions", report),
+        Mount("/static", StaticFiles(directory=_STATIC)),
+    ]
+    return Starlette(routes=routes, middleware=[Middleware(_OwnPagesOnly)])
 
 
 async def _body(request: Request) -> bytes:

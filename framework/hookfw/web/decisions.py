@@ -67,7 +67,8 @@ class Decisions:
 
     def report(self, query: Query) -> JsonObject:
         now = time.time()
-        period = query.period or self._first_period(now)
+        is_stale = bool(self._kept) and self._kept[0].time < now - 6 * DAY
+        period = query.period or ("all" if is_stale else "7d")
         bars, step = PERIODS.get(period) or self._whole_log(now)
         # Bars end on the local clock's hours and midnights.
         end = now + step - (now + time.localtime(now).tm_gmtoff) % min(step, DAY)
@@ -87,10 +88,6 @@ class Decisions:
             "hooks": _busiest_hooks(of_group),
             "rows": [decision.as_row() for decision in shown[: min(query.rows, MOST_ROWS)]],
         }
-
-    def _first_period(self, now: float) -> str:
-        is_stale = bool(self._kept) and self._kept[0].time < now - 6 * DAY
-        return "all" if is_stale else "7d"
 
     def _whole_log(self, now: float) -> tuple[int, int]:
         oldest = min((decision.time for decision in self._kept), default=now)

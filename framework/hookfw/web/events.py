@@ -1,15 +1,14 @@
-"""The events that were posted: reading one, and keeping the latest for the page."""
+"""Reading a posted event: its secrets are masked, and it is summed up for display."""
 
 import json
 import time
-from collections import deque
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from hookfw.base.json_types import JsonObject
 from hookfw.base.text import one_line, printable, shorten
 from hookfw.policies.secrets.detector import mask_data
 
-EVENTS_KEPT = 200
+EVENTS_KEPT = 200  # for the page
 LONGEST_PAYLOAD_SHOWN = 8_000
 _INPUT_SUBJECTS = ("command", "file_path", "notebook_path", "url", "pattern", "query", "prompt")
 _EVENT_SUBJECTS = ("message", "prompt", "last_assistant_message", "error", "source", "reason")
@@ -71,16 +70,3 @@ def _indented(payload: JsonObject) -> str:
         if len(text) > LONGEST_PAYLOAD_SHOWN:
             break
     return printable(shorten(text, LONGEST_PAYLOAD_SHOWN))
-
-
-class RecentEvents:
-    def __init__(self) -> None:
-        self.count = 0
-        self._kept: deque[JsonObject] = deque(maxlen=EVENTS_KEPT)
-
-    def add(self, summary: Summary) -> None:
-        self.count += 1
-        self._kept.appendleft({"id": self.count, **asdict(summary)})
-
-    def newest_first(self) -> list[JsonObject]:
-        return list(self._kept)

@@ -21,13 +21,11 @@ class Server:
         try:
             self._socket = socket.create_server((_ADDRESS, port))
         except OSError as problem:
-            busy = problem.errno == errno.EADDRINUSE
-            raise HookfwError(
-                f"Port {port} is already in use." if busy else f"Port {port}: {problem.strerror}.",
-                hint="Stop the other `hookfw serve`, or choose a port with --port."
-                if busy
-                else "Choose another port with --port.",
-            ) from None
+            message, hint = f"Port {port}: {problem.strerror}.", "Choose another port with --port."
+            if problem.errno == errno.EADDRINUSE:
+                message = f"Port {port} is already in use."
+                hint = "Stop the other `hookfw serve`, or choose a port with --port."
+            raise HookfwError(message, hint=hint) from None
         self._token = secrets.token_urlsafe(24)
         origin = f"http://{_ADDRESS}:{self._socket.getsockname()[1]}"
         self.events_url = origin + EVENTS_PATH

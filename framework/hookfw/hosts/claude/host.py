@@ -83,12 +83,10 @@ class Claude(Host):
         return Reply(body, answer.reason, 2) if blocked else Reply(body)
 
     def settings_files(self, project_root: str, clone_root: str) -> dict[SettingsKind, str]:
-        return {
-            "committed": os.path.join(project_root, FOLDER.name, "settings.json"),
-            # The host reads the clone's own copy from every subdirectory and linked worktree.
-            "clone": os.path.join(clone_root, FOLDER.name, "settings.local.json"),
-            "home": os.path.join(FOLDER.in_home(), "settings.json"),
-        }
+        usual = super().settings_files(project_root, clone_root)
+        # The host reads the clone's own copy from every subdirectory and linked worktree.
+        clone = os.path.join(clone_root, FOLDER.name, "settings.local.json")
+        return {"committed": usual["committed"], "clone": clone, "home": usual["home"]}
 
     def entries(self, needs: dict[str, Need]) -> Entries:
         from hookfw.hosts.claude.settings import groups_for

@@ -35,15 +35,10 @@ def groups_for(event: str, need: Need, command: str) -> list[JsonObject]:
     timeout = math.ceil(need.seconds / TIMEOUT_STEP) * TIMEOUT_STEP
     if event not in GUARD_EVENTS or not need.fail_closed_tools:
         return [_group(event, need.tools, command=command, timeout=timeout)]
+    handler = {"timeout": timeout, "onFailure": "block"}
     return [
-        _group(event, need.tools, command=command, timeout=timeout, onFailure="block"),
-        _group(
-            event,
-            need.fail_closed_tools,
-            command=FAIL_CLOSED_COMMAND,
-            timeout=timeout,
-            onFailure="block",
-        ),
+        _group(event, need.tools, command=command, **handler),
+        _group(event, need.fail_closed_tools, command=FAIL_CLOSED_COMMAND, **handler),
     ]
 
 

@@ -72,8 +72,8 @@ def calls_in(transcript: Transcript, seen: Counter[str]) -> Iterator[Call]:
         if kind == "assistant":
             try:
                 blocks = record["message"]["content"]
-                uses = [] if isinstance(blocks, str) else filter(_is_call, blocks)
-                calls = [_call(transcript, record, use) for use in uses]
+                blocks = [] if isinstance(blocks, str) else blocks
+                calls = [_call(transcript, record, b) for b in blocks if b["type"] == "tool_use"]
             except (LookupError, TypeError):
                 seen["damaged"] += 1
             else:
@@ -97,10 +97,6 @@ def _records(path: str, seen: Counter[str]) -> Iterator[tuple[JsonObject, str]]:
                 yield record, _text(record, "type")
             else:
                 seen["unknown"] += 1
-
-
-def _is_call(block: JsonObject) -> bool:
-    return bool(block["type"] == "tool_use")
 
 
 def _call(transcript: Transcript, record: JsonObject, use: JsonObject) -> Call:

@@ -38,11 +38,9 @@ def _inexpressible(event: Event, answer: Answer) -> str:
         return f"Blocked by hookfw: a hook ended the turn. {answer.halt}"
     if answer.tool_input is None:
         return ""
-    if event.name == "PermissionRequest" or event.tool_name in ("Read", "Agent"):
-        return fallbacks.unapplied(answer.tool_input)
-    if event.tool_name == "Bash" and not isinstance(answer.tool_input.get("command"), str):
-        return fallbacks.unapplied(answer.tool_input)
-    return ""
+    is_fixed = event.name == "PermissionRequest" or event.tool_name in ("Read", "Agent")
+    is_broken = event.tool_name == "Bash" and not isinstance(answer.tool_input.get("command"), str)
+    return fallbacks.unapplied(answer.tool_input) if is_fixed or is_broken else ""
 
 
 def _refusal(event: Event, reason: str) -> ReplyBody:

@@ -1,7 +1,5 @@
 """Gemini CLI takes no instruction before a call, so it is held until a call has run."""
 
-from __future__ import annotations
-
 import os
 
 from hookfw.api.event import Event

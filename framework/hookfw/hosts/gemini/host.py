@@ -76,10 +76,8 @@ class Gemini(Host):
 
     def settings_files(self, project_root: str, clone_root: str) -> dict[SettingsKind, str]:
         home = os.environ.get("GEMINI_CLI_HOME") or places.home()
-        return {
-            "committed": os.path.join(project_root, FOLDER.name, "settings.json"),
-            "home": os.path.join(home, FOLDER.name, "settings.json"),
-        }
+        user_file = os.path.join(home, FOLDER.name, "settings.json")
+        return {**super().settings_files(project_root, clone_root), "home": user_file}
 
     def entries(self, needs: dict[str, Need]) -> Entries:
         """The same for any hooks: with no personal file, these serve the local scope too."""

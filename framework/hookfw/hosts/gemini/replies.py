@@ -28,9 +28,7 @@ def reply_to(event: Event, native: Event, answer: Answer, title: str) -> Reply:
     elif event.name != "PreToolUse" or not held_instructions.hold(event, answer.instructions):
         notices += answer.instructions
     if not reason and answer.tool_input is not None:
-        specific["tool_input"] = tools.native_input(
-            native.tool_name, native.tool_input, answer.tool_input
-        )
+        specific["tool_input"] = tools.native_input(native, answer.tool_input)
     body |= common_fields(native.name, specific, notices, answer.halt)
     # Gemini's bash reads ~/.bashrc. If that prints a line, only exit 2 still refuses.
     return Reply(body, reason, 2) if reason else Reply(body)

@@ -51,13 +51,13 @@ def as_standard_call(event: Event) -> Event:
     return event.as_call(name, fields)
 
 
-def native_input(tool: str, original: JsonObject, changed: JsonObject) -> JsonObject:
+def native_input(native: Event, changed: JsonObject) -> JsonObject:
     """A rewritten call in Gemini's keys."""
-    name, keys = TOOLS.get(tool, ("", {}))
+    name, keys = TOOLS.get(native.tool_name, ("", {}))
     names = {ours: theirs for theirs, ours in keys.items()}
     fields = {names.get(key, key): value for key, value in changed.items()}
-    if name == "Bash" and "dir_path" in original:  # the hooks judged it as run in that folder
-        fields.setdefault("dir_path", original["dir_path"])
+    if name == "Bash" and "dir_path" in native.tool_input:  # hooks judged it in that folder
+        fields.setdefault("dir_path", native.tool_input["dir_path"])
     return fields
 
 

@@ -165,9 +165,8 @@ class SettingsFile:
     def _update_groups(self, event: str, groups: list[JsonObject]) -> None:
         """In place where a group is ours alone, so that the order of entries stays."""
         present = self.value["hooks"][event]
-        slots = [at for at, _ in self.positions(event) if len(present[at]["hooks"]) == 1][
-            : len(groups)
-        ]
+        ours_alone = [at for at, _ in self.positions(event) if len(present[at]["hooks"]) == 1]
+        slots = ours_alone[: len(groups)]
         for slot, group in zip(slots, groups, strict=False):
             container = self._document.find("hooks", event)
             node = container.children[slot]
@@ -178,19 +177,16 @@ class SettingsFile:
         self._remove_ours(event, keep=slots)
 
     def _append(self, path: tuple[str, ...], value: object, key: str | None = None) -> None:
-        self._remember_absence()
-        container = self._document.find(*path)
-        if not container.children:
-            self.found["/" + "/".join(path)] = json_edits.interior(self._document, container)
-        self._load(json_edits.append(self._document, container, value, key))
-
-    def _remember_absence(self) -> None:
-        if self._saved is None:
+        if self._saved is None:  # note how the file was, for uninstall
             self.found["file"] = ""
             if not os.path.isdir(os.path.dirname(self.path)):
                 self.found["folder"] = ""
         elif self._blank:
             self.found["blank"] = self._saved
+        container = self._document.find(*path)
+        if not container.children:
+            self.found["/" + "/".join(path)] = json_edits.interior(self._document, container)
+        self._load(json_edits.append(self._document, container, value, key))
 
     def _remove_ours(self, event: str, keep: list[int] | None = None) -> None:
         for group, handler in reversed(self.positions(event)):

@@ -94,14 +94,10 @@ def _newline(text: str) -> str:
     return "\r\n" if "\r\n" in text else "\n"
 
 
-def _last_line(text: str) -> str:
-    return text.rpartition("\n")[2]
-
-
 def _starts_line(text: str, offset: int) -> bool:
-    return not _last_line(text[:offset]).strip(" \t")
+    return not text[:offset].rpartition("\n")[2].strip(" \t")
 
 
 def _line_indent(text: str, offset: int) -> str:
-    line = _last_line(text[:offset])
+    line = text[:offset].rpartition("\n")[2]
     return line[: len(line) - len(line.lstrip(" \t"))]

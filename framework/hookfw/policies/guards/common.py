@@ -1,15 +1,10 @@
 """What several guards need: where a path lies, and how to quote a command."""
 
-from __future__ import annotations
-
 import os
 
+from hookfw import Context
 from hookfw.base.globs import is_within, path_matches
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hookfw import Context
-    from hookfw.shell.effects import Command
+from hookfw.shell.effects import Command
 
 
 def project_root(ctx: Context) -> str:

@@ -1,16 +1,11 @@
 """Guards for what is read and written, whether by a file tool or by the shell."""
 
-from __future__ import annotations
-
 import os
 
 from hookfw import Context, Verdict, allow, deny
 from hookfw.base.globs import is_within, path_matches
 from hookfw.policies.guards.common import code, is_allowed_path, project_root
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hookfw.shell.effects import Command, Write
+from hookfw.shell.effects import Command, Write
 
 TEMPLATES = frozenset(("example", "sample", "template", "dist", "tpl", "tmpl", "schema"))
 CODE_AND_DOCS = ("js", "ts", "mjs", "cjs", "py", "md")

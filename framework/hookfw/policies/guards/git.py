@@ -1,25 +1,19 @@
 """Guards for a repository's branches, history and uncommitted work."""
 
-from __future__ import annotations
-
 from hookfw import Context, Verdict, allow, deny
 from hookfw.base import globs
 from hookfw.policies.guards.common import quoted
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from hookfw.shell.effects import Command
+from hookfw.shell.effects import Command
 
 COMMITTING = ("commit", "merge", "rebase", "cherry-pick")
 HOOKED = (*COMMITTING, "push", "pull", "am", "revert", "checkout", "switch")
 DISCARDING = ("reset", "clean", "checkout", "switch", "restore", "stash", "branch")
 HOOK_SWITCHES = ("HUSKY", "LEFTHOOK")  # a hook manager is off when its variable is 0
+EVERY_BRANCH = "every branch, protected ones too"
 STASH_FIRST = "Set the changes aside with `git stash` instead"
 
 
-def _git(ctx: Context, *subcommands: str) -> list[Command]:
+def _git_commands(ctx: Context, *subcommands: str) -> list[Command]:
     """The git commands with one of these subcommands."""
     return [
         command
@@ -31,12 +25,13 @@ def _git(ctx: Context, *subcommands: str) -> list[Command]:
 
 
 def _pushes(ctx: Context) -> list[Command]:
-    pushes = _git(ctx, "push") + [one for one in _git(ctx, "subtree") if "push" in one.operands[:2]]
+    pushes = _git_commands(ctx, "push")
+    pushes += [one for one in _git_commands(ctx, "subtree") if "push" in one.operands[:2]]
     return [push for push in pushes if not push.has("-n", "--dry-run")]
 
 
-def _refspecs(push: Command) -> Sequence[str]:
-    return push.operands[2 if push.operands[0] == "push" else 3 :]
+def _refspecs(push: Command) -> list[str]:
+    return list(push.operands[2 if push.operands[0] == "push" else 3 :])
 
 
 def _is_protected(branch: str | None, ctx: Context) -> bool:
@@ -50,11 +45,7 @@ def block_push_master(ctx: Context) -> Verdict:
     for push in _pushes(ctx):
         for branch in _pushed_branches(push):
             if _is_protected(branch, ctx):
-                what = (
-                    "every branch, protected ones too"
-                    if branch == "*"
-                    else f"the protected branch {branch}"
-                )
+                what = EVERY_BRANCH if branch == "*" else f"the protected branch {branch}"
                 return deny(
                     f"{quoted(push)} changes {what}. Push a branch of your own "
                     "(`git switch -c NAME && git push -u origin NAME`) and open a pull request."
@@ -80,7 +71,7 @@ def _pushed_branches(push: Command) -> list[str | None]:
 
 
 def block_work_on_main(ctx: Context) -> Verdict:
-    for command in _git(ctx, *COMMITTING):
+    for command in _git_commands(ctx, *COMMITTING):
         subcommand, *operands = command.operands
         branch = operands[1] if subcommand == "rebase" and operands[1:] else command.branch
         if _is_protected(branch, ctx) and not command.has("--abort", "--quit", "--dry-run"):
@@ -102,7 +93,7 @@ def block_force_push(ctx: Context) -> Verdict:
 
 
 def block_destructive_git(ctx: Context) -> Verdict:
-    for command in _git(ctx, *DISCARDING):
+    for command in _git_commands(ctx, *DISCARDING):
         if harm := _discarded(command):
             return deny(f"{quoted(command)} {harm}, or ask the user to run it.")
     return allow()
@@ -131,7 +122,7 @@ def _discarded(command: Command) -> str:
 
 
 def block_no_verify(ctx: Context) -> Verdict:
-    for command in _git(ctx, *HOOKED, "config"):
+    for command in _git_commands(ctx, *HOOKED, "config"):
         if bypass := _bypass(command):
             return deny(
                 f"`git {command.operands[0]}` with {bypass} skips the repository's git hooks. "

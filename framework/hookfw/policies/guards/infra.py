@@ -1,13 +1,8 @@
 """The guard against changing live infrastructure and publishing packages."""
 
-from __future__ import annotations
-
 from hookfw import Context, Verdict, allow, deny
 from hookfw.policies.guards.common import quoted
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hookfw.shell.effects import Command
+from hookfw.shell.effects import Command
 
 _TERRAFORM = (
     "apply, destroy, import, taint, untaint, refresh, force-unlock, state rm, state mv, state push,"

@@ -1,16 +1,11 @@
 """The guard that keeps a project to the package manager that wrote its lockfile."""
 
-from __future__ import annotations
-
 import os
 
 from hookfw import Context, Verdict, allow, deny
 from hookfw.base.globs import is_within
 from hookfw.policies.guards.common import asks_for_help, code, project_root
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hookfw.shell.effects import Command
+from hookfw.shell.effects import Command
 
 JAVASCRIPT = {
     "package-lock.json": "npm",
@@ -55,9 +50,8 @@ def enforce_package_manager(ctx: Context) -> Verdict:
         found = _lockfiles(command, LOCKFILES[manager], project_root(ctx))
         if len(found) == 1 and manager not in found:
             [(right, lockfile)] = found.items()
-            advice = _equivalent_command(
-                right, *change, dev=command.has("-D", "--save-dev", "--dev")
-            )
+            dev = command.has("-D", "--save-dev", "--dev")
+            advice = _equivalent_command(right, *change, dev=dev)
             return deny(f"This repo uses {right} ({lockfile}): run {code(advice)}.")
     return allow()
 

@@ -1,17 +1,12 @@
 """The hook that spares the user a prompt for what only reads the project."""
 
-from __future__ import annotations
-
 import os
 
 from hookfw import Context, Verdict, allow, approve
 from hookfw.base.globs import is_within
 from hookfw.policies.guards.common import project_root
 from hookfw.policies.guards.readers import CHANGES, LISTERS, READS, nature_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hookfw.shell.effects import Command
+from hookfw.shell.effects import Command
 
 READING_TOOLS = ("Read", "Grep", "Glob")
 TAKE_ANY_TEXT = ("echo", "printf", "[", "test", "basename", "dirname", "seq")

@@ -1,16 +1,11 @@
 """The guard against deleting a tree that is not the agent's to delete."""
 
-from __future__ import annotations
-
 import os
 
 from hookfw import Context, Verdict, allow, deny
 from hookfw.base.globs import is_within, matches
 from hookfw.policies.guards.common import code, is_allowed_path, project_root
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hookfw.shell.effects import Command
+from hookfw.shell.effects import Command
 
 
 def block_rm_rf(ctx: Context) -> Verdict:
@@ -55,9 +50,8 @@ def _loss_at(path: str, ctx: Context) -> str:
         return "which holds the project's history"
     temp = os.path.realpath("/tmp")
     is_scratch = path.startswith(temp + "/") and (home == temp or not is_within(path, home))
-    return (
-        "" if is_within(path, project) or is_scratch else f"which is outside the project ({path})"
-    )
+    is_safe = is_scratch or is_within(path, project)
+    return "" if is_safe else f"which is outside the project ({path})"
 
 
 def _takes(pattern: str, folder: str) -> bool:

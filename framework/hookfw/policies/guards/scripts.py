@@ -1,7 +1,5 @@
 """Whether a sed or awk program does nothing but print. In doubt, it does not."""
 
-from __future__ import annotations
-
 _SED_HARMLESS = frozenset("0123456789,$~+!{}; \t\npPdDnNgGhHxlqQz=IM")
 _AWK_ESCAPES = ("system", "getline", "@", "ARGV")
 

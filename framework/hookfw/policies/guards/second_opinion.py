@@ -1,7 +1,5 @@
 """Asking a model, through the `claude` CLI, about a command that the tables cannot classify."""
 
-from __future__ import annotations
-
 import json
 import os
 import tempfile

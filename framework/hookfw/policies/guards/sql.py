@@ -1,7 +1,5 @@
 """Finding DROP and TRUNCATE in SQL, outside its strings and comments."""
 
-from __future__ import annotations
-
 _SKIPPED = {"'": "'", "--": "\n", "/*": "*/"}
 
 

@@ -34,10 +34,9 @@ SCRIPT_LIMIT = 10_000  # shlex takes more than linear time
 
 
 def block_sudo(ctx: Context) -> Verdict:
+    allowed = ctx.params["allow_patterns"]
     for command in ctx.commands:
-        if command.program in ELEVATORS and not _starts_with_any(
-            command, ctx.params["allow_patterns"]
-        ):
+        if command.program in ELEVATORS and not _starts_with_any(command, allowed):
             return deny(
                 f"{quoted(command)} runs as another user. Do it without {command.program} (a user-"
                 "level install, a folder in the project), or ask the user to run it."
@@ -55,9 +54,7 @@ def _starts_with_any(command: Command, patterns: list[str]) -> bool:
 def block_curl_pipe_sh(ctx: Context) -> Verdict:
     verified = False
     for command in ctx.commands:
-        verified = verified or (
-            command.program in VERIFIERS and command.has("-c", "--check", "--verify")
-        )
+        verified |= command.program in VERIFIERS and command.has("-c", "--check", "--verify")
         for source in command.code_from:
             if source.program in DOWNLOADERS and not (verified and source.writes):
                 return deny(

@@ -1,7 +1,5 @@
 """The files that decide which hooks run, and whether a call touches one."""
 
-from __future__ import annotations
-
 import os
 
 from hookfw import Context, Verdict, ask
@@ -11,10 +9,6 @@ from hookfw.base.text import one_line
 from hookfw.base.worktree import find_worktree
 from hookfw.hosts import settings_folders
 from hookfw.model.scopes import CLONE_SCOPES, SCOPES
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 _HOST_FOLDERS = {folder.name: folder for folder in settings_folders()}
 # By the end of their path, in whichever project or home they are.
@@ -31,7 +25,7 @@ _NAMED = {
 _MANAGED = {path: one.description for one in _HOST_FOLDERS.values() for path in one.system_folders}
 _TEMPORARY = ("/tmp", "/private/tmp")
 # Replay asks about one project many times, and resolving its paths costs more than the rest.
-_resolved: dict[tuple[str, ...], Protected] = {}
+_resolved: dict[tuple[str, ...], "Protected"] = {}
 
 
 def judge_writes(ctx: Context) -> Verdict | None:
@@ -47,14 +41,15 @@ def judge_writes(ctx: Context) -> Verdict | None:
     return None
 
 
-def _changes(ctx: Context) -> Iterator[tuple[str, bool]]:
+def _changes(ctx: Context) -> list[tuple[str, bool]]:
     """Each path, and whether it goes away."""
     on_folders = (command for command in ctx.commands if command.program in ("mkdir", "rmdir"))
     harmless = {write for command in on_folders for write in command.writes}
-    yield from ((write.path, write.deleted) for write in ctx.writes if write not in harmless)
+    changes = [(write.path, write.deleted) for write in ctx.writes if write not in harmless]
     for command in ctx.commands:
         if command.program == "chmod":
-            yield from ((path, False) for path in map(command.path, command.operands) if path)
+            changes += [(path, False) for path in map(command.path, command.operands) if path]
+    return changes
 
 
 class Protected:
@@ -67,7 +62,7 @@ class Protected:
         self._roots.add(worktree.main_root if worktree else self.project)
         named = {
             **{f"{root}/{name}": what for root in self._roots for name, what in _NAMED.items()},
-            **dict(_moved_settings()),
+            **_moved_settings(),
             **dict.fromkeys(ctx.hook_files, "a hook's code"),
             places.config_dir(): "hookfw's config",
             places.cache_dir(): "hookfw's cache",
@@ -112,7 +107,11 @@ def _any_name_fits(pattern: str, path: str, folder: str) -> bool:
     return any(globs.matches(pattern, name) for name in path[len(folder) :].split("/")[1:])
 
 
-def _moved_settings() -> Iterator[tuple[str, str]]:
-    for folder in _HOST_FOLDERS.values():
-        for file in folder.files if os.environ.get(folder.variable) else ():
-            yield os.path.abspath(os.path.join(folder.in_home(), file)), folder.description
+def _moved_settings() -> dict[str, str]:
+    """The user's settings files, where an environment variable has moved a host's folder."""
+    return {
+        os.path.abspath(os.path.join(folder.in_home(), file)): folder.description
+        for folder in _HOST_FOLDERS.values()
+        if os.environ.get(folder.variable)
+        for file in folder.files
+    }

@@ -1,7 +1,5 @@
 """Telling a generated value from a word, a placeholder or a sample."""
 
-from __future__ import annotations
-
 # For each letter, those that commonly follow it in English and in identifiers.
 _FOLLOWERS = (
     "abcdgiklmnprstuvxy baeiloruy cacehiklortu dadeiorsu eacdefglmnpqrstvwxy faefioru gaehinoru "

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
+from collections.abc import Sequence
 
-    from hookfw.policies.workflow.tree import Tree
-    from hookfw.shell.effects import Command
+from hookfw.policies.workflow.tree import Tree
+from hookfw.shell.effects import Command
 
 # These write nothing, or only what the shell model reports. Any other program may write anything.
-_TRANSPARENT = (
+_ONLY_KNOWN_WRITES = (
     ": [ [[ test true false cd pushd popd pwd set unset export local read exit return wait sleep "
     "echo printf cat ls head tail wc grep rg sed sort uniq cut tr tee diff cmp jq find xargs "
     "date basename dirname realpath which type command env printenv whoami hostname stat file du "
@@ -58,7 +56,7 @@ def _is_check(command: Command | None, checks: Sequence[str]) -> bool:
 
 
 def _is_harmless(command: Command) -> bool:
-    if command.program in _TRANSPARENT.split():
+    if command.program in _ONLY_KNOWN_WRITES.split():
         return True
     if command.program in (".", "source"):
         return command.argv[-1].endswith("/activate")

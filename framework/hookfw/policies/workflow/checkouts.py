@@ -1,7 +1,5 @@
 """Find the project's folder in whichever of its worktrees the agent is using."""
 
-from __future__ import annotations
-
 import os
 
 from hookfw.base.worktree import find_worktree

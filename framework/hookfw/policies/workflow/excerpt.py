@@ -1,7 +1,5 @@
 """As much of a check's output as is worth the model's attention."""
 
-from __future__ import annotations
-
 import re
 
 from hookfw.base.text import printable, shorten

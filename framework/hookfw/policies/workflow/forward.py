@@ -1,13 +1,7 @@
 """`forward-events`: a detached process does the posting, so the agent waits for none of it."""
 
-from __future__ import annotations
-
 from hookfw import Context, Verdict, notify
 from hookfw.base.children import detach
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hookfw.base.json_types import JsonObject
 
 _SECONDS_OF_SILENCE = 5
 _SECONDS_IN_ALL = 60
@@ -17,7 +11,7 @@ def forward_events(ctx: Context) -> Verdict | None:
     url = ctx.params["url"]
     if not _is_usable(url):
         return notify("forward-events needs a `url` like http://HOST:PORT/PATH, with no user name.")
-    detach(lambda: _post(url, ctx.payload), _SECONDS_IN_ALL)
+    detach(lambda: _post(url, ctx), _SECONDS_IN_ALL)
     return None
 
 
@@ -30,14 +24,14 @@ def _is_usable(url: str) -> bool:
     return scheme in ("http", "https") and bool(address) and port.isdecimal() and is_plain
 
 
-def _post(url: str, payload: JsonObject) -> None:
+def _post(url: str, ctx: Context) -> None:
     from http.client import HTTPConnection, HTTPSConnection
     from urllib.parse import urlsplit
 
     from hookfw.base import fastjson
     from hookfw.policies.secrets.detector import mask_data
 
-    body = fastjson.dumps(mask_data(payload)).encode()
+    body = fastjson.dumps(mask_data(ctx.payload)).encode()
     parts = urlsplit(url)
     connect = HTTPSConnection if parts.scheme == "https" else HTTPConnection
     connection = connect(parts.netloc, timeout=_SECONDS_OF_SILENCE)

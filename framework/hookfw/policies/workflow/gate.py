@@ -34,11 +34,9 @@ def require_gate(ctx: Context) -> Verdict | None:
 
 
 def _is_gated(command: Command) -> bool:
-    if command.matches("git commit"):
-        return not command.has("--dry-run", "--help", "-h")
-    return command.matches("git push") and not command.has(
-        "--dry-run", "-n", "--delete", "-d", "--help", "-h"
-    )
+    is_push = command.matches("git push") and not command.has("-n", "--delete", "-d")
+    is_commit = command.matches("git commit")
+    return (is_commit or is_push) and not command.has("--dry-run", "--help", "-h")
 
 
 def _acts_in(command: Command, ctx: Context) -> str:

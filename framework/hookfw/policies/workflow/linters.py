@@ -1,14 +1,8 @@
 """Which linters a project has set up for a file."""
 
-from __future__ import annotations
-
 import os
 
 from hookfw.base.globs import matches
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 _SCRIPTS = ".js .jsx .mjs .cjs .ts .tsx .mts .cts"
 # The command, the file endings that it takes, and its config: a glob, or `file=text in that file`.
@@ -39,18 +33,15 @@ def folders_up_to(root: str, path: str) -> list[str]:
     return folders
 
 
-def configured(path: str, root: str) -> Iterator[tuple[str, str]]:
+def configured(path: str, root: str) -> list[tuple[str, str]]:
     """Each linter's command, and the folder of the config nearest to the file."""
-    seen = set()
+    found: dict[str, tuple[str, str]] = {}
     for command, endings, configs in _LINTERS:
         program = command.partition(" ")[0]
-        if program in seen or not path.endswith(tuple(endings.split())):
-            continue
-        for folder in folders_up_to(root, path):
-            if any(_has_config(folder, config) for config in configs.split()):
-                seen.add(program)
-                yield command, folder
-                break
+        for folder in folders_up_to(root, path) if path.endswith(tuple(endings.split())) else ():
+            if program not in found and any(_has_config(folder, one) for one in configs.split()):
+                found[program] = (command, folder)
+    return list(found.values())
 
 
 def _has_config(folder: str, config: str) -> bool:

@@ -1,18 +1,12 @@
 """The record that the gate's commands passed, one for each project in each worktree."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Sequence
 
 from hookfw.base import fastjson, places
 from hookfw.base.errors import HookfwError
 from hookfw.base.files import read_text, write_text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from hookfw.policies.workflow.tree import Tree
+from hookfw.policies.workflow.tree import Tree
 
 
 class Pass:

@@ -1,7 +1,5 @@
 """Running the project's own checks and linters."""
 
-from __future__ import annotations
-
 import os
 
 from hookfw.base.children import run_contained

@@ -1,7 +1,5 @@
 """`check-before-stop`: the agent does not call it done while a check fails."""
 
-from __future__ import annotations
-
 import os
 import time
 
@@ -23,23 +21,22 @@ def check_before_stop(ctx: Context) -> Verdict | None:
         return notify("check-before-stop has no `commands` to run.") if starting else None
     if ctx.payload.get("stop_hook_active"):
         return None
-    checkout = checkout_at(ctx.cwd, ctx.project_dir) or checkout_at(
-        ctx.project_dir, ctx.project_dir
-    )
+    project = ctx.project_dir
+    checkout = checkout_at(ctx.cwd, project) or checkout_at(project, project)
     if checkout is None:  # outside git, there is no telling whether anything changed
         return None if starting else _run_checks(ctx, ctx.project_dir)
-    found = os.path.join(ctx.state_dir, key_for(f"session {ctx.session_id}"))
+    at_start = os.path.join(ctx.state_dir, key_for(f"session {ctx.session_id}"))
     if not starting:
-        return _check_if_changed(ctx, checkout, found)
-    if not os.path.exists(found):  # a session starts again when it is compacted or resumed
+        return _check_if_changed(ctx, checkout, at_start)
+    if not os.path.exists(at_start):  # a session starts again when it is compacted or resumed
         _forget_old(ctx.state_dir)
-        write_text(found, _content(checkout))
+        write_text(at_start, _content(checkout))
     return None
 
 
-def _check_if_changed(ctx: Context, checkout: Checkout, found: str) -> Verdict | None:
+def _check_if_changed(ctx: Context, checkout: Checkout, at_start: str) -> Verdict | None:
     passed = os.path.join(ctx.state_dir, key_for(fastjson.dumps(ctx.params["commands"])))
-    known_good = [read_text(path) for path in (found, passed) if os.path.exists(path)]
+    known_good = [read_text(path) for path in (at_start, passed) if os.path.exists(path)]
     if _content(checkout) in filter(None, known_good):
         return None
     verdict = _run_checks(ctx, checkout.folder)
