@@ -1,7 +1,5 @@
 """The one error type that is shown to people without a traceback."""
 
-from __future__ import annotations
-
 
 class Place:
     """A line of a user's file."""

@@ -1,7 +1,5 @@
 """Asking git about the user's repository, cheaply enough to do it before a tool call."""
 
-from __future__ import annotations
-
 import os
 
 from hookfw.base.children import run

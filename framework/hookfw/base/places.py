@@ -1,7 +1,5 @@
 """Where hookfw keeps things."""
 
-from __future__ import annotations
-
 import os
 
 

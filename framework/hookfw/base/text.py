@@ -1,7 +1,5 @@
 """Making other people's text safe to show."""
 
-from __future__ import annotations
-
 
 def printable(text: str) -> str:
     """Spell out control characters, so that text cannot drive a terminal. Newlines stay."""

@@ -1,7 +1,5 @@
 """Find a git worktree and its branch by reading files, which is much faster than running git."""
 
-from __future__ import annotations
-
 import os
 
 

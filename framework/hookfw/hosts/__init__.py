@@ -4,8 +4,6 @@ A host's `__init__.py` defines `FOLDER`, a `SettingsFolder`, and its `host.py` d
 `Host`. They are apart so that protect-hooks can know every host's files without loading its code.
 """
 
-from __future__ import annotations
-
 from hookfw.hosts.host import Host, SettingsFolder
 
 HOST_NAMES = ("claude", "codex", "gemini")

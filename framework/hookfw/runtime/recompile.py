@@ -1,7 +1,5 @@
 """The only place where dispatch calls compile. It runs in a child, so it can be timed out."""
 
-from __future__ import annotations
-
 import sys
 import time
 from contextlib import ExitStack, suppress

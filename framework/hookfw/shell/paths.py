@@ -1,7 +1,5 @@
 """From a word to the files that it names."""
 
-from __future__ import annotations
-
 import os
 
 from hookfw.base import globs

@@ -1,7 +1,5 @@
 """Whether a command that runs before a commit, in the same call, may change the tree."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from hookfw.policies.workflow.tree import Tree

@@ -1,7 +1,5 @@
 """Giving variables their values."""
 
-from __future__ import annotations
-
 from hookfw.shell.evaluate.expansion import Expander
 from hookfw.shell.syntax.tree import Word, assigned_name, is_name
 from hookfw.shell.values import derived, joined, unknown

@@ -1,7 +1,5 @@
 """Brace expansion: `{a,b}` and `{1..3}`."""
 
-from __future__ import annotations
-
 from hookfw.shell.limits import Limits
 from hookfw.shell.syntax.tree import Part
 

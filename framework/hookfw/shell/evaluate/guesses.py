@@ -1,7 +1,5 @@
 """Other values that a command's variables may have. The command is judged with each."""
 
-from __future__ import annotations
-
 from hookfw.shell.evaluate.state import ShellState
 from hookfw.shell.syntax.tree import Node
 

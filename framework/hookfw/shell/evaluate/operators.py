@@ -1,7 +1,5 @@
 """The operators of parameter expansion, as in `${a:-b}` and `${a%.c}`."""
 
-from __future__ import annotations
-
 from hookfw.base import globs
 from hookfw.shell.values import derived, is_unknown
 

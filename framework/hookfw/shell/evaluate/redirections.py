@@ -1,7 +1,5 @@
 """Where one command's input comes from and its output goes."""
 
-from __future__ import annotations
-
 from hookfw.shell.command import Command
 from hookfw.shell.evaluate.running import CommandRecorder
 from hookfw.shell.syntax.tree import Redirect

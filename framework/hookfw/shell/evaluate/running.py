@@ -1,7 +1,5 @@
 """Recording one command, and following it into the commands and scripts that it starts."""
 
-from __future__ import annotations
-
 from hookfw.shell.command import Command
 from hookfw.shell.evaluate.builtins import BUILTINS
 from hookfw.shell.evaluate.expansion import Expander

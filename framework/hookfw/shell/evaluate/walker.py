@@ -1,7 +1,5 @@
 """Going through a script as bash would, recording each command instead of running it."""
 
-from __future__ import annotations
-
 import gc
 import sys
 

@@ -1,7 +1,5 @@
 """What each program, or `program subcommand`, does with the files that it is given."""
 
-from __future__ import annotations
-
 
 class Usage:
     """`role` is what it does with its operands. The rest are lists of options.

@@ -1,7 +1,5 @@
 """What `find` matches, and what it does with the matches."""
 
-from __future__ import annotations
-
 from hookfw.shell.values import derived, found
 
 MAX_PATTERNS = 16

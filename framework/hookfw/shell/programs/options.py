@@ -1,7 +1,5 @@
 """Telling a command's options from its operands."""
 
-from __future__ import annotations
-
 from hookfw.base import globs
 from hookfw.shell.programs.option_table import ALIASES, VALUED
 from hookfw.shell.values import derived

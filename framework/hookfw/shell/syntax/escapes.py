@@ -1,7 +1,5 @@
 """What `printf` and `echo -e` make of their arguments."""
 
-from __future__ import annotations
-
 from hookfw.shell.limits import Limits
 
 _ESCAPES = dict(zip("abeEfnrtv\\'\"?", "\a\b\x1b\x1b\f\n\r\t\v\\'\"?", strict=True))

@@ -1,7 +1,5 @@
 """Bash's grammar: lists, pipelines, simple commands, redirections and heredocs."""
 
-from __future__ import annotations
-
 from hookfw.shell.limits import Limits
 from hookfw.shell.syntax.scanner import BREAKS, Scanner
 from hookfw.shell.syntax.tree import (

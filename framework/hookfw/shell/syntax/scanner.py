@@ -1,7 +1,5 @@
 """Reading words: quotes, expansions and substitutions."""
 
-from __future__ import annotations
-
 from hookfw.shell.limits import Limits
 from hookfw.shell.syntax.tree import Node, Part, ShellSyntaxError, Word
 
