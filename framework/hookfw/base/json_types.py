@@ -18,6 +18,16 @@ Mode: TypeAlias = Literal["enforce", "ask", "audit"]
 OnError: TypeAlias = Literal["allow", "deny"]
 # What a built-in declares under `traits` in its manifest, for those who cannot run it to see.
 Trait: TypeAlias = Literal["asks", "approves", "calls_model", "needs_commands", "gate"]
+WeakeningKind: TypeAlias = Literal[
+    "overridden",  # another scope decides its settings, params or rev
+    "dropped",  # a config that enables it is not in force here
+    "skipped",  # by HOOKFW_SKIP
+    "waived",
+    "waiting",  # for `hookfw install`
+    "unavailable",  # it cannot run
+    "unsupported",  # by the host
+    "ignored",  # a setting that has no effect
+]
 When: TypeAlias = dict[str, list[str]]  # a rule's conditions, each with its patterns
 
 

@@ -17,6 +17,7 @@ from hookfw.model.hook import Hook
 from hookfw.model.plan import signature
 from hookfw.model.project import Project
 from hookfw.model.scopes import GLOBAL_SCOPES
+from hookfw.model.weakening import Weakening
 
 
 @dataclass
@@ -34,6 +35,7 @@ class Compiled:
     errors: list[HookfwError] = field(default_factory=list)
     gaps: list[HookfwError] = field(default_factory=list)
     warnings: list[HookfwError] = field(default_factory=list)
+    weakenings: list[Weakening] = field(default_factory=list)
     watched: dict[str, str] = field(default_factory=dict)
 
     def pins(self, scope: Scope) -> Pins:

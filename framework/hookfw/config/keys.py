@@ -9,6 +9,7 @@ from hookfw.config.params import PARAM_TYPES
 from hookfw.config.shapes import (
     Anything,
     Choice,
+    Day,
     Flag,
     Key,
     ListOf,
@@ -62,6 +63,7 @@ TOOL = Text(
     {
         r"[|,()^$\s]|\.\*": "must be one name or glob, not a regex: write [Edit, Write, mcp__*].",
         r"^(bash|edit|grep|read|write)$": "must start with a capital, as Bash does.",
+        r"!": "cannot leave a tool out with `!`: list the tools that the hook is for.",
     }
 )
 ON_ERROR = Choice(get_args(OnError))
@@ -85,7 +87,20 @@ _ID = {"id": Key(ID, "The hook's name within its source.", required=True)}
 _USE = {
     "params": Key(_PARAMS, "Values for the hook's parameters."),
     "enabled": Key(Flag(), "false turns the hook off in this scope."),
+    "required": Key(Flag(), "true runs the hook as set here, whatever other scopes say."),
 }
+_WAIVER = Record(
+    "a waiver",
+    {
+        "hook": Key(Text(ONE_LINE), "The id or name of a hook in this file.", required=True),
+        "until": Key(Day(), "The waiver's last day, as YYYY-MM-DD.", required=True),
+        "reason": Key(Text(), "Why the hook is waived.", required=True),
+        "repos": Key(
+            ListOf(Text(ONE_LINE), may_be_empty=False),
+            "Globs on the project's origin. Default: every project.",
+        ),
+    },
+)
 
 _PARAMETER = Record(
     "a parameter",
@@ -191,6 +206,9 @@ CONFIG = OrNothing(
         {
             "repos": Key(OrNothing(ListOf(_SOURCE)), "The sources of hooks."),
             "on_error": Key(ON_ERROR, "The default for this file's hooks."),
+            "required": Key(Flag(), "The default for this file's hooks, custom ones included."),
+            "waivers": Key(OrNothing(ListOf(_WAIVER)), "Hooks that only audit, until a date."),
+            "inherit": Key(Flag(), "true adds a subfolder's hooks to those of the configs above."),
             "custom_hooks": Key(PATH, "A Python file of @hook functions."),
             "hosts": Key(
                 ListOf(Choice(HOST_NAMES), may_be_empty=False), "The agents. Default: [claude]."

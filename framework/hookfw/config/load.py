@@ -7,7 +7,7 @@ from hookfw.base.version import VERSION
 from hookfw.config import keys
 from hookfw.config.definition import read_definition, read_settings
 from hookfw.config.manifest import builtin_manifest
-from hookfw.config.model import Config, Source, Use
+from hookfw.config.model import Config, Source, Use, Waiver
 from hookfw.config.shapes import Fields
 from hookfw.config.urls import public_url
 from hookfw.config.yaml import document
@@ -36,6 +36,9 @@ def parse_config(text: str, path: str) -> Config:
         custom_hooks=config.get("custom_hooks"),
         hosts=list(dict.fromkeys(config["hosts"])) if "hosts" in config else None,
         custom_hooks_place=config.place("custom_hooks"),
+        required=config.get("required"),
+        inherit=config.get("inherit", False),
+        waivers=[Waiver(**one, place=one.place("hook")) for one in config.get("waivers") or []],
     )
 
 
@@ -86,6 +89,7 @@ def _use(hook: Fields) -> Use:
         id=hook["id"],
         place=hook.place("id"),
         enabled=hook.get("enabled", True),
+        required=hook.get("required"),
         settings=read_settings(hook),
         params=None if params is None else dict(params),
         param_places={} if params is None else params.places(),

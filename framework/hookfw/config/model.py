@@ -79,6 +79,7 @@ class Use:
     params: JsonObject | None = None
     param_places: dict[str, Place] = field(default_factory=dict)
     definition: Definition | None = None
+    required: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,17 @@ class Source:
 
 
 @dataclass(frozen=True)
+class Waiver:
+    """One item of `waivers`. `until` is its last day, as YYYY-MM-DD."""
+
+    hook: str
+    until: str
+    reason: str
+    place: Place
+    repos: list[str] | None = None
+
+
+@dataclass(frozen=True)
 class Config:
     path: str
     sources: list[Source] = field(default_factory=list)
@@ -104,3 +116,6 @@ class Config:
     custom_hooks: str | None = None
     hosts: list[str] | None = None
     custom_hooks_place: Place | None = None
+    required: bool | None = None
+    inherit: bool = False
+    waivers: list[Waiver] = field(default_factory=list)

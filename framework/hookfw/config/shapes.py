@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Any, Protocol
 
 from hookfw.base.errors import HookfwError, Place, did_you_mean
@@ -107,6 +109,19 @@ class Seconds:
 
     def schema(self) -> Schema:
         return {"type": "number", "exclusiveMinimum": 0, "maximum": self.most}
+
+
+class Day:
+    """A date, kept as text. In this spelling, later days sort after earlier ones."""
+
+    def read(self, node: Node, name: str) -> str:
+        with suppress(ValueError):
+            if isinstance(node, Scalar) and date.fromisoformat(node.text).isoformat() == node.text:
+                return node.text
+        raise _wrong_kind(node, name, "a date", "Write a real day as YYYY-MM-DD.")
+
+    def schema(self) -> Schema:
+        return {"type": "string", "pattern": "^[0-9]{4}-[0-9]{2}-[0-9]{2}$"}
 
 
 @dataclass(frozen=True)

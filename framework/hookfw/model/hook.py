@@ -29,6 +29,9 @@ class Hook:
     commit = ""
     scope: ScopeName = ""
     params_scope: ScopeName = ""
+    required = False  # by `scope`: no other scope, subfolder or variable can weaken it
+    waived_until = ""  # a waiver's last day. Through it the hook only audits
+    mode_after_waiver: Mode = "enforce"
     root = ""  # the source's folder
     files: Sequence[str] = ()  # its code, where that is not in the cache
     environment = ""  # where its packages are

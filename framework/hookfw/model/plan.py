@@ -10,6 +10,7 @@ import time
 from hookfw.base import fastjson
 from hookfw.base.version import VERSION
 from hookfw.model.hook import Hook
+from hookfw.model.weakening import Weakening
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,6 +39,7 @@ class Plan:
         self.made_at = time.time()
         self.watched: dict[str, str] = {}
         self.needed: list[str] = []
+        self.weakenings: list[Weakening] = []
         self.problems: list[str] = []
         self.news: list[str] = []
         self.retry_at = 0.0
@@ -54,8 +56,9 @@ class Plan:
         self.watched.update((path, signature(path)) for path in paths)
 
     def to_json(self) -> str:
-        hooks = [vars(hook) for hook in self.hooks]
-        return _with_checksum(fastjson.dumps({**vars(self), "format": FORMAT, "hooks": hooks})[1:])
+        data = {**vars(self), "format": FORMAT}
+        data |= {key: [vars(item) for item in data[key]] for key in ("hooks", "weakenings")}
+        return _with_checksum(fastjson.dumps(data)[1:])
 
     @classmethod
     def from_json(cls, text: str) -> Plan | None:
@@ -66,6 +69,7 @@ class Plan:
         if data["format"] != FORMAT:
             return None
         plan = cls(data["root"], [Hook(fields) for fields in data.pop("hooks")])
+        plan.weakenings = [Weakening(**fields) for fields in data.pop("weakenings", ())]
         vars(plan).update((key, data[key]) for key in vars(plan).keys() & data.keys())
         return plan
 
