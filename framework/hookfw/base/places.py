@@ -1,6 +1,9 @@
 """Where hookfw keeps things."""
 
 import os
+import sys
+
+_own_folders = True  # or the managed scope's
 
 
 def home() -> str:
@@ -15,13 +18,36 @@ def config_dir() -> str:
     return _xdg("XDG_CONFIG_HOME", ".config")
 
 
+def managed_dir() -> str:
+    """The administrator's folder. No variable moves it."""
+    return "/Library/Application Support/hookfw" if sys.platform == "darwin" else "/etc/hookfw"
+
+
+def managed_cache_dir() -> str:
+    return os.path.join(managed_dir(), "cache")
+
+
+class ManagedFolders:
+    """Inside this block, the cache and the state folder are the managed scope's."""
+
+    def __enter__(self) -> None:
+        global _own_folders
+        self._before, _own_folders = _own_folders, False
+
+    def __exit__(self, *_: object) -> None:
+        global _own_folders
+        _own_folders = self._before
+
+
 def cache_dir() -> str:
     """Safe to delete at any time."""
-    return _xdg("XDG_CACHE_HOME", ".cache")
+    return _xdg("XDG_CACHE_HOME", ".cache") if _own_folders else managed_cache_dir()
 
 
 def state_dir() -> str:
     """For what must not be lost when the cache is deleted, such as plans and the log."""
+    if not _own_folders:
+        return os.path.join(managed_dir(), "state")
     return _xdg("XDG_STATE_HOME", ".local/state")
 
 

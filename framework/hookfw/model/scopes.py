@@ -13,9 +13,9 @@ if TYPE_CHECKING:
     from typing import Literal
 
     # The empty name is for hooks that no scope enables, as under `try-repo` and `run --hook`.
-    ScopeName = Literal["project", "local", "user", ""]
-    # A host's settings files: the one in git, a personal one in the clone, and one in HOME.
-    SettingsKind = Literal["committed", "clone", "home"]
+    ScopeName = Literal["managed", "project", "local", "user", ""]
+    # A host's settings files: in git, personal in the clone, in HOME, and the administrator's.
+    SettingsKind = Literal["committed", "clone", "home", "system"]
 else:  # dispatch does not import `typing`
     ScopeName = SettingsKind = str
 
@@ -46,10 +46,15 @@ class ScopeTraits:
         self.committed = settings == "committed"
         # Kept out of git, so its entries can cover the hooks of every scope.
         self.merged = settings == "clone"
+        # An administrator's: users cannot write its files, and its hooks are required by default.
+        self.administered = settings == "system"
 
 
 # In order of precedence.
 SCOPES: dict[ScopeName, ScopeTraits] = {
+    "managed": ScopeTraits(
+        "for every user", "config.yaml", settings="system", folder=places.managed_dir
+    ),
     "project": ScopeTraits("committed", ".hookfw.yaml", settings="committed"),
     "local": ScopeTraits("yours in this clone", ".hookfw.local.yaml", settings="clone"),
     "user": ScopeTraits(
@@ -61,6 +66,7 @@ DEFAULT_SCOPE: ScopeName = "project"
 CLONE_SCOPES = [name for name, scope in SCOPES.items() if scope.in_clone]
 GLOBAL_SCOPES = [name for name in SCOPES if name not in CLONE_SCOPES]
 [MERGED_SCOPE] = [name for name, scope in SCOPES.items() if scope.merged]
+[ADMINISTERED_SCOPE] = [name for name, scope in SCOPES.items() if scope.administered]
 CLONE_CONFIGS = [SCOPES[name].config_name for name in CLONE_SCOPES]
 PROJECT_CONFIG = SCOPES[DEFAULT_SCOPE].config_name
 
