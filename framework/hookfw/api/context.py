@@ -89,6 +89,11 @@ class Context:
         return self._event.effects.commands
 
     @property
+    def indirect_commands(self) -> Sequence[Command]:
+        """The commands inside what the call starts: scripts, make targets and inline code."""
+        return self._event.effects.indirect_commands
+
+    @property
     def reads(self) -> Sequence[str]:
         """The absolute paths that the call reads."""
         return self._event.effects.reads

@@ -26,12 +26,15 @@ class Command:
         self.env = env
         self.parent: Command | None = None
         self.code_from: Sequence[Command] = ()
+        self.origin = ""  # for an indirect command: the script and line
+        self.certain = True  # False for an indirect command that may not run
         # The rest is for this package alone. These words and this folder keep their marks.
         self._words = words
         self._cwd = cwd
         self._disk = disk
         self._branches = branches
         self._stdin = UNKNOWN
+        self._shows_output = True
         self._redirected_reads: Sequence[str] = ()
         self._redirected_writes: Sequence[Write] = ()
         self._parsed: Arguments | None = None

@@ -29,7 +29,7 @@ _WRITING_TOOLS = {
 class Effects:
     """The commands in the order they run. Files are looked up only when a hook asks."""
 
-    __slots__ = ("_reads", "_writes", "commands")
+    __slots__ = ("_indirect", "_reads", "_writes", "commands")
 
     def __init__(
         self,
@@ -40,6 +40,13 @@ class Effects:
         self.commands = commands
         self._reads = reads
         self._writes = writes
+        self._indirect: Sequence[Command] | None = None
+
+    @property
+    def indirect_commands(self) -> Sequence[Command]:
+        if self._indirect is None:
+            self._indirect = ()
+        return self._indirect
 
     @property
     def reads(self) -> Sequence[str]:

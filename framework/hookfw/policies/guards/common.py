@@ -24,7 +24,12 @@ def asks_for_help(command: Command) -> bool:
 
 
 def quoted(command: Command) -> str:
-    return code(" ".join([command.program, *command.argv[1:]]))
+    return code(" ".join([command.program, *command.argv[1:]])) + origin_of(command)
+
+
+def origin_of(command: Command | None) -> str:
+    """Words for a message that name an indirect command's script and line. Empty for any other."""
+    return f" (in {command.origin})" if command and command.origin else ""
 
 
 def code(text: str) -> str:
