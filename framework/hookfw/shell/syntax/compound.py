@@ -26,6 +26,11 @@ def _body(parser: Parser, opener: str, closer: str = "") -> list[Node]:
     return body
 
 
+def _dependent(body: list[Node], keyword: str) -> list[Node]:
+    body[0].after = keyword
+    return body
+
+
 def _group(parser: Parser, keyword: str) -> Node:
     return Node("group", _body(parser, keyword, "}"))
 
@@ -41,9 +46,9 @@ def _subshell(parser: Parser, keyword: str) -> Node:
 
 def _if(parser: Parser, keyword: str) -> Node:
     condition = _body(parser, keyword)
-    choice = Node("choice", _body(parser, "then"))
+    choice = Node("choice", _dependent(_body(parser, "then"), "then"))
     while parser.keyword() == "elif":
-        choice.bodies.append(_body(parser, "elif") + _body(parser, "then"))
+        choice.bodies.append(_body(parser, "elif") + _dependent(_body(parser, "then"), "then"))
     if parser.keyword() == "else":
         choice.bodies.append(_body(parser, "else"))
         choice.name = "else"
@@ -52,7 +57,8 @@ def _if(parser: Parser, keyword: str) -> Node:
 
 
 def _while(parser: Parser, keyword: str) -> Node:
-    return Node("group", _body(parser, keyword) + _body(parser, "do", "done"))
+    condition = _body(parser, keyword)
+    return Node("group", condition + _dependent(_body(parser, "do", "done"), keyword))
 
 
 def _for(parser: Parser, keyword: str) -> Node:
@@ -92,11 +98,14 @@ def _case(parser: Parser, keyword: str) -> Node:
     node.words.append(_next_word(parser))
     parser.skip_lines()
     parser.expect("in")
+    node.patterns = []
     while parser.skip_lines() and parser.keyword() != "esac":
         parser.take("(")
-        node.words.append(_next_word(parser))
+        patterns = [_next_word(parser)]
         while parser.accept("|"):
-            node.words.append(_next_word(parser))
+            patterns.append(_next_word(parser))
+        node.words += patterns
+        node.patterns.append(patterns)
         parser.expect(")")
         node.bodies.append(parser.script([]))
         if not (parser.take(";;&") or parser.take(";;") or parser.take(";&")):
@@ -139,16 +148,19 @@ def _test(parser: Parser, keyword: str) -> Node:
 def _conditions(parser: Parser, words: list[Word], closer: str) -> None:
     while True:
         while parser.skip_lines() and parser.accept("!"):
-            pass
+            words.append("!")
         if parser.take("("):
+            words.append("(")
             with parser.limits:
                 _conditions(parser, words, ")")
         else:
             _condition(parser, words)
         parser.skip_lines()
-        if not (parser.take("&&") or parser.take("||")):
+        if (operator := parser.peek(2)) not in ("&&", "||"):
             parser.expect(closer)
             return
+        parser.take(operator)
+        words.append(operator)
 
 
 def _condition(parser: Parser, words: list[Word]) -> None:
@@ -159,6 +171,7 @@ def _condition(parser: Parser, words: list[Word]) -> None:
         words.append(_tested_word(parser))
     elif operator in _BINARY_TESTS:
         parser.take(operator)
+        words.append(operator)
         words += _regex(parser) if operator == "=~" else [_tested_word(parser)]
 
 

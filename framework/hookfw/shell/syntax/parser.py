@@ -116,17 +116,21 @@ class Parser(Scanner):
 
     def _and_or(self) -> list[Node]:
         chain = [self._pipeline()]
-        while self.take("&&") or self.take("||"):
+        while (operator := self.peek(2)) in ("&&", "||"):
+            self.position += 2
             self.skip_lines()
             node = self._pipeline()
             # After `test && a=b`, what follows may still see the old value.
             is_optional = node.assignments and not node.words and self.peek(2) != "&&"
             chain.append(Node("choice", [node]) if is_optional else node)
+            chain[-1].after = operator
         return chain
 
     def _pipeline(self) -> Node:
+        negated = False
         while (keyword := self.keyword()) in ("!", "time"):
             self.take(keyword)
+            negated ^= keyword == "!"
             if keyword == "time":
                 self.accept("-p")
                 self.accept("--")
@@ -137,7 +141,9 @@ class Parser(Scanner):
             self.position += 2 if self.peek(2) == "|&" else 1
             self.skip_lines()
             stages.append([self.command(self.keyword())])
-        return stages[0][0] if len(stages) == 1 else Node("pipeline", *stages)
+        node = stages[0][0] if len(stages) == 1 else Node("pipeline", *stages)
+        node.negated = negated
+        return node
 
     def command(self, keyword: str) -> Node:
         if keyword in _CLOSERS or keyword == "!":
@@ -180,7 +186,7 @@ class Parser(Scanner):
             return self.function(node.words[0])
         if character == "(" or not (node.words or others):
             raise ShellSyntaxError
-        node.size = self.position - start
+        node.start, node.size = start, self.position - start
         return node
 
     def _first_word(self) -> Word:

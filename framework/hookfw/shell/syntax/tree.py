@@ -56,9 +56,15 @@ class Node:
     | for             | the values of `name`| the loop's body                |
     | function        |                     | the body of `name`             |
     | test            | of `[[` or `((`     |                                |
+
+    `after` is what makes it depend on the command before: `&&`, `||`, or the `then`, `while` or
+    `until` whose body it opens. `start` is a simple command's offset in the source.
     """
 
-    __slots__ = ("assignments", "bodies", "kind", "name", "redirects", "size", "words")
+    after = ""
+    negated = False
+    start = 0
+    patterns: tuple[list[Word], ...] | list[list[Word]] = ()  # of each of a case's bodies
 
     def __init__(self, kind: str, *bodies: list[Node], name: str = "") -> None:
         self.kind = kind
