@@ -4,7 +4,6 @@ import json
 import textwrap
 from pathlib import Path
 
-from hookfw.authoring.scaffold.project import RECOMMENDED
 from hookfw.config.manifest import builtin_manifest
 from hookfw.config.model import Definition
 
@@ -71,7 +70,7 @@ def render() -> str:
 def _section(hook: Definition) -> list[str]:
     events = ", ".join(hook.settings.events or ["PreToolUse"])
     tools = ", ".join(f"`{tool}`" for tool in hook.settings.tools or ())
-    facts = ["**default**" if hook.id in RECOMMENDED else "", events, tools]
+    facts = ["**default**" if "default" in hook.traits else "", events, tools]
     rows = [
         f"| `{name}` | `{param.type}` | `{json.dumps(param.default)}` | {param.description} |"
         for name, param in hook.parameters.items()

@@ -90,12 +90,14 @@ class SettingsFolder:
         files: tuple[str, ...],
         system_folders: tuple[str, ...],
         variable: str = "",
+        notes: tuple[str, ...] = (),
     ) -> None:
         self.description = f"{owner}'s settings"
         self.name = name  # in a project, and in the home folder
         self.files = files  # the first is the one that holds our entries
         self.system_folders = system_folders  # an administrator's
         self.variable = variable  # the environment variable that moves the user's folder
+        self.notes = notes  # globs for its plans, memory and tool results in the user's folder
 
     def in_home(self) -> str:
         return os.environ.get(self.variable) or os.path.join(places.home(), self.name)

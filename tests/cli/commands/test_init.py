@@ -5,7 +5,6 @@ import re
 import pytest
 import yaml
 
-from hookfw.authoring.scaffold.project import RECOMMENDED
 from hookfw.config.load import load_config
 from hookfw.config.manifest import builtin_manifest
 from support.scratch import Repo
@@ -34,7 +33,8 @@ def params_by_id(project):
 
 def test_the_defaults_are_the_recommended_guards(project, home):
     project.hookfw("init", "--no-input")
-    assert set(params_by_id(project)) == set(RECOMMENDED)
+    defaults = {name for name, hook in builtin_manifest().hooks.items() if "default" in hook.traits}
+    assert set(params_by_id(project)) == defaults > {"block-sudo", "protect-hooks"}
     assert project.git("status", "--porcelain") == "?? .hookfw.yaml"
     assert list(home.iterdir()) == []
 

@@ -19,21 +19,6 @@ from hookfw.config.yaml.spelling import spell
 from hookfw.hosts import DEFAULT_HOST, HOST_NAMES, get_host
 from hookfw.model.scopes import PROJECT_CONFIG
 
-RECOMMENDED = (
-    "block-sudo",
-    "block-rm-rf",
-    "block-push-master",
-    "block-force-push",
-    "block-destructive-git",
-    "block-no-verify",
-    "block-curl-pipe-sh",
-    "block-dangerous-commands",
-    "block-env-files",
-    "block-secrets-write",
-    "block-hardcoded-secrets",
-    "sanitize-api-keys",
-    "protect-hooks",
-)
 GATE = "require-gate"
 WORKFLOW = (GATE, "check-before-stop", "lint-on-save", "forward-events")
 _COMMANDS_OF = {GATE: "gate_commands", "check-before-stop": "stop_commands"}
@@ -44,8 +29,8 @@ def interview(root: Path) -> Interview:
     checks = detect_checks(root)
     builtins = builtin_manifest().hooks
     guards = [name for name in builtins if name not in WORKFLOW]
-    recommended = [name for name in guards if name in RECOMMENDED]
-    others = [name for name in guards if name not in RECOMMENDED]
+    recommended = [name for name in guards if "default" in builtins[name].traits]
+    others = [name for name in guards if name not in recommended]
     hosts = [host for host in HOST_NAMES if (root / get_host(host).folder.name).is_dir()]
     config = root / PROJECT_CONFIG
     has_config = os.path.lexists(config)

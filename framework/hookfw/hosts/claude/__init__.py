@@ -8,4 +8,5 @@ FOLDER = SettingsFolder(
     ("settings.json", "settings.local.json"),
     system_folders=("/etc/claude-code", "/Library/Application Support/ClaudeCode"),
     variable="CLAUDE_CONFIG_DIR",
+    notes=("plans", "todos", "agent-memory", "projects/*/memory", "projects/**/tool-results"),
 )

@@ -2,4 +2,6 @@
 
 from hookfw.hosts.host import SettingsFolder
 
-FOLDER = SettingsFolder("Gemini CLI", ".gemini", ("settings.json",), ("/etc/gemini-cli",))
+FOLDER = SettingsFolder(
+    "Gemini CLI", ".gemini", ("settings.json",), ("/etc/gemini-cli",), notes=("tmp",)
+)

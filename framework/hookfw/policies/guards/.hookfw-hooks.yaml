@@ -2,6 +2,7 @@
   description: Denies sudo, doas, su and pkexec, wherever in the command they run.
   language: python
   entry: system.py:block_sudo
+  traits: [default]
   tools: [Bash]
   parameters:
     allow_patterns:
@@ -16,6 +17,7 @@
     work out. Other paths below the project's root or /tmp may be deleted.
   language: python
   entry: removal.py:block_rm_rf
+  traits: [default]
   tools: [Bash]
   timeout: 30
   parameters:
@@ -30,6 +32,7 @@
     command, be the one that is checked out, or be included by `--all` or `--mirror`.
   language: python
   entry: git.py:block_push_master
+  traits: [default]
   tools: [Bash]
   parameters:
     protected_branches:
@@ -42,18 +45,21 @@
     Denies `git push` with `--force`, `-f` or a `+refspec`. It allows `--force-with-lease`.
   language: python
   entry: git.py:block_force_push
+  traits: [default]
   tools: [Bash]
 
 - id: block-destructive-git
   description: Denies git commands that throw work away. These are `reset --hard`, `clean -f`, a checkout or restore over changed files, `stash drop`, `stash clear` and `branch -D`.
   language: python
   entry: git.py:block_destructive_git
+  traits: [default]
   tools: [Bash]
 
 - id: block-no-verify
   description: Denies skipping git's hooks with `--no-verify`, `commit -n`, `-c core.hooksPath=` or `HUSKY=0`.
   language: python
   entry: git.py:block_no_verify
+  traits: [default]
   tools: [Bash]
 
 - id: block-curl-pipe-sh
@@ -62,6 +68,7 @@
     call if a checksum or signature is checked first, or if the download is only read as data.
   language: python
   entry: system.py:block_curl_pipe_sh
+  traits: [default]
   tools: [Bash]
 
 - id: block-dangerous-commands
@@ -71,6 +78,7 @@
     passing DROP or TRUNCATE to a database client.
   language: python
   entry: system.py:block_dangerous_commands
+  traits: [default]
   tools: [Bash]
   timeout: 30
 
@@ -103,6 +111,7 @@
     and checking whether a file exists.
   language: python
   entry: files.py:block_env_files
+  traits: [default]
   tools: [Bash, Read, Grep, Write, Edit, MultiEdit]
   timeout: 30
 
@@ -112,6 +121,7 @@
     It allows reading them.
   language: python
   entry: files.py:block_secrets_write
+  traits: [default]
   tools: [Bash, Write, Edit, MultiEdit, NotebookEdit]
   parameters:
     additional_patterns:

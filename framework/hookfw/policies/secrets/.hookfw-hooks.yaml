@@ -5,6 +5,7 @@
     cannot be changed, so in that case it tells the user instead.
   language: python
   entry: guards.py:sanitize_api_keys
+  traits: [default]
   events: [PostToolUse, PostToolUseFailure]
   tools: [Bash, Read, Grep, "mcp__*"]
   timeout: 30
@@ -21,6 +22,7 @@
     hashes, UUIDs and lock files.
   language: python
   entry: guards.py:block_hardcoded_secrets
+  traits: [default]
   tools: [Bash, Write, Edit, MultiEdit, NotebookEdit]
   timeout: 30
   parameters:
