@@ -9,7 +9,9 @@ import pytest
 
 import hookfw
 from hookfw.base import places
-from support.scratch import run
+from hookfw.hosts import HOST_NAMES, get_host
+from support import other_hosts
+from support.scratch import Repo, run
 
 SUDO = "repos: [{repo: builtin, hooks: [{id: block-sudo}]}]\n"
 OFF_PATH = {"PATH": "/usr/bin:/bin"}
@@ -64,6 +66,27 @@ def test_a_moved_environment_is_told_and_install_mends_it(project, install_from_
     assert project.bash("sudo id").decision == "deny"
     project.hookfw("install")
     assert project.bash("sudo id", env=OFF_PATH).decision == "deny"
+
+
+def test_a_second_copy_of_the_same_code_does_not_take_over(project, install_from_copy):
+    first = install_from_copy("99.0.0")
+    second = shutil.copytree(first, first.parent.with_name("throwaway") / "hookfw")
+    run(
+        [sys.executable, "-m", "hookfw", "install"], project.path, env={"PYTHONPATH": second.parent}
+    )
+    assert str(first) in launcher() and str(second) not in launcher()
+
+
+def test_a_script_on_path_whose_python_is_gone_counts_as_no_hookfw(project, tmp_path):
+    project.install("hosts: [claude, codex, gemini]\non_error: deny\n" + SUDO)
+    Path(places.launcher()).write_text(launcher().replace(sys.executable, "/gone/python"))
+    Repo(tmp_path).write({"bin/hookfw": "#!/gone/python\n"})
+    env = {"PATH": f"{tmp_path}/bin:/usr/bin:/bin"}
+    prompt = other_hosts.send(project, "gemini", "BeforeAgent", env=env)
+    assert prompt.code == 0 and "Python is gone" in prompt.notice
+    for host in HOST_NAMES:
+        refusal = project.bash("ls", env=env, command=get_host(host).own_commands[1])
+        assert refusal.code == 2 and "Python is gone" in refusal.err
 
 
 def test_an_upgrade_in_place_runs_the_new_code(project, install_from_copy):

@@ -17,7 +17,7 @@ from hookfw.install.host_limits import can_run, hosts_left_out, shortfalls
 from hookfw.install.installation import Installed
 from hookfw.install.probe import off_switches, probe
 from hookfw.install.receipts import receipt_for
-from hookfw.install.switching import Mention, find_hook, known_origins
+from hookfw.install.switching import Mention, find_hook, known_origins, one_at_a_time
 from hookfw.model.project import Project
 from hookfw.model.scopes import DEFAULT_SCOPE, MERGED_SCOPE, SCOPES, ScopeName
 
@@ -66,7 +66,8 @@ def look_up_hook(project: Project, name: str) -> list[Mention]:
 def _install(
     project: Project, scope: ScopeName, sources: list[str] | None, locked: bool
 ) -> Installed:
-    with fetching(sources) as allowed:
+    # Or a slower command would write entries for the config as it was before another's edit.
+    with one_at_a_time(project.clone_root), fetching(sources) as allowed:
         installed = installation.install(project, scope, allowed, locked=locked)
     output.problems(installed.compiled.warnings)
     return installed

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 
 from hookfw.base import places
 from hookfw.model.events import EVENTS
@@ -91,16 +92,25 @@ class SettingsFolder:
         system_folders: tuple[str, ...],
         variable: str = "",
         notes: tuple[str, ...] = (),
+        variable_is_parent: bool = False,
     ) -> None:
         self.description = f"{owner}'s settings"
         self.name = name  # in a project, and in the home folder
         self.files = files  # the first is the one that holds our entries
         self.system_folders = system_folders  # an administrator's
         self.variable = variable  # the environment variable that moves the user's folder
+        self._variable_is_parent = variable_is_parent  # it stands for HOME, not for the folder
         self.notes = notes  # globs for its plans, memory and tool results in the user's folder
 
     def in_home(self) -> str:
-        return os.environ.get(self.variable) or os.path.join(places.home(), self.name)
+        moved = os.environ.get(self.variable)
+        if moved and not self._variable_is_parent:
+            return moved
+        return os.path.join(moved or places.home(), self.name)
+
+    def in_system(self) -> str:
+        """The first of `system_folders` is for Linux, and the last for macOS."""
+        return self.system_folders[-1 if sys.platform == "darwin" else 0]
 
 
 class Host:

@@ -2,9 +2,12 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from hookfw.base.errors import HookfwError
+from hookfw.base.git import ask_git
 from hookfw.compile.scopes import Scope
 from hookfw.hosts import DEFAULT_HOST, HOST_NAMES, get_host
 from hookfw.hosts.host import Host, Need
@@ -21,6 +24,7 @@ if TYPE_CHECKING:
 
 # On top of the hooks' own time: a recompile, and reading the longest command.
 OVERHEAD_SECONDS = COMPILE_SECONDS + 60
+ENTRY_MARK = "hookfw/launcher"  # in every entry's command
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,9 +97,20 @@ def stage(targets: Iterable[Target], receipt: Receipt) -> dict[Target, SettingsF
         record = receipt.settings.get(target.path)
         if target.hooks is not None or record or mentions_us(target.path):
             found = record["found"] if record else None
-            staged[target] = target.host.open_settings(target.path, found)
-            staged[target].set_entries(target.entries)
+            file = staged[target] = target.host.open_settings(target.path, found)
+            if SCOPES[target.scope].committed and file.entries().keys() - target.entries.keys():
+                with suppress(HookfwError, OSError):
+                    file.note_empty_containers(_committed_before_us(target.path))
+            file.set_entries(target.entries)
     return staged
+
+
+def _committed_before_us(path: str) -> str:
+    """The file before our entries were committed: another clone has the receipt for that edit."""
+    folder, name = os.path.split(os.path.realpath(path))
+    log = ask_git(folder, "log", "--format=%H", "--no-show-signature", "-100", "--", name) or ""
+    texts = (ask_git(folder, "show", f"{commit}:./{name}") or "{}" for commit in log.split())
+    return next((text for text in texts if ENTRY_MARK not in text), "{}")
 
 
 def mentions_us(path: str) -> bool:
@@ -103,7 +118,7 @@ def mentions_us(path: str) -> bool:
     if not os.path.isfile(path):
         return False
     with open(path, "rb") as file:
-        return b"hookfw/launcher" in file.read()
+        return ENTRY_MARK.encode() in file.read()
 
 
 def save(staged: dict[Target, SettingsFile], receipt: Receipt) -> list[SettingsFile]:

@@ -16,6 +16,10 @@ _RECORD = "# installation: "
 # A launcher outlives upgrades of the package that it points to, so this must work in every release.
 _BOOT = "import sys; sys.path.append(sys.argv.pop(1)); import _quickstart; _quickstart.main()"
 _GONE = "hookfw's hooks are off: its Python is gone. Install hookfw again, then run: hookfw install"
+_BLOCKED = (
+    "Blocked by hookfw: this project requires hookfw, and its Python is gone. "
+    "Ask the user to install hookfw again and run: hookfw install"
+)
 _SCRIPT = """\
 #!/bin/sh
 # Written by `hookfw install`. Settings entries source this file; it also runs as a program.
@@ -28,8 +32,12 @@ if [ -x {python} ] && [ -f {main} ]; then
     *) exec {python} -P -m hookfw "$@" ;;
   esac
 fi
-[ "$1" = present ] && return
-command -v hookfw >/dev/null && exec hookfw "$@"
+# A `hookfw` on PATH outlives its Python, so it is tried first.
+if hookfw --version </dev/null >/dev/null 2>&1; then
+  [ "$1" = present ] && exit 0
+  exec hookfw "$@"
+fi
+[ "$1" = present ] && echo {blocked} >&2 && exit 2
 [ "$1" = run ] && command -p cat >/dev/null && echo {notice} && exit 0
 echo {gone} >&2
 exit 127
@@ -55,13 +63,24 @@ class Installation:
         works = os.access(self.python, os.X_OK)
         return [int(part) for part in re.findall(r"\d+", text)[:3]] if works else None
 
+    def code(self) -> list[bytes]:
+        """Its source files, which tell apart two commits of one version."""
+        return [path.read_bytes() for path in sorted(Path(self.packages).glob("hookfw/**/*.py"))]
+
 
 def this_installation() -> Installation:
     prefix = Path(sys.prefix).resolve()
-    short_lived = prefix.is_relative_to(Path(tempfile.gettempdir()).resolve()) or bool(
+    return Installation(sys.executable, str(Path(__file__).parents[2]), _is_short_lived(prefix))
+
+
+def _is_short_lived(prefix: Path) -> bool:
+    home = Path(places.home()).resolve()
+    temporary = [Path(name).resolve() for name in (tempfile.gettempdir(), "/tmp", "/var/tmp")]
+    if prefix.is_relative_to(home):  # it lasts as long as the launcher does
+        temporary = [folder for folder in temporary if not home.is_relative_to(folder)]
+    return any(map(prefix.is_relative_to, temporary)) or bool(
         _SHORT_LIVED_FOLDERS & set(prefix.parts)
     )
-    return Installation(sys.executable, str(Path(__file__).parents[2]), short_lived)
 
 
 def launched_installation() -> Installation | None:
@@ -78,17 +97,23 @@ def launched_installation() -> Installation | None:
 def write_launcher() -> None:
     """Point the launcher here, unless it has a better installation."""
     ours, theirs = this_installation(), launched_installation()
-    if theirs and theirs != ours and not _takes_over(ours, theirs):
-        return
-    script = _script(ours)
-    if theirs != ours or files.read_text(places.launcher()) != script:
+    keeps = theirs and theirs != ours and not _takes_over(ours, theirs)
+    if theirs and keeps and (theirs.version or []) > (ours.version or []):
+        return  # a later release wrote it
+    script = _script(theirs if theirs and keeps else ours)
+    if not theirs or files.read_text(places.launcher()) != script:
         files.write_text(places.launcher(), script, 0o755)
 
 
 def _takes_over(ours: Installation, theirs: Installation) -> bool:
     version = theirs.version
-    lasts_as_long = theirs.short_lived or not ours.short_lived
-    return version is None or ((ours.version or []) >= version and lasts_as_long)
+    if version is None:
+        return True
+    if (ours.version or []) < version or (ours.short_lived and not theirs.short_lived):
+        return False
+    # Any environment may be thrown away, so a mere second copy is no reason to move.
+    outlasts = theirs.short_lived and not ours.short_lived
+    return outlasts or ours.code() != theirs.code()
 
 
 def _script(installation: Installation) -> str:
@@ -98,6 +123,7 @@ def _script(installation: Installation) -> str:
         "main": os.path.join(installation.packages, "hookfw", "__main__.py"),
         "boot": _BOOT,
         "gone": _GONE,
+        "blocked": _BLOCKED,
         "notice": json.dumps({"systemMessage": _GONE}),
     }
     quoted = {name: shlex.quote(word) for name, word in words.items()}

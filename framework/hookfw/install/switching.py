@@ -4,8 +4,9 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from hookfw.base import places
 from hookfw.base.errors import HookfwError, Place, did_you_mean
-from hookfw.base.files import write_text
+from hookfw.base.files import Lock, write_text
 from hookfw.compile.origins import Origin, Permissions, load_origins
 from hookfw.compile.scopes import Scope, load_scope
 from hookfw.config import edit
@@ -89,10 +90,17 @@ def repo_for(project: Project, scope: ScopeName, repo: str, folder: str) -> str:
 
 def edit_config(path: str, change: Callable[[str], str]) -> bool:
     """Apply `change` to the file's text, and write it only if that changed something."""
-    text = read_file_if_any(path)
-    if (changed := change(text)) != text:
-        write_text(path, changed)
+    with one_at_a_time(path):
+        text = read_file_if_any(path)
+        if (changed := change(text)) != text:
+            write_text(path, changed)
     return changed != text
+
+
+def one_at_a_time(path: str) -> Lock:
+    """Makes commands that read a file or folder, and then write to it, take turns."""
+    key = places.key_for(os.path.realpath(path))
+    return Lock(os.path.join(places.state_dir(), "turns", key))
 
 
 def _is_custom(project: Project, name: str) -> bool:

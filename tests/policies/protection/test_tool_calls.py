@@ -117,6 +117,7 @@ def test_command_passes(judge, command):
     [
         ("CLAUDE_CONFIG_DIR", "settings.json"),
         ("CODEX_HOME", "config.toml"),
+        ("GEMINI_CLI_HOME", ".gemini/settings.json"),
         ("XDG_CONFIG_HOME", "hookfw/config.yaml"),
     ],
 )

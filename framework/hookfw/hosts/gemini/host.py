@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import os
-
 from hookfw.api.event import Event
-from hookfw.base import places
 from hookfw.hosts import commands
 from hookfw.hosts.gemini import FOLDER, tools
 from hookfw.hosts.host import ENTRY_TIMEOUT_SECONDS, Answer, Entries, Host, JsonPath, Need, Reply
@@ -13,7 +10,6 @@ from hookfw.hosts.host import ENTRY_TIMEOUT_SECONDS, Answer, Entries, Host, Json
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hookfw.base.json_types import JsonObject, Payload
-    from hookfw.model.scopes import SettingsKind
 
 # PreCompress is no PreCompact: it comes before every request, whether or not anything is compacted.
 EVENT_NAMES = {
@@ -73,11 +69,6 @@ class Gemini(Host):
         from hookfw.hosts.gemini.replies import reply_to
 
         return reply_to(event, event.native, answer, self.title)
-
-    def settings_files(self, project_root: str, clone_root: str) -> dict[SettingsKind, str]:
-        home = os.environ.get("GEMINI_CLI_HOME") or places.home()
-        user_file = os.path.join(home, FOLDER.name, "settings.json")
-        return {**super().settings_files(project_root, clone_root), "home": user_file}
 
     def entries(self, needs: dict[str, Need]) -> Entries:
         """The same for any hooks: with no personal file, these serve the local scope too."""

@@ -106,6 +106,16 @@ class SettingsFile:
             self._tidy("hooks")
             self._tidy()
 
+    def note_empty_containers(self, earlier: str) -> None:
+        """Learn, from the file's text before it had our entries, which to leave in place."""
+        document = Document(earlier, self.path)
+        hooks = document.value.get("hooks") if isinstance(document.value, dict) else None
+        if isinstance(hooks, dict):
+            empty = [("hooks", event) for event in hooks if hooks[event] == []]
+            for path in empty if hooks else [("hooks",)]:
+                interior = json_edits.interior(document, document.find(*path))
+                self.found.setdefault("/" + "/".join(path), interior)
+
     @property
     def text(self) -> str | None:
         """What belongs on disk; None for no file."""

@@ -16,6 +16,7 @@ _NAMED = {
     **{SCOPES[name].config_name: "hookfw's config" for name in CLONE_SCOPES},
     **{SCOPES[name].lock_name: "hookfw's lock" for name in CLONE_SCOPES},
     ".git/hookfw-installed": "hookfw's state",
+    ".hookfw-gate/pass.json": "hookfw's state",
     **{
         f"{name}/{file}": folder.description
         for name, folder in _HOST_FOLDERS.items()
@@ -65,6 +66,7 @@ class Protected:
             **_moved_settings(),
             **dict.fromkeys(ctx.hook_files, "a hook's code"),
             places.config_dir(): "hookfw's config",
+            places.managed_dir(): "hookfw's config",
             places.cache_dir(): "hookfw's cache",
             places.state_dir(): "hookfw's state",
         }
