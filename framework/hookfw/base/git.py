@@ -1,8 +1,14 @@
 """Asking git about the user's repository, cheaply enough to do it before a tool call."""
 
+from __future__ import annotations
+
 import os
 
-from hookfw.base.children import run
+from hookfw.base.children import Child, Deadline, run
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
 
 # Set inside git's own hooks and by some tools. Each would point git at another repository or index.
 REPOSITORY_VARIABLES = (
@@ -19,10 +25,13 @@ def clean_environment() -> dict[str, str]:
 
 
 def ask_git(folder: str, *arguments: str, seconds: float = 5) -> str | None:
-    """What git prints in `folder`, or None if it fails or is late. OSError if it cannot start.
-
-    It takes no lock from the user's own git, and starts no file monitor that the config names.
-    """
-    argv = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
-    git = run(argv, cwd=folder, env=clean_environment(), seconds=seconds)
+    """What git prints in `folder`, or None if it fails or is late. OSError if it cannot start."""
+    git = run_git(folder, arguments, Deadline(seconds))
     return None if git.exit_code else os.fsdecode(bytes(git.stdout))
+
+
+def run_git(folder: str, arguments: Sequence[str], deadline: Deadline, feed: bytes = b"") -> Child:
+    """It takes no lock from the user's own git, starts no file monitor, and fetches nothing."""
+    argv = ["git", "--no-optional-locks", "-c", "core.fsmonitor=", *arguments]
+    env = {**clean_environment(), "GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1"}
+    return run(argv, cwd=folder, env=env, seconds=deadline, feed=feed)

@@ -54,10 +54,14 @@ class Runner:
             if result.verdicts:
                 _check_deliverable(result.verdicts, event)
         except (Exception, OutOfTime) as error:
+            from hookfw.base.live_state import CannotTell
             from hookfw.shell.effects import TooComplex
 
             if isinstance(error, TooComplex):
                 result.verdicts = [Verdict("deny", str(error))]
+            elif isinstance(error, CannotTell):
+                message = f"What this call would do cannot be told: {error}."
+                result.verdicts = [Verdict("ask" if "asks" in hook.traits else "deny", message)]
             else:
                 result.verdicts, result.failure = [], HookFailure.of(error)
         result.seconds = result.seconds or time.monotonic() - started_at
