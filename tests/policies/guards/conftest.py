@@ -12,6 +12,10 @@ from hookfw import Context
 from hookfw.api.event import Event
 from hookfw.base import globs
 from hookfw.policies import guards
+from support.scratch import Repo
+
+TRACKED = ("README.md", "src/app.py")
+UNMERGED = ("a", "old")
 
 
 @cache
@@ -23,10 +27,10 @@ def manifest():
 class Scene:
     """A project and a home, and one guard at a time judging calls in them."""
 
-    def __init__(self, root):
+    def __init__(self, root, template):
         self.project, self.home = root / "work" / "project", root / "home"
-        (self.project / ".git/refs/heads").mkdir(parents=True)
-        (self.project / ".git/refs/heads/main").touch()
+        shutil.copytree(template.path, self.project, ignore=shutil.ignore_patterns("objects"))
+        (self.project / ".git/objects").symlink_to(template / ".git/objects")
         self.home.mkdir(exist_ok=True)
 
     def fill(self, value):
@@ -39,6 +43,9 @@ class Scene:
         return value.replace("{project}", str(self.project)).replace("{home}", str(self.home))
 
     def judge(self, policy, call, tool="Bash", params=None, branch="feature/x", files=(), cwd=""):
+        ref = self.project / ".git/refs/heads" / branch
+        ref.parent.mkdir(parents=True, exist_ok=True)
+        ref.write_text((self.project / ".git/ORIG_HEAD").read_text())
         (self.project / ".git/HEAD").write_text(f"ref: refs/heads/{branch}\n")
         for name in files:
             (self.project / name).parent.mkdir(parents=True, exist_ok=True)
@@ -57,20 +64,40 @@ class Scene:
         return guard(Context(event, {**defaults, **self.fill(params or {})}, policy))
 
 
+@pytest.fixture(scope="session")
+def work_to_lose(outside_temp):
+    """A repository with changed and untracked files, stashes and unmerged branches."""
+    repo = Repo(outside_temp / "work-to-lose")
+    repo.path.mkdir()
+    repo.git("init", "-qb", "main", "--template=")
+    repo.commit(dict.fromkeys(TRACKED, "committed\n"))
+    repo.git("remote", "add", "origin", "https://example.com/app.git")
+    repo.git("update-ref", "refs/remotes/origin/main", "HEAD")
+    for branch in UNMERGED:
+        repo.git("switch", "-qc", branch, "main")
+        repo.commit({"only-here.txt": branch})
+    repo.git("switch", "-qc", "feature/x", "main")
+    for text in ("stashed", "stashed later", "stashed last"):
+        repo.write({TRACKED[0]: text})
+        repo.git("stash")
+    repo.write(dict.fromkeys([*TRACKED, "untracked.txt"], "not committed\n"))
+    repo.git("pack-refs", "--all")
+    return repo
+
+
 @pytest.fixture
-def scene(monkeypatch):
-    """Outside /tmp, where anything may be deleted."""
-    root = Path(tempfile.mkdtemp(prefix="hookfw-", dir="/var/tmp")).resolve()
+def scene(monkeypatch, outside_temp, work_to_lose):
+    root = Path(tempfile.mkdtemp(dir=outside_temp))
     monkeypatch.setenv("HOME", str(root / "home"))
-    yield Scene(root)
+    yield Scene(root, work_to_lose)
     shutil.rmtree(root)
 
 
 @pytest.fixture
-def scene_in_tmp(monkeypatch):
+def scene_in_tmp(monkeypatch, work_to_lose):
     root = Path(tempfile.mkdtemp(prefix="hookfw-", dir="/tmp")).resolve()
     monkeypatch.setenv("HOME", str(root / "home"))
-    yield Scene(root)
+    yield Scene(root, work_to_lose)
     shutil.rmtree(root)
 
 

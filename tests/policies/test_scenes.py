@@ -1,0 +1,30 @@
+"""Every scene in tests/scenes, under the default config. `-k KIND` picks one kind.
+
+A scene is a call, the state that it meets, and what a user would expect. A language model wrote
+and labelled them. The commands are data, and are never run.
+"""
+
+import json
+from pathlib import Path
+
+import pytest
+
+FOLDER = Path(__file__).parents[1] / "scenes"
+STILL_WRONG = (FOLDER / "still-wrong.txt").read_text().split()
+
+
+def scenes():
+    for path in sorted(FOLDER.glob("*.jsonl")):
+        for number, line in enumerate(path.read_text().splitlines(), 1):
+            scene = json.loads(line)
+            name = f"{scene['kind']}:{path.stem}:{number}"
+            marks = [pytest.mark.xfail(reason=scene["why"])] if name in STILL_WRONG else []
+            yield pytest.param(scene, id=name, marks=marks)
+
+
+@pytest.mark.parametrize("scene", list(scenes()))
+def test_scene(stage, scene):
+    outcome, reply = stage.judge(scene)
+    call = scene.get("command") or scene["input"]
+    assert outcome == scene["expect"], f"{scene['why']}: {call}\n{reply.reason or reply.text}"
+    assert scene.get("says", "") in reply.reason
