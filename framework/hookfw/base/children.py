@@ -22,6 +22,7 @@ OUTPUT_LIMIT = 128 << 20
 FOREVER = float("inf")
 _PIPE_SIZE = 1 << 20  # the most that a pipe can hold, so one read empties it
 _NOT_STARTED = b"\0errno "
+_running: set[Child] = set()
 
 
 class Deadline:
@@ -63,6 +64,8 @@ class Child:
         self.ended_at = 0.0
         self._pid, self._feed = pid, feed
         self._outputs = {out: self.stdout, err: self.stderr}
+        _running.add(self)
+        _catch_termination()
         for descriptor in self._outputs:
             os.set_blocking(descriptor, False)
 
@@ -112,12 +115,16 @@ class Child:
         """Kill it, and all that it started."""
         if self.exit_code is None:
             self.failure = failure
-            _kill(os.killpg, self._pid, signal.SIGKILL)
-            _kill(os.kill, self._pid, self._stop_signal)  # it may lead no group, or not yet
+            self._signal()
             self._ended(os.waitpid(self._pid, 0)[1])
+
+    def _signal(self) -> None:
+        _kill(os.killpg, self._pid, signal.SIGKILL)
+        _kill(os.kill, self._pid, self._stop_signal)  # it may lead no group, or not yet
 
     def release(self) -> None:
         """Close its pipes, and leave it to end by itself."""
+        _running.discard(self)
         self._close_feed()
         while self._outputs:
             os.close(self._outputs.popitem()[0])
@@ -256,6 +263,23 @@ def _if_started(child: Child, argv: Sequence[str]) -> Child:
     return child
 
 
+def _catch_termination() -> None:
+    """A signal that ends this process reaches none of the children's sessions by itself."""
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        try:
+            if signal.getsignal(number) == signal.SIG_DFL:
+                signal.signal(number, _end_with_children)
+        except ValueError:
+            pass  # only the main thread may
+
+
+def _end_with_children(number: int, _frame: object) -> None:
+    for child in list(_running):
+        child._signal()
+    signal.signal(number, signal.SIG_DFL)
+    os.kill(os.getpid(), number)
+
+
 def _kill(send: Callable[[int, int], None], pid: int, number: int) -> None:
     try:
         send(pid, number)
@@ -267,6 +291,7 @@ def _become(main: Callable[[], object], *streams: int) -> None:
     """Never returns: nothing of the parent's work may go on in the child."""
     exit_code = 1
     try:
+        _running.clear()
         os.setsid()
         for number, descriptor in enumerate(streams):
             os.dup2(descriptor, number)

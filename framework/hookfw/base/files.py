@@ -26,24 +26,40 @@ def read_text(path: StrPath, limit: int | None = None) -> str:
         raise HookfwError("The file is not UTF-8.", place, "Save it as UTF-8.") from None
 
 
+def remove_leftovers(path: str) -> None:
+    """Delete the staged copies of a file that a killed writer left beside it."""
+    import fcntl
+    import glob
+    from contextlib import suppress
+
+    folder, name = os.path.split(os.path.realpath(path))
+    for staged in glob.glob(glob.escape(os.path.join(folder, f".{name}.")) + "?" * 12 + ".tmp"):
+        with suppress(OSError), open(staged, "rb") as file:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)  # a live writer holds this
+            os.unlink(staged)
+
+
 def write_text(path: StrPath, text: str, mode: int = 0o666) -> None:
     write_bytes(path, text.encode(errors="surrogateescape"), mode)
 
 
 def write_bytes(path: StrPath, data: bytes, mode: int) -> None:
     """Replace a file atomically, through a symlink. `mode` is for a new file: old modes stay."""
+    import fcntl
+
     target = os.path.realpath(path)
     folder, name = os.path.split(target)
     os.makedirs(folder, exist_ok=True)
     staged = os.path.join(folder, f".{name}.{os.urandom(6).hex()}.tmp")
     try:
         with open(os.open(staged, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
             if os.path.exists(target):
                 os.fchmod(file.fileno(), os.stat(target).st_mode & 0o7777)
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        os.replace(staged, target)
+            os.replace(staged, target)
     except OSError as error:
         if os.path.exists(staged):
             os.unlink(staged)

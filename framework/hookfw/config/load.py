@@ -37,6 +37,8 @@ def parse_config(text: str, path: str) -> Config:
         hosts=list(dict.fromkeys(config["hosts"])) if "hosts" in config else None,
         custom_hooks_place=config.place("custom_hooks"),
         required=config.get("required"),
+        trust=config.get("trust") or [],
+        trust_place=config.place("trust") if "trust" in config else None,
         inherit=config.get("inherit", False),
         waivers=[Waiver(**one, place=one.place("hook")) for one in config.get("waivers") or []],
     )

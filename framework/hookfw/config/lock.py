@@ -34,10 +34,13 @@ _LOCK = Record(
 
 
 def load_lock(path: str) -> Pins:
-    if not os.path.exists(path):
-        return {}
+    return parse_lock(None, path) if os.path.exists(path) else {}
+
+
+def parse_lock(text: str | None, path: str) -> Pins:
+    """With no text, the file is read."""
     try:
-        root = document.parse(document.read_file(path), path)
+        root = document.parse(document.read_file(path) if text is None else text, path)
         version = root.get("version") if isinstance(root, Mapping) else None
         if version is None:
             raise HookfwError("It has no `version`.", Place(path))

@@ -118,4 +118,6 @@ class Config:
     custom_hooks_place: Place | None = None
     required: bool | None = None
     inherit: bool = False
+    trust: list[str] = field(default_factory=list)
+    trust_place: Place | None = None
     waivers: list[Waiver] = field(default_factory=list)

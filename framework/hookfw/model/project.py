@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from hookfw.base import places
-from hookfw.base.worktree import find_worktree
+from hookfw.base.worktree import Worktree, find_worktree
 from hookfw.model.scopes import MERGED_SCOPE, PROJECT_CONFIG, SCOPES, ScopeName
 
 TYPE_CHECKING = False
@@ -21,12 +21,18 @@ class Project:
     With no config it is the git root, and only the user scope applies. Outside git, the search
     goes on for as long as the folders are the user's own, and falls back to `start`.
     A local config alone counts only with no project config above, which it must not turn off.
+    A submodule with no config belongs to the project around it.
     """
 
-    def __init__(self, start: str) -> None:
+    def __init__(self, start: str, *, leaves_submodule: bool = True) -> None:
         start = os.path.realpath(start)
-        self.worktree = find_worktree(start)
+        self.worktree: Worktree | None = find_worktree(start)
+        self.root: str
         self.root, passed = self._nearest_with_config(start)
+        if self.worktree and leaves_submodule and not self._is_configured():
+            around = _project_around(self.worktree)
+            if around and around._is_configured():
+                self.worktree, self.root = around.worktree, around.root
         self.stray_config = passed and os.path.join(passed, _PERSONAL_CONFIG)
 
     def _nearest_with_config(self, start: str) -> tuple[str, str]:
@@ -44,10 +50,14 @@ class Project:
         return folder, local
 
     def _holds(self, folder: str, name: str) -> bool:
-        return any(
-            os.path.lexists(os.path.join(place, name))
-            for place in {folder, self.in_main_worktree(folder)}
+        """A config that was accepted counts even while it is missing."""
+        paths = {os.path.join(place, name) for place in (folder, self.in_main_worktree(folder))}
+        return any(map(os.path.lexists, paths)) or bool(
+            self.worktree and os.path.exists(self.accepted_path(os.path.join(folder, name)))
         )
+
+    def _is_configured(self) -> bool:
+        return self._holds(self.root, PROJECT_CONFIG) or self._holds(self.root, _PERSONAL_CONFIG)
 
     @property
     def stray_notice(self) -> str:
@@ -104,11 +114,53 @@ class Project:
     def plan_path(self) -> str:
         return os.path.join(self.plans_dir, places.key_for(self.root) + ".json")
 
+    @property
+    def held_code_dir(self) -> str:
+        """Where hooks run from while their code in the worktree waits for `install`."""
+        return self.plan_path + ".held"
+
+    @property
+    def install_marker(self) -> str:
+        """In the git folder, so that another clone at this path is not trusted in its name."""
+        return f"{self.worktree.common_dir}/hookfw-installed" if self.worktree else ""
+
+    @property
+    def accepted_dir(self) -> str:
+        """Holds the accepted policy. In the git folder, it outlasts the state folder."""
+        return f"{self.worktree.common_dir if self.worktree else self.plans_dir}/hookfw-accepted"
+
+    def accepted_path(self, config_path: str) -> str:
+        return os.path.join(self.accepted_dir, places.key_for(config_path) + ".json")
+
+    def remove_leftovers(self) -> None:
+        from hookfw.base.files import remove_leftovers
+
+        for path in self.inputs():
+            remove_leftovers(path)
+
     def lock(self) -> Lock:
         """Held while this clone's plans, receipt or settings entries change."""
         from hookfw.base.files import Lock
 
         return Lock(os.path.join(self.plans_dir, "lock"))
+
+
+def _project_around(inner: Worktree) -> Project | None:
+    """The project of which a worktree is a submodule, if it is one."""
+    parent = os.path.dirname(inner.root)
+    outer = find_worktree(parent) if parent != inner.root else None
+    return Project(parent) if outer and _is_submodule(inner, outer) else None
+
+
+def _is_submodule(inner: Worktree, outer: Worktree) -> bool:
+    if inner.git_dir.startswith(f"{outer.git_dir}/modules/"):
+        return True
+    try:  # one that was cloned before it was added keeps its own git folder
+        with open(os.path.join(outer.root, ".gitmodules"), "rb") as file:
+            lines = [os.fsdecode(line).strip() for line in file]
+    except OSError:
+        return False
+    return f"path = {os.path.relpath(inner.root, outer.root)}" in lines
 
 
 def _is_private(folder: str) -> bool:

@@ -1,22 +1,35 @@
 """Find the cache entries that some project still needs, so that `gc` keeps them."""
 
+import glob
 import os
+import shutil
 from contextlib import suppress
 
 from hookfw.base import places
 from hookfw.base.errors import HookfwError
 from hookfw.config.lock import load_lock
-from hookfw.model.plan import plans_in
+from hookfw.model.plan import Plan, load_plan
 from hookfw.model.project import Project
 from hookfw.model.scopes import SCOPES
 
 
+def _plans() -> dict[str, Plan]:
+    paths = glob.glob(os.path.join(glob.escape(places.state_dir()), "plans", "*", "*.json"))
+    return {path: plan for path in paths if (plan := load_plan(path))}
+
+
+def forget_removed_projects() -> int:
+    """Delete the plans of folders that are gone, with all that is kept beside them. Counts them."""
+    gone = [path for path, plan in _plans().items() if not os.path.isdir(plan.root)]
+    for plan_path in gone:
+        for path in glob.glob(glob.escape(plan_path) + "*"):
+            (shutil.rmtree if os.path.isdir(path) else os.unlink)(path)
+    return len(gone)
+
+
 def in_use() -> tuple[set[str], set[str]]:
     """The commits and environments that the plan or the locks of any existing project name."""
-    folder = os.path.join(places.state_dir(), "plans")
-    clones = os.listdir(folder) if os.path.isdir(folder) else []
-    plans = [plan for clone in clones for plan in plans_in(os.path.join(folder, clone))]
-    plans = [plan for plan in plans if os.path.isdir(plan.root)]
+    plans = [plan for plan in _plans().values() if os.path.isdir(plan.root)]
     hooks = [hook for plan in plans for hook in plan.hooks]
     commits = {hook.commit for hook in hooks if hook.commit}
     projects = [Project(root) for root in (os.getcwd(), *(plan.root for plan in plans))]

@@ -28,3 +28,16 @@ def test_clean_deletes_the_cache_and_the_guards_come_back(project, make_source):
     assert not os.path.exists(places.cache_dir())
     assert project.hookfw("clean", "--json").json["sources"] == 0
     assert enforced(project) == "one"
+
+
+def test_gc_removes_plans_of_removed_worktrees_and_a_killed_writers_files(project, home, tmp_path):
+    project.install("repos: [{repo: builtin, hooks: [{id: block-sudo}]}]")
+    project.commit()
+    project.git("worktree", "add", "-q", str(tmp_path / "linked"))
+    assert type(project)(tmp_path / "linked").bash("sudo id").decision == "deny"
+    project.git("worktree", "remove", "--force", str(tmp_path / "linked"))
+    project.write({"..hookfw.lock.0123456789ab.tmp": "version: 1"})
+    assert "1 plan" in project.hookfw("gc").text
+    plans = [path.name for path in home.glob(".local/state/hookfw/plans/*/*.json*")]
+    assert plans and not any(name.startswith("linked") for name in plans)
+    assert project.git("status", "--porcelain") == ""

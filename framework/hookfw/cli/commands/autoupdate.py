@@ -72,6 +72,7 @@ def command(
     if (transcripts or included) and not replay:
         raise click.UsageError("--transcripts and --include go with --replay.")
     project = options.current_project()
+    project.remove_leftovers()
     if replay:
         require_trust(project, scope)
     rules = ReleaseRules(**release_options)
