@@ -55,6 +55,8 @@ def _hook(scope: Scope, **values: Any) -> Hook:
     return make_hook(
         source="custom",
         scope=scope.name,
+        required=scope.requires(),
+        home=scope.home,
         entry=custom_path(scope),
         root=scope.folder,
         on_error=scope.config.on_error,

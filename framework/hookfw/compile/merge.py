@@ -1,8 +1,10 @@
 """Precedence: which scope decides a hook that several scopes name."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from hookfw.compile.origins import Origin
+from hookfw.compile.scopes import Scope
 from hookfw.config.model import Use
 from hookfw.model.scopes import ScopeName
 
@@ -18,25 +20,41 @@ class Choice:
     use: Use
     params_use: Use | None = None
     params_scope: ScopeName = ""
+    required: bool = False
 
 
-def merge(origins: list[Origin]) -> list[Choice]:
-    """One choice for each hook that any scope names, in the order that hooks run."""
+def uses_by_hook(origins: list[Origin]) -> list[list[Choice]]:
+    """For each hook, in the order that hooks run, what each scope alone would choose."""
     uses: dict[tuple[tuple[str, str], str], list[Choice]] = {}
     for origin in origins:
         for use in _uses(origin, origins):
-            uses.setdefault((origin.key, use.id), []).append(Choice(origin, use))
-    chosen = [_choose(candidates) for candidates in uses.values()]
+            required = use.enabled and origin.scope.requires(use.required)
+            choice = Choice(origin, use, required=required)
+            if use.params is not None:
+                choice = replace(choice, params_use=use, params_scope=origin.scope.name)
+            uses.setdefault((origin.key, use.id), []).append(choice)
     rank = {"builtin": 0, "local": 2}
-    return sorted(chosen, key=lambda choice: rank.get(choice.origin.source.repo, 1))
+    return sorted(uses.values(), key=lambda own: rank.get(own[0].origin.source.repo, 1))
 
 
-def _choose(candidates: list[Choice]) -> Choice:
-    first = next((choice for choice in candidates if choice.use.enabled), candidates[0])
-    giver = next((choice for choice in candidates if choice.use.params is not None), None)
-    if giver is None:
-        return first
-    return Choice(first.origin, first.use, giver.use, giver.origin.scope.name)
+def merge(candidates: list[Choice]) -> list[Choice]:
+    """What runs of one hook: each required use as it is, then what precedence gives."""
+    chosen = [choice for choice in candidates if choice.required]
+    enabled = [c for c in candidates if c.use.enabled and not c.origin.scope.only_required]
+    if not enabled:
+        return chosen
+    first = enabled[0]
+    giver = next((choice for choice in enabled if choice.params_use), first)
+    if giver is not first:
+        return [*chosen, Choice(first.origin, first.use, giver.use, giver.params_scope)]
+    return chosen if first.required else [*chosen, first]
+
+
+def custom_hooks_in_force(having: Sequence[Scope]) -> list[Scope]:
+    """The scopes whose `custom_hooks` run: the required, and the first with all it inherits."""
+    first = next((scope.name for scope in having if not scope.only_required), None)
+    required = [scope for scope in having if scope.requires()]
+    return required + [s for s in having if s.name == first and not s.only_required]
 
 
 def _uses(origin: Origin, origins: list[Origin]) -> list[Use]:

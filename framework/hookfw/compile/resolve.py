@@ -112,7 +112,7 @@ def _preset(preset: Definition) -> Definition:
     )
 
 
-def _identity(choice: Choice) -> dict[str, str]:
+def _identity(choice: Choice) -> JsonObject:
     origin, source = choice.origin, choice.origin.source
     return {
         "id": choice.use.id,
@@ -122,6 +122,8 @@ def _identity(choice: Choice) -> dict[str, str]:
         "rev": source.rev,
         "commit": origin.commit,
         "scope": origin.scope.name,
+        "required": choice.required,
+        "home": origin.scope.home,
     }
 
 

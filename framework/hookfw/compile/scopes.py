@@ -8,16 +8,32 @@ from hookfw.config.lock import Pins, load_lock
 from hookfw.config.model import Config
 from hookfw.config.urls import public_url
 from hookfw.model.project import Project
-from hookfw.model.scopes import ScopeName
+from hookfw.model.scopes import SCOPES, ScopeName
 
 
 @dataclass(frozen=True)
 class Scope:
-    """One scope as it is on disk: its config, and the commits that its lock pins."""
+    """One scope as it is on disk: its config, and the commits that its lock pins.
+
+    A config above a subfolder's has its folder as `home`. Unless the subfolder inherits from it,
+    it is `only_required`.
+    """
 
     name: ScopeName
     config: Config
     pins: Pins
+    home: str = ""
+    only_required: bool = False
+
+    @property
+    def rank(self) -> tuple[int, int]:
+        """Sorts in order of precedence. A config above a subfolder comes before the subfolder's."""
+        return [*SCOPES, ""].index(self.name), len(self.folder)
+
+    def requires(self, hook_says: bool | None = None) -> bool:
+        """Whether a hook of this scope is required, given the hook's own `required`."""
+        default = self.name in SCOPES and SCOPES[self.name].administered
+        return next(said for said in (hook_says, self.config.required, default) if said is not None)
 
     @property
     def folder(self) -> str:

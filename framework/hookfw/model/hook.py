@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 from hookfw.base import globs
 from hookfw.model.events import TOOL_EVENTS
 from hookfw.model.scopes import ScopeName
@@ -30,6 +32,8 @@ class Hook:
     scope: ScopeName = ""
     params_scope: ScopeName = ""
     required = False  # by `scope`: no other scope, subfolder or variable can weaken it
+    shared_with: Sequence[ScopeName] = ()  # other scopes that ask for just this hook
+    home = ""  # for a hook from a config above the project, that config's folder
     waived_until = ""  # a waiver's last day. Through it the hook only audits
     mode_after_waiver: Mode = "enforce"
     root = ""  # the source's folder
@@ -58,6 +62,20 @@ class Hook:
     def made_unavailable(self, problem: str) -> Hook:
         return self.changed(problem=problem, language="", traits=[])
 
+    def unwaived(self) -> Hook:
+        """The hook as it is once its waiver, if any, has ended."""
+        if not self.waived_until:
+            return self
+        return self.changed(mode=self.mode_after_waiver, waived_until="")
+
+    def is_of(self, scope: ScopeName) -> bool:
+        return scope == self.scope or scope in self.shared_with
+
+    @property
+    def key(self) -> tuple[str, str, str]:
+        """Unique in a plan. The name is not: a required hook runs beside other scopes' own."""
+        return self.name, self.scope if self.required else "", self.home
+
     @property
     def is_unavailable(self) -> bool:
         """It cannot run. It stays in the plan so that its `on_error` still applies."""
@@ -76,6 +94,11 @@ class Hook:
             return True
         touched = [*event.effects.reads, *(write.path for write in event.effects.writes)]
         return any(any_path_matches(self.paths, path, event) for path in touched)
+
+
+def today() -> str:
+    """The local date, spelt as a waiver's is."""
+    return time.strftime("%Y-%m-%d")
 
 
 def any_path_matches(patterns: Sequence[str], path: str, event: Event) -> bool:

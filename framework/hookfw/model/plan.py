@@ -9,7 +9,7 @@ import time
 
 from hookfw.base import fastjson
 from hookfw.base.version import VERSION
-from hookfw.model.hook import Hook
+from hookfw.model.hook import Hook, today
 from hookfw.model.weakening import Weakening
 
 TYPE_CHECKING = False
@@ -71,7 +71,17 @@ class Plan:
         plan = cls(data["root"], [Hook(fields) for fields in data.pop("hooks")])
         plan.weakenings = [Weakening(**fields) for fields in data.pop("weakenings", ())]
         vars(plan).update((key, data[key]) for key in vars(plan).keys() & data.keys())
+        plan._end_waivers()
         return plan
+
+    def _end_waivers(self) -> None:
+        """Done on loading, so that a waiver ends even where no compile can succeed."""
+        self.hooks = [h.unwaived() if _is_over(h.waived_until) else h for h in self.hooks]
+        self.weakenings = [one for one in self.weakenings if not _is_over(one.until)]
+
+
+def _is_over(last_day: str) -> bool:
+    return bool(last_day) and last_day < today()
 
 
 def _with_checksum(members: str) -> str:

@@ -6,6 +6,8 @@ from hookfw.base.text import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Container, Iterable
+
     from hookfw.base.json_types import WeakeningKind
 
 
@@ -14,7 +16,7 @@ class Weakening:
 
     `cause` goes on from the hook's name, as in "only audits: ...". `remedy` is a sentence.
     `scope` is the one that asked for more. With a `host`, it holds on that agent alone.
-    `until` is a waiver's last day.
+    `until` is a waiver's last day. A `minor` one is left out of the session notice.
     """
 
     def __init__(
@@ -26,6 +28,8 @@ class Weakening:
         scope: str = "",
         host: str = "",
         until: str = "",
+        host_title: str = "",
+        minor: bool = False,
     ) -> None:
         self.hook = hook
         self.kind = kind
@@ -34,6 +38,14 @@ class Weakening:
         self.scope = scope
         self.host = host
         self.until = until
+        self.host_title = host_title
+        self.minor = minor
 
     def __str__(self) -> str:
-        return one_line(f"{self.hook} {self.cause.rstrip('.')}. {self.remedy}", 1000)
+        where = f"On {self.host_title}, " if self.host else ""
+        return one_line(f"{where}{self.hook} {self.cause.rstrip('.')}. {self.remedy}", 1000)
+
+
+def on_hosts(weakenings: Iterable[Weakening], hosts: Container[str]) -> list[Weakening]:
+    """Those that hold on any of these hosts, each once."""
+    return list({str(one): one for one in weakenings if not one.host or one.host in hosts}.values())

@@ -1,0 +1,54 @@
+"""What a config asks for that a host cannot do, so that no hook is off without a word."""
+
+from collections.abc import Iterator, Sequence
+
+from hookfw.hosts.host import Host
+from hookfw.model.hook import Hook
+from hookfw.model.weakening import Weakening
+
+# A host that lacks the first event reports the same calls as the second.
+STAND_INS = {"PostToolUseFailure": "PostToolUse", "PreSkillShellCommand": "PreToolUse"}
+_CANNOT_ASK = "denies where it would ask"
+
+
+def shortfalls(host: Host, hooks: Sequence[Hook]) -> Iterator[Weakening]:
+    """One for each hook that does less on this host than it says."""
+    for hook in hooks:
+        if hook.is_unavailable or not (lacks := list(_lacks(host, hook))):
+            continue
+        remedy = "Use another agent where that matters."
+        found = Weakening(hook.name, "unsupported", " and ".join(lacks), remedy, hook.scope)
+        found.host, found.host_title = host.name, host.title
+        # A built-in that works does all that the host allows, and a deny is no weaker.
+        found.minor = can_run(host, hook) and (hook.source == "builtin" or lacks == [_CANNOT_ASK])
+        yield found
+
+
+def can_run(host: Host, hook: Hook) -> bool:
+    return not _why_never(host, hook)
+
+
+def _lacks(host: Host, hook: Hook) -> Iterator[str]:
+    if why := _why_never(host, hook):
+        yield f"cannot work: {why}"
+        return
+    missing = [event for event in hook.events if event not in host.events]
+    if missed := [event for event in missing if STAND_INS.get(event) not in hook.events]:
+        yield f"gets no {' or '.join(missed)} event"
+    if not host.can_ask and "PreToolUse" in hook.events and _asks(hook):
+        yield _CANNOT_ASK
+
+
+def _why_never(host: Host, hook: Hook) -> str:
+    if not set(hook.events) & set(host.events):
+        return f"there is no {' or '.join(hook.events)} event"
+    if hook.tools and set(hook.tools) <= set(host.missing_tools):
+        return f"hooks see no {' or '.join(hook.tools)} tool"
+    if not host.can_ask and "approves" in hook.traits:
+        return "a hook cannot skip the permission prompt"
+    return ""
+
+
+def _asks(hook: Hook) -> bool:
+    asks = hook.rule.get("then") == "ask" or "asks" in hook.traits
+    return hook.mode == "ask" or (asks and hook.mode != "audit")
