@@ -42,6 +42,14 @@ class Event:
         event.tool_names, event.hook_files = self.tool_names, self.hook_files
         return event
 
+    def seen_from(self, home: str) -> Event:
+        """This event for a hook of a config above the project, whose paths start in `home`."""
+        if not home:
+            return self
+        event = self.changed(cwd=self.cwd)
+        event.project_dir, event._effects = home, self._effects
+        return event
+
     def as_call(self, tool_name: str, tool_input: JsonObject, alias: str = "") -> Event:
         """This event as a call of another tool. `tools` also knows it as `alias`, or as before."""
         event = self.changed(tool_name=tool_name, tool_input=tool_input)

@@ -66,6 +66,30 @@ ReplyBody = TypedDict(
 )
 
 
+class HookRecord(TypedDict):
+    """A hook that is in force."""
+
+    hook: str
+    source: str
+    rev: str
+    commit: str
+    scope: str
+    mode: Mode
+    required: bool
+
+
+class WeakeningRecord(TypedDict):
+    """See model/weakening.py."""
+
+    hook: str
+    kind: WeakeningKind
+    cause: str
+    remedy: str
+    scope: str
+    host: str
+    until: str
+
+
 class LogRecord(TypedDict, total=False):
     """One line of the decision log."""
 
@@ -84,7 +108,11 @@ class LogRecord(TypedDict, total=False):
     commit: str
     scope: str
     mode: str
-    verdict: VerdictKind | Literal["error"]
+    verdict: VerdictKind | Literal["error", "session"]
     message: str
     ms: float
     detail: str  # only with the verdict `error`
+    # Only with the verdict `session`:
+    hooks: list[HookRecord]
+    weakenings: list[WeakeningRecord]
+    problems: list[str]

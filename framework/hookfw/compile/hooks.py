@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from hookfw.base.errors import HookfwError, Place
 from hookfw.base.remotes import clone_origin, origin_file
-from hookfw.compile.host_limits import shortfalls
+from hookfw.compile.host_limits import shortfalls, unread_commands
 from hookfw.compile.local_code import local_code, missing_local_code
 from hookfw.compile.merge import UNKNOWN_HOOKS, Choice, custom_hooks_in_force, merge, uses_by_hook
 from hookfw.compile.origins import (
@@ -99,6 +99,7 @@ def compile_hooks(
     for scope in scopes:
         compiled.warnings += idle_waivers(scope, compiled.hooks if is_known else None)
     compiled.warnings += missing_local_code(compiled.origins)
+    compiled.weakenings += unread_commands(compiled.hooks)
     for host in map(get_host, HOST_NAMES):
         compiled.weakenings += shortfalls(host, compiled.hooks)
     return compiled

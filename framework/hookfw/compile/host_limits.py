@@ -24,6 +24,15 @@ def shortfalls(host: Host, hooks: Sequence[Hook]) -> Iterator[Weakening]:
         yield found
 
 
+def unread_commands(hooks: Sequence[Hook]) -> Iterator[Weakening]:
+    """One for each `command` rule that names PowerShell, whose commands hookfw cannot read."""
+    for hook in hooks:
+        if "PowerShell" in hook.tools and "command" in hook.rule.get("when", {}):
+            cause = "never matches on PowerShell: hookfw reads only POSIX shell commands"
+            remedy = "Take PowerShell out of `tools`, and stop it with a rule that has no `when`."
+            yield Weakening(hook.name, "ignored", cause, remedy, hook.scope)
+
+
 def can_run(host: Host, hook: Hook) -> bool:
     return not _why_never(host, hook)
 

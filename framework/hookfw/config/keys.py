@@ -63,7 +63,7 @@ TOOL = Text(
     {
         r"[|,()^$\s]|\.\*": "must be one name or glob, not a regex: write [Edit, Write, mcp__*].",
         r"^(bash|edit|grep|read|write)$": "must start with a capital, as Bash does.",
-        r"!": "cannot leave a tool out with `!`: list the tools that the hook is for.",
+        r"^!": "cannot leave a tool out with `!`: list the tools that the hook is for.",
     }
 )
 ON_ERROR = Choice(get_args(OnError))

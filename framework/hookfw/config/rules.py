@@ -8,7 +8,7 @@ from hookfw.model.events import TOOL_EVENTS
 
 PROMPT_EVENTS = ("UserPromptSubmit", "UserPromptExpansion")
 _ABOUT_A_CALL = ("command", "path", "content")
-_SHELL_TOOLS = ("Bash", "Monitor", "PowerShell")
+_SHELL_TOOLS = ("Bash", "Monitor")
 
 
 def read_rule(hook: Fields) -> Rule:
@@ -37,8 +37,11 @@ def _check_can_hold(hook: Fields, when: When) -> None:
     tools = hook.get("tools") or ["*"]
     reaches_a_shell = any(globs.matches(tool, shell) for tool in tools for shell in _SHELL_TOOLS)
     if "command" in when and not reaches_a_shell:
-        message = "`command` can never hold: none of these tools runs a command."
-        raise hook.error("tools", message, "Add Bash, or remove `tools`.")
+        message = "`command` can never hold: none of these tools runs a command that hookfw reads."
+        hint = "Add Bash, or remove `tools`."
+        if "PowerShell" in tools:
+            hint = "To stop PowerShell as a whole, keep `tools` and remove `when`."
+        raise hook.error("tools", message, hint)
 
 
 def _check_events(hook: Fields, condition: str, possible: tuple[str, ...]) -> None:

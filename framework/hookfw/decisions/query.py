@@ -15,7 +15,7 @@ UNITS = {"s": 1, "m": 60, "h": 3_600, "d": 86_400, "w": 604_800}
 # `audit` stands for any finding of a hook in audit mode.
 VERDICTS = (
     *("deny", "ask", "instruct", "approve", "notify", "rewrite", "redact", "defer", "halt"),
-    *("error", "audit"),
+    *("error", "audit", "session"),
 )
 
 
@@ -31,8 +31,13 @@ class Query:
     until: float | None = None
 
     def matches(self, record: LogRecord) -> bool:
-        hook, moment = str(record.get("hook")), time_of(record)
-        names = (hook, hook.partition("/")[2])
+        hooks, moment = [str(record.get("hook"))], time_of(record)
+        if record.get("verdict") == "session":  # shown only when asked for
+            if "session" not in self.verdicts:
+                return False
+            hooks = [one["hook"] for one in record.get("hooks", ())]
+            hooks += [one["hook"] for one in record.get("weakenings", ())]
+        names = [name for hook in hooks for name in (hook, hook.partition("/")[2])]
         is_audit = record.get("mode") == "audit" and "audit" in self.verdicts
         return (
             (not self.hooks or any(globs.matches(one, n) for one in self.hooks for n in names))

@@ -7,13 +7,17 @@ import time
 from hookfw.base import fastjson
 from hookfw.base.text import shorten
 from hookfw.decisions.log import append
+from hookfw.model.skipping import without_skipped
+from hookfw.model.weakening import Weakening
 from hookfw.policies.secrets.detector import mask
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hookfw.api.event import Event
-    from hookfw.base.json_types import LogRecord
+    from hookfw.base.json_types import HookRecord, LogRecord, WeakeningRecord
     from hookfw.hosts.host import Answer
+    from hookfw.model.hook import Hook
+    from hookfw.model.plan import Plan
     from hookfw.runtime.judge import Judgement
     from hookfw.runtime.runner import Result
 
@@ -33,6 +37,45 @@ def log_unjudged(event: Event, host_name: str, answer: Answer) -> None:
     record = _event_fields(event, host_name)
     record |= {"hook": "hookfw", "verdict": answer.decision or "error", "message": message}
     append([record])
+
+
+def log_session(event: Event, host_name: str, plan: Plan, weakenings: list[Weakening]) -> None:
+    """The hooks in force for a session, and each way in which one does less than was asked."""
+    hooks = [hook for hook in without_skipped(plan.hooks) if not hook.is_unavailable]
+    weakenings = weakenings + [
+        Weakening(
+            one.name, "unavailable", f"is off: {one.problem}", "Run `hookfw doctor`.", one.scope
+        )
+        for one in plan.hooks
+        if one.is_unavailable
+    ]
+    record = _event_fields(event, host_name)
+    record |= {
+        "subject": "",
+        "hook": "hookfw",
+        "verdict": "session",
+        "message": f"Hooks in force: {len(hooks)}. Weakenings: {len(weakenings)}.",
+        "hooks": list(map(_in_force, hooks)),
+        "weakenings": list(map(_weakening_fields, weakenings)),
+        "problems": list(map(masked, plan.problems)),
+    }
+    append([record])
+
+
+def _in_force(hook: Hook) -> HookRecord:
+    return {
+        "hook": hook.name,
+        "source": hook.repo or hook.source,
+        "rev": hook.rev,
+        "commit": hook.commit,
+        "scope": hook.scope,
+        "mode": hook.mode,
+        "required": hook.required,
+    }
+
+
+def _weakening_fields(weakening: Weakening) -> WeakeningRecord:
+    return {**weakening.as_data(), "hook": masked(weakening.hook), "cause": masked(weakening.cause)}
 
 
 def _event_fields(event: Event, host_name: str) -> LogRecord:

@@ -38,7 +38,9 @@ class Program(Language):
 
     def variables(self, hook: Hook, event: Event, state_root: str | None) -> dict[str, str]:
         return {
-            "CLAUDE_PROJECT_DIR": os.environ.get("CLAUDE_PROJECT_DIR") or event.project_dir,
+            "CLAUDE_PROJECT_DIR": hook.home
+            or os.environ.get("CLAUDE_PROJECT_DIR")
+            or event.project_dir,
             "HOOKFW_SOURCE": hook.root,
             "HOOKFW_PARAMS": fastjson.dumps(hook.params),
         }

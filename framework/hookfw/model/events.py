@@ -15,6 +15,9 @@ GUARD_EVENTS = ("PreToolUse", "PermissionRequest", "PreSkillShellCommand")
 
 STOP_EVENTS = ("Stop", "SubagentStop")
 
+# The events on which a host shows a message to the user.
+SEEN_EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop")
+
 # Every event that a hook may use.
 EVENTS = (
     *TOOL_EVENTS,

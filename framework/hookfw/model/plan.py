@@ -42,6 +42,7 @@ class Plan:
         self.weakenings: list[Weakening] = []
         self.problems: list[str] = []
         self.news: list[str] = []
+        self.was_shown = False  # by `install`, which printed its weakenings
         self.retry_at = 0.0
 
     def is_fresh(self) -> bool:

@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Container, Iterable
 
-    from hookfw.base.json_types import WeakeningKind
+    from hookfw.base.json_types import WeakeningKind, WeakeningRecord
 
 
 class Weakening:
@@ -40,6 +40,18 @@ class Weakening:
         self.until = until
         self.host_title = host_title
         self.minor = minor
+
+    def as_data(self) -> WeakeningRecord:
+        """For the log, and for JSON output."""
+        return {
+            "hook": self.hook,
+            "kind": self.kind,
+            "cause": self.cause,
+            "remedy": self.remedy,
+            "scope": self.scope,
+            "host": self.host,
+            "until": self.until,
+        }
 
     def __str__(self) -> str:
         where = f"On {self.host_title}, " if self.host else ""

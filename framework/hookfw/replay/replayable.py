@@ -12,7 +12,7 @@ from hookfw.languages import get_language
 from hookfw.model.hook import Hook
 from hookfw.model.project import Project
 from hookfw.model.scopes import CLONE_SCOPES, GLOBAL_SCOPES, SCOPES
-from hookfw.runtime.dispatch import without_skipped
+from hookfw.model.skipping import is_skipped
 from hookfw.runtime.plans import current_plan
 
 EVERY_HOOK = "all"
@@ -46,8 +46,7 @@ class ReplayableHooks:
             is_asked_for = {EVERY_HOOK, hook.id, hook.name}.intersection(included)
             return bool(is_asked_for) and (self.trusted or hook.scope in GLOBAL_SCOPES)
 
-        off = without_skipped(self.hooks)[1]
-        self.skip(lambda hook: hook.name in off, "off through HOOKFW_SKIP")
+        self.skip(is_skipped, "off through HOOKFW_SKIP")
         if not self.trusted:
             self.skip(
                 lambda h: h.scope not in GLOBAL_SCOPES and not is_stateless(h), "not installed"
@@ -68,8 +67,8 @@ def current_hooks(project: Project) -> ReplayableHooks:
         return ReplayableHooks(list(plan.hooks), plan.problems)
     compiled = compile_hooks(project, [load_scope(project, name) for name in SCOPES], DATA_ONLY)
     # The user's hooks come from the plan, where this clone has no say in their params.
-    hooks = {hook.name: hook for hook in compiled.hooks if hook.scope in CLONE_SCOPES}
-    hooks |= {hook.name: hook for hook in plan.hooks if hook.scope in GLOBAL_SCOPES}
+    hooks = {hook.key: hook for hook in compiled.hooks if hook.scope in CLONE_SCOPES}
+    hooks |= {hook.key: hook for hook in plan.hooks if hook.scope in GLOBAL_SCOPES}
     problems = [NOT_INSTALLED, *map(str, compiled.errors)]
     return ReplayableHooks(list(hooks.values()), problems, trusted=False)
 

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-import os
-
 from hookfw.base import fastjson
 from hookfw.base.text import one_line
 from hookfw.base.version import VERSION
 from hookfw.hosts import get_host
 from hookfw.hosts.host import Answer, Host, Reply
-from hookfw.model.events import GUARD_EVENTS
+from hookfw.model.events import GUARD_EVENTS, SEEN_EVENTS
 from hookfw.model.failures import OutOfTime, TimeLimit
 from hookfw.model.project import Project
+from hookfw.model.skipping import is_skipped
 from hookfw.runtime.intake import BadEvent, read_payload
 from hookfw.runtime.judge import Judgement
 from hookfw.runtime.plans import builtin_plan, current_plan
 from hookfw.runtime.runner import Runner
+from hookfw.runtime.sessions import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from hookfw.base.json_types import Payload
     from hookfw.model.hook import Hook
     from hookfw.model.plan import Plan
+    from hookfw.runtime.notices import Notices
 
 # A payload with this key is `install` or `doctor` asking what is live. No hook runs.
 PROBE_KEY = "hookfw_probe"
@@ -55,7 +56,7 @@ def _answer_payload(host: Host, payload: Payload, only_hook: str | None) -> Repl
     project = Project(host.start_dir(payload))
     event = host.read(payload, project.root)
     plan = builtin_plan() if only_hook else current_plan(project)
-    hooks, skipped = without_skipped(plan.hooks)
+    hooks = without_skipped(plan.hooks)[0]
     if only_hook:
         hooks = [hook for hook in hooks if only_hook in (hook.id, hook.name)]
         if not any(only_hook in (hook.id, hook.name) for hook in plan.hooks):
@@ -63,14 +64,8 @@ def _answer_payload(host: Host, payload: Payload, only_hook: str | None) -> Repl
     if PROBE_KEY in payload:
         return _probe_reply(hooks, plan)
     answer, judgements = _judge(hooks, event, host.parts(event))
-    if plan.problems or plan.news:
-        from hookfw.runtime import notices
-
-        answer.notices[:0] = notices.due(plan, event, project.plan_path)
-    if skipped and event.name == "SessionStart":
-        answer.notices.append(f"hookfw: HOOKFW_SKIP turns off {', '.join(skipped)}.")
-    if project.stray_config and event.name == "SessionStart":
-        answer.notices.append(f"hookfw: {one_line(project.stray_notice, 1000)}")
+    if event.name in SEEN_EVENTS and not only_hook:
+        answer.notices[:0] = _notices(plan, project, event, host)
     for judgement in judgements:
         if any(result.verdicts or result.failure for result in judgement.results):
             _log(judgement.original, host, judgement)
@@ -86,12 +81,22 @@ def _judge(hooks: list[Hook], event: Event, parts: list[Event]) -> tuple[Answer,
     return judge_parts(hooks, event, parts, Runner())
 
 
+def _notices(plan: Plan, project: Project, event: Event, host: Host) -> list[str]:
+    """What the user has yet to hear of the plan. An ordinary event only reads one small file."""
+    session = Session(plan, project.plan_path, event.session_id)
+    if not (session.is_behind or plan.problems or event.name == "SessionStart"):
+        return []
+    from hookfw.runtime.notices import Notices
+
+    notices = Notices(plan, project, event, host.name, session)
+    if notices.is_logged:
+        _log(event, host, notices)
+    return notices.lines
+
+
 def without_skipped(hooks: list[Hook]) -> tuple[list[Hook], list[str]]:
     """The hooks that HOOKFW_SKIP leaves on, and the names of the others."""
-    names = {name.strip() for name in os.environ.get("HOOKFW_SKIP", "").split(",")} - {""}
-    if not names:
-        return hooks, []
-    skipped = [hook for hook in hooks if hook.id in names or hook.name in names]
+    skipped = list(filter(is_skipped, hooks))
     return [hook for hook in hooks if hook not in skipped], [hook.name for hook in skipped]
 
 
@@ -116,20 +121,22 @@ def _unknown_hook(name: str, plan: Plan) -> Reply:
 
 
 def _probe_reply(hooks: list[Hook], plan: Plan) -> Reply:
-    live = [hook.name for hook in hooks if not hook.is_unavailable]
+    live = list({hook.name: hook for hook in hooks if not hook.is_unavailable})
     report = {"version": VERSION, "hooks": live, "problems": plan.problems}
     return Reply({PROBE_KEY: report}, "Blocked by hookfw: this was a probe.", 2)
 
 
-def _log(event: Event, host: Host, outcome: Judgement | Answer) -> None:
+def _log(event: Event, host: Host, outcome: Judgement | Answer | Notices) -> None:
     try:
         with TimeLimit(2):
             from hookfw.decisions import records
 
             if isinstance(outcome, Answer):
                 records.log_unjudged(event, host.name, outcome)
-            else:
+            elif isinstance(outcome, Judgement):
                 records.log(outcome, host.name)
+            else:
+                records.log_session(event, host.name, outcome.plan, outcome.weakenings)
     except (Exception, OutOfTime):
         pass  # a log that cannot be written never changes a verdict
 

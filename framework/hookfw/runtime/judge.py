@@ -132,7 +132,7 @@ def _add(answer: Answer, hook: Hook, verdict: Verdict) -> None:
         reason = _reason(hook, verdict)
         if STRENGTH[verdict.kind] > STRENGTH[answer.decision]:
             answer.decision, answer.reason = verdict.kind, reason
-        elif verdict.kind == answer.decision == "ask":
+        elif verdict.kind == answer.decision == "ask" and reason not in answer.reason:
             answer.reason += "\n" + reason  # one yes answers them all
     elif verdict.kind == "instruct":
         answer.instructions.append(verdict.message)

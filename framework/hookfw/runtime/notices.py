@@ -4,26 +4,69 @@ from hookfw.api.event import Event
 from hookfw.base import files, places
 from hookfw.base.errors import HookfwError
 from hookfw.base.text import one_line
+from hookfw.model.changes import CHANGED, describe_changes, modes_of
 from hookfw.model.plan import Plan
+from hookfw.model.project import Project
+from hookfw.model.skipping import skips
+from hookfw.model.weakening import Weakening, on_hosts
+from hookfw.runtime.sessions import Session
 
-# The events on which a host shows a message to the user.
-SEEN_EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop")
 REMEMBERED = 200
 
 
-def due(plan: Plan, event: Event, plan_path: str) -> list[str]:
-    """The notices to show now: news once; problems at session start and on the next event."""
-    if event.name not in SEEN_EVENTS:
-        return []
-    starting = event.name == "SessionStart"
-    occasions = {f"{plan.made_at} {text}": text for text in plan.news}
-    if not starting:
-        occasions |= {f"{event.session_id} {text}": text for text in plan.problems}
-    texts = [*(plan.problems if starting else ()), *_first_time(occasions, plan_path + ".told")]
-    return [f"hookfw: {one_line(text, 1000)}" for text in texts]
+class Notices:
+    """What to show on one event. With `is_logged`, the log should have the hooks in force."""
+
+    def __init__(
+        self, plan: Plan, project: Project, event: Event, host_name: str, session: Session
+    ) -> None:
+        self.plan, self._session = plan, session
+        self._told_path = project.plan_path + ".told"
+        self._lasting = on_hosts(plan.weakenings, [host_name])
+        self.weakenings = [*self._lasting, *skips(plan.hooks)]
+        if event.name == "SessionStart":
+            stray = [project.stray_notice] if project.stray_config else []
+            self._texts = [*plan.problems, *self._unheard_news(), *_lines(self.weakenings), *stray]
+            self.is_logged = bool(plan.hooks or self._texts)
+        else:
+            changes = self._changes() if session.is_behind else []
+            problems = {f"{event.session_id} {text}": text for text in plan.problems}
+            self._texts = [*_first_time(problems, self._told_path), *changes]
+            self.is_logged = bool(changes)
+        if session.is_behind:
+            session.remember()
+
+    @property
+    def lines(self) -> list[str]:
+        return [f"hookfw: {one_line(text, 1000)}" for text in dict.fromkeys(self._texts)]
+
+    def _unheard_news(self) -> list[str]:
+        """A new session knew nothing else, so it gets only the news that no session has had."""
+        news = {f"{self.plan.made_at} {text}": text for text in self.plan.news}
+        return _first_time(news, self._told_path)
+
+    def _changes(self) -> list[str]:
+        """What is new to a session that is under way, however many compiles it has missed."""
+        plan = self.plan
+        self._unheard_news()  # it has now been heard
+        news = [] if self._session.has_seen_plan else plan.news
+        if (last := self._session.last_told()) is None:
+            return [*news, *([] if plan.was_shown else _lines(self._lasting))]
+        modes, weakenings = last
+        return [
+            *(text for text in news if not text.startswith(CHANGED)),
+            *describe_changes(modes, modes_of(plan.hooks)),
+            *(line for line in _lines(self._lasting) if line not in weakenings),
+        ]
+
+
+def _lines(weakenings: list[Weakening]) -> list[str]:
+    return [str(one) for one in weakenings if not one.minor]
 
 
 def _first_time(occasions: dict[str, str], path: str) -> list[str]:
+    if not occasions:
+        return []
     try:
         told = files.read_text(path).split()
     except (OSError, HookfwError):

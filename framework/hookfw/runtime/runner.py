@@ -47,7 +47,7 @@ class Runner:
         try:
             if get_language(hook.language).is_program:
                 self._run_program(result, event, upcoming)
-            elif hook.covers_paths(event):
+            elif hook.covers_paths(event := event.seen_from(hook.home)):
                 verdict = self._run_function(result, event)
                 if verdict is not None and verdict.kind != "allow":
                     result.verdicts = [verdict]
@@ -114,7 +114,7 @@ class Runner:
     def _start(self, hook: Hook, event: Event) -> None:
         from hookfw.languages.programs import Job, Program
 
-        language = get_language(hook.language)
+        language, event = get_language(hook.language), event.seen_from(hook.home)
         if hook in self._jobs or not isinstance(language, Program):
             return
         if language.fires(hook, event) and hook.covers_paths(event):

@@ -60,7 +60,7 @@ class Decisions:
     def catch_up(self) -> None:
         """Take in what was logged since the last call. Raises OSError."""
         for record in self._reader.new_records():
-            if (moment := time_of(record)) is None:
+            if (moment := time_of(record)) is None or record.get("verdict") == "session":
                 continue
             self.count += 1
             self._kept.appendleft(_decision(self.count, moment, record))

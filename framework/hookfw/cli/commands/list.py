@@ -10,8 +10,11 @@ from hookfw.cli.render.hook_list import show_hooks
 from hookfw.cli.render.progress import fetching
 from hookfw.compile.hooks import compile_hooks
 from hookfw.compile.scopes import load_scope
+from hookfw.install.entries import hosts_named
 from hookfw.install.receipts import clone_receipt
 from hookfw.model.scopes import CLONE_SCOPES, SCOPES
+from hookfw.model.skipping import skips
+from hookfw.model.weakening import on_hosts
 
 
 @click.command("list")
@@ -25,7 +28,9 @@ def command(available: bool, as_json: bool) -> None:
     # Reading a source is harmless. Its code runs only once `install` has trusted it.
     with fetching(receipt.sources if receipt.exists else None, receipt.exists) as allowed:
         compiled = compile_hooks(project, scopes, allowed)
-    show_hooks(compiled, receipt.exists, available, as_json)
+    hosts = {host for name in SCOPES for host in hosts_named(project, name, scopes)}
+    weakenings = on_hosts([*compiled.weakenings, *skips(compiled.hooks)], hosts)
+    show_hooks(compiled, weakenings, receipt.exists, available, as_json)
     output.problems(compiled.warnings)
     if project.stray_config:
         output.warn(project.stray_notice)

@@ -4,6 +4,7 @@ import json
 import os
 import time
 from collections import deque
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -17,6 +18,7 @@ from hookfw.cli.render.calls import COLOURS, spell_call
 from hookfw.decisions.log import Reader, time_of
 from hookfw.decisions.query import VERDICTS, Query, parse_time
 from hookfw.model.project import Project
+from hookfw.model.weakening import Weakening
 
 POLL_SECONDS = 0.25
 
@@ -85,5 +87,15 @@ def _show(record: LogRecord, as_json: bool) -> None:
     colour = None if is_audit else COLOURS.get(verdict)
     output.say(f"{when}  {verdict}  {field('hook')}  {place}".rstrip(), colour)
     subject = spell_call(field("tool") or field("event"), field("subject"))
-    for line in filter(None, (subject, field("message"))):
+    for line in filter(None, (subject, field("message"), *_session_lines(record))):
         output.say(f"  {line}")
+
+
+def _session_lines(record: LogRecord) -> Iterator[str]:
+    for hook in record.get("hooks", ()):
+        required = "required" if hook["required"] else ""
+        facts = (hook["scope"], hook["mode"], required, hook["rev"], hook["commit"])
+        yield f"{hook['hook']} ({', '.join(filter(None, facts))})"
+    for one in record.get("weakenings", ()):
+        yield str(Weakening(one["hook"], one["kind"], one["cause"], one["remedy"]))
+    yield from record.get("problems", ())

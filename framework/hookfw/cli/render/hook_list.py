@@ -8,13 +8,16 @@ from hookfw.compile.hooks import Compiled
 from hookfw.config.manifest import builtin_manifest
 from hookfw.model.hook import Hook
 from hookfw.model.scopes import trusted_scopes
-from hookfw.runtime.dispatch import without_skipped
+from hookfw.model.skipping import is_skipped
+from hookfw.model.weakening import Weakening
 
 FIELDS = ("name", "id", "source", "repo", "rev", "commit", "scope", "description", "events")
-JSON_FIELDS = (*FIELDS, "tools", "params", "params_scope", "problem")
+JSON_FIELDS = (*FIELDS, "tools", "params", "params_scope", "problem", "required", "waived_until")
 
 
-def show_hooks(compiled: Compiled, installed: bool, available: bool, as_json: bool) -> None:
+def show_hooks(
+    compiled: Compiled, weakenings: list[Weakening], installed: bool, available: bool, as_json: bool
+) -> None:
     rows = [(hook, _status(hook, installed)) for hook in compiled.hooks]
     rows += [(hook, "off") for hook in compiled.disabled]
     unused = _unused(compiled) if available else []
@@ -23,9 +26,11 @@ def show_hooks(compiled: Compiled, installed: bool, available: bool, as_json: bo
             {name: getattr(hook, name) for name in JSON_FIELDS} | {"status": status}
             for hook, status in rows
         ]
-        output.print_json({"hooks": hooks, **({"available": unused} if available else {})})
+        data = {"hooks": hooks, "weakenings": [one.as_data() for one in weakenings]}
+        output.print_json(data | ({"available": unused} if available else {}))
     else:
         _show_tables(rows, unused)
+    output.problems(map(str, weakenings))
 
 
 def _status(hook: Hook, installed: bool) -> str:
@@ -33,7 +38,7 @@ def _status(hook: Hook, installed: bool) -> str:
         return "not installed"
     if hook.is_unavailable:
         return "error"
-    if without_skipped([hook])[1]:
+    if is_skipped(hook):
         return "skipped"
     return "on" if hook.mode == "enforce" else hook.mode
 
@@ -55,12 +60,12 @@ def _unused(compiled: Compiled) -> list[dict[str, str]]:
 
 def _show_tables(rows: list[tuple[Hook, str]], unused: list[dict[str, str]]) -> None:
     configured = [
-        [hook.id, f"{hook.source} {hook.rev}", hook.scope, status, hook.problem or _params(hook)]
+        [hook.id, f"{hook.source} {hook.rev}", _scope(hook), status, hook.problem or _params(hook)]
         for hook, status in rows
         if hook.source != "custom"
     ]
     custom = [
-        [hook.name, hook.scope, status, hook.problem or hook.description]
+        [hook.name, _scope(hook), status, hook.problem or hook.description]
         for hook, status in rows
         if hook.source == "custom"
     ]
@@ -74,6 +79,10 @@ def _show_tables(rows: list[tuple[Hook, str]], unused: list[dict[str, str]]) -> 
     if offered:
         title = "\nAvailable, with `hookfw enable ID`"
         output.table(["Hook", "Source", "Description"], offered, title)
+
+
+def _scope(hook: Hook) -> str:
+    return f"{hook.scope} (required)" if hook.required else hook.scope
 
 
 def _params(hook: Hook) -> str:
