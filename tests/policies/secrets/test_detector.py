@@ -125,7 +125,7 @@ def test_an_aws_secret_key_is_known_by_its_name(template):
 )
 def test_a_random_value_with_a_telling_name_is_a_credential(text):
     assert len(detector.credentials(text)) == 1
-    assert redacted(text) == text
+    assert redacted(text).count("[REDACTED") == 1
 
 
 @pytest.mark.parametrize(
@@ -155,6 +155,8 @@ def test_a_random_value_with_a_telling_name_is_a_credential(text):
         'token = r"[-!#$%&*+.^_|~0-9a-zA-Z]+"',
         'tokenizer = "xlm-roberta-base-v2-2024"',
         "postgres://user:password@localhost/db",
+        "mysql://app:secret@localhost/db",
+        "AKIA" + "IOSFODNN7EXAMPLE",
         "postgres://postgres:postgres@db:5432/app",
         "postgres://app:${DB_PASSWORD}@db.corp.com/app",
         'f"mysql://{user}:{password}@{host}/db"',
@@ -179,10 +181,8 @@ def test_what_only_looks_secret_is_left_alone(text):
     assert redacted(text) == text
 
 
-@pytest.mark.parametrize(
-    "text", ["AKIA" + "IOSFODNN7EXAMPLE", "ghp_" + "a" * 36, "mysql://app:secret@localhost/db"]
-)
-def test_a_sample_is_hidden_but_may_be_written(text):
+@pytest.mark.parametrize("text", ["ghp_" + "a" * 36, "mysql://app:sunflower@db.corp.com/db"])
+def test_a_doubtful_secret_is_hidden_but_may_be_written(text):
     assert "[REDACTED" in redacted(text)
     assert not detector.credentials(text)
 
@@ -203,6 +203,28 @@ def test_a_sample_is_hidden_but_may_be_written(text):
         "sshpass -p '{}' ssh box",
         "redis-cli -h cache -a {} ping",
         "ALTER USER app PASSWORD '{}'",
+        "npm config set //npm.corp.com/:_authToken {}",
+        "aws configure set aws_secret_access_key {}",
+        "echo {} | docker login -u me --password-stdin",
+        "printf '%s' '{}' | helm registry login r.corp.com --password-stdin",
+        'cd app && echo -n "{}" | sudo -S ls',
+        "echo {}|sudo -u root -kS ls",
+        "sudo -S ls <<< {}",
+        "sudo --stdin ls <<<'{}'",
+        "sudo -S ls <<EOF\n{}\nEOF",
+        "echo '{}' | sudo chpasswd",
+        "chpasswd <<'END'\n{}\nEND",
+        "cat <<EOF | chpasswd\n{}\nEOF",
+        "echo {} | gh auth login --with-token",
+        "echo {} | npx wrangler secret put MAILER",
+        "cat > settings <<EOF\nPORT=1\nSTRIPE_KEY={}\nEOF",
+        "gh secret set DEPLOY --body {}",
+        "gh secret set DEPLOY -R a/b -b '{}'",
+        "kubectl create secret generic db --from-literal=url={}",
+        "htpasswd -bc users me {}",
+        "curl -H 'Authorization: Digest {}' localhost",
+        '{{"name":"API_KEY","value":"{}"}}',
+        '{{"value": "{}", "name": "API_KEY"}}',
     ],
 )
 def test_mask_also_hides_weak_passwords(template):
@@ -220,10 +242,33 @@ def test_mask_also_hides_weak_passwords(template):
         "docker login --password-stdin -u me",
         "sort --key=2 max_tokens=4096 PWD=/srv",
         "KeyError: 'name'",
+        'echo "$TOKEN" | docker login --password-stdin',
+        "echo 3 | sudo tee /proc/sys/vm/drop_caches",
+        "echo root | grep -f - /etc/passwd",
+        "npm config set registry https://npm.corp.com",
+        "gh pr create --body 'set the secret later'",
     ],
 )
 def test_mask_keeps_ordinary_text(text):
     assert detector.mask(text) == text
+
+
+@pytest.mark.parametrize("template", ["curl -H 'Cookie: {}' localhost", "curl -b '{}' localhost"])
+def test_mask_hides_every_cookie(template):
+    assert detector.mask(template.format("a=b; id=c")) == template.format("[REDACTED: secret]")
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        lambda value: {"value": value, "name": "API_KEY"},
+        lambda value: {"variables": [{"Key": "STRIPE_KEY", "Value": value}]},
+        lambda value: {"headers": {"Cookie": value}},
+        lambda value: {"args": ["--password", value, "shop"]},
+    ],
+)
+def test_mask_data_knows_a_value_by_its_neighbour(shape):
+    assert detector.mask_data(shape("hunter22")) == shape("[REDACTED: secret]")
 
 
 def test_mask_data_uses_keys_and_keeps_the_shape():
@@ -253,12 +298,14 @@ def test_ordinary_text_does_not_import_re():
     ordinary = (
         "git commit -m 'Pass the key to the task-runner' && npm_config_x=1 npm test\n"
         "Author: A <a@example.com>\nhttps://example.com:8443/disk-usage-report-for-today\n"
-        f"12 passed in 0.3s, commit {noise(40, HEX)}, TASK SKIPPED"
+        f"12 passed in 0.3s, commit {noise(40, HEX)}, TASK SKIPPED\n"
+        "token = next_token(stream)\nsorted(rows, key=sha256_of)\npassword: str\nMAX_TOKENS=4096"
     )
     program = (
         f"import sys; sys.path.insert(0, {str(Path(hookfw.__file__).parents[1])!r})\n"
         "from hookfw.policies.secrets import detector, guards\n"
-        "detector.mask(sys.argv[1]); detector.credentials(sys.argv[1]); print('re' in sys.modules)"
+        "plain = sys.argv[1].partition('\\ntoken')[0]; detector.recognised(sys.argv[1])\n"
+        "detector.mask(plain); detector.credentials(plain); print('re' in sys.modules)"
     )
     done = subprocess.run([sys.executable, "-IS", "-c", program, ordinary], capture_output=True)
     assert done.stdout == b"False\n", done.stderr

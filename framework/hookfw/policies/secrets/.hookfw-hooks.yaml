@@ -1,13 +1,15 @@
 - id: sanitize-api-keys
   description: >-
-    Hides secrets in a tool's output before the model sees it. It replaces the API keys of known
-    providers, JWTs, private keys, and passwords in connection strings. The output of a failed call
-    cannot be changed, so in that case it tells the user instead.
+    Hides secrets in any tool's output before the model sees it. It replaces the API keys of known
+    providers, JWTs, private keys, passwords in connection strings, and values that their name or
+    header gives away, such as `SMTP_PASSWORD=...` or a session cookie. It leaves sample passwords
+    and keys that are meant to be public. It also denies writing its `[REDACTED: ...]` marker over
+    the real value. The output of a failed call cannot be changed, so in that case it tells the user
+    instead.
   language: python
   entry: guards.py:sanitize_api_keys
   traits: [default]
-  events: [PostToolUse, PostToolUseFailure]
-  tools: [Bash, Read, Grep, "mcp__*"]
+  events: [PreToolUse, PostToolUse, PostToolUseFailure]
   timeout: 30
   parameters:
     additional_patterns:

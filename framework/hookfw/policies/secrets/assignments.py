@@ -3,51 +3,38 @@
 from __future__ import annotations
 
 from hookfw.policies.secrets import placeholders
-from hookfw.policies.secrets.finding import Finding, occurs, scan
+from hookfw.policies.secrets.finding import KEYWORDS, NAME_CHARACTERS, Finding, occurs, scan
+from hookfw.policies.secrets.names import kind_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-_KEYWORDS = ("secret", "token", "pass", "pwd", "key", "credential", "auth")
-_NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789_-"
 _ASSIGNMENT = (
     r"(?P<name>(?:secret|token|pass|pwd|key|credential|auth)[\w-]{0,40}+)"
     r"(?:\\?[\"'`]\]?)?"
     r"(?::[ \t]*+[\w&\[\]|.' ]{1,30}+(?==)| string(?= =)|\[\d*\])?"  # a declared type
     r"(?:[ \t]{0,40}+(?::=|=>|\?=|[=:](?!=)|>(?=\w))"
-    r"|,?\s{1,40}+\"?value\"?:"  # a `name` and `value` pair, as in Kubernetes
+    r"|,?\s{0,40}+\\?\"?(?:parameter)?value\\?\"?:"  # a `name` and `value` pair, as in Kubernetes
     r"|(?:(?<=[\"'])(?:,| value=)|\)? ?(?:\|\||\?\?|or))(?= ?[\"'])"  # `getenv("KEY", "...")`
+    # Two cells of a table. `fold` makes a `?` of a drawn border.
+    r"|(?P<column>[ \t]{0,80}+(?:\||\?(?= ))|[ \t]{2,80}+|\t)"
+    r"(?= ?[^\s\"']++[ |?]*+(?:[\r\n]|\Z))"
     r"|(?P<directive>[ \t])(?=[ \t]{0,40}+(?:\"|[\w+/-]{10,200}+(?!\S))))"
     r"[ \t]{0,40}+(?:\(?\n[ \t]{1,40}+(?=[\"']))?"
-    r"(?:(?=[bru@]?(?P<quote>\\?[\"'`])(?:bearer |basic |token )?"  # may hold more assignments
+    r"(?:(?=[bru@]?(?P<quote>\\?[\"'`])"  # may hold more assignments
+    r"(?:(?:bearer|basic|token|apikey|digest|bot) )?"
     r"(?!(?P=quote))(?P<quoted>[^\n]+?)(?P=quote))"
-    r"|(?![\w.]{0,20}env\.)(?:bearer |basic |token )?(?P<bare>[^\s\"'`,;&<\\]++))"
+    r"|(?![\w.]{0,20}env\.)(?:(?:bearer|basic|token|apikey|digest|bot) )?"
+    r"(?P<bare>[^\s\"'`,;&<\\\0]++))"
 )
 # These set a name with no sign between it and the value.
 _DIRECTIVES = ("#define ", "env ", "setenv ")
-_PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "pwd")
-_SECRET_ENDINGS = ("secret", "token", "apikey", "accesskey", "secretkey", "privatekey", "authkey")
-_SECRET_WORDS = ("credential", "credentials", "auth", "authorization")
-_KINDS_OF_SECRET_KEY = (
-    "api access secret private signing sign encryption encrypt master auth app application client "
-    "license service account subscription admin session hmac aes jwt shared consumer webhook crypto"
-)
-# After the telling word, these say that the value is about the secret, and is not the secret.
-_ABOUT = (
-    "hash hashed digest sha sha1 sha256 md5 checksum fingerprint id ids name names url uri path "
-    "file dir type field header prefix suffix pattern regex re format label length len size count "
-    "chars characters alphabet charset address addr arn ref version endpoint env var salt policy"
-)
-# Anywhere in the name, these say that the value is not confidential.
-_NOT_SECRET = (
-    "public pub publishable site hashed encrypted example sample dummy fake mock invalid page next "
-    "continuation cursor sync idempotency cache csrf xsrf"
-)
+_UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\Z"
 _NOT_A_SECRET_VALUE = (
-    r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\Z"  # a UUID
-    r"|\$(?:2[abxy]?|argon2\w*|scrypt|pbkdf2[\w-]*|apr1|[156y])\$|pbkdf2[_:]|\{\w+\}"  # hashes
-    r"|(?:sha\d+|md5)[-:$=]|0x[0-9a-f]{40}\Z|pk_(?:live|test)_|enc[\[(]|arn:|aws4-|[a-z][a-z+]*://"
+    r"\$(?:2[abxy]?|argon2\w*|scrypt|pbkdf2[\w-]*|apr1|[156y])\$|pbkdf2[_:]|\{\w+\}"  # hashes
+    r"|(?:sha\d+|md5)[-:$=]|0x[0-9a-f]{40}\Z|enc[\[(]|arn:|aws4-|[a-z][a-z+]*://"
+    r"|pk[_.]|phc_|sb_publishable_|pub[0-9a-f]{32}|ssh-"  # public keys
     r"|[~.]{0,2}/[\w.-]+/.*\.\w+\Z|.*\.(?:json|pem|key|txt|ya?ml)\Z"  # a path
     r"|.*(?:\\[dswx]|\[a-z|a-za-z|\(\?|\{\w*\})"  # a regex or a format string
 )
@@ -55,18 +42,41 @@ _NOT_A_SECRET_VALUE = (
 
 def random_values(text: str, folded: str) -> Iterator[Finding]:
     """Values that both the name and the entropy mark as credentials."""
-    for name, start, end, quoted in _assignments(text, folded):
+    for name, start, end, quoted in named_values(text, folded):
         value = text[start:end]
-        if len(value) < 10 or " " in value or not (quoted or _is_literal(value)):
-            continue
-        kind = kind_of(name)
-        if kind and _is_long_enough(kind, value) and _is_credential(value):
+        if _is_generated(name, value, quoted) and not _starts_with(_UUID, value):
             yield Finding(start, end, f"random value for `{name[-60:]}`")
+
+
+def _is_generated(name: str, value: str, quoted: bool) -> bool:
+    if len(value) < 10 or " " in value or not (quoted or _is_literal(value)):
+        return False
+    kind = kind_of(name)
+    return bool(kind and _is_long_enough(kind, value)) and _is_credential(value)
+
+
+def is_secret(name: str, value: str, quoted: bool = True) -> bool:
+    """Whether output should hide it: a generated value, or a password that someone chose."""
+    if len(value) < 8 or " " in value or name in ("PWD", "OLDPWD"):
+        return False
+    if name.lower() == "key" and not value.isalnum():  # of a cache, or of a file in a bucket
+        return False
+    if _is_generated(name, value, quoted):
+        return name != "token" or not _starts_with(_UUID, value)  # that is as often an id
+    kind = kind_of(name)
+    if not kind or not (quoted or _is_literal(value, name.isupper())):
+        return False
+    if kind != "password" and name.isupper() and _is_credential(value):
+        return len(value) >= (20 if kind == "key" else 12)
+    has_letter = any(map(str.isalpha, value))
+    is_chosen = _digits(value) and has_letter and (kind == "password" or name.endswith("SECRET"))
+    is_harmless = placeholders.is_fill_in(value) or placeholders.is_stock_password(value)
+    return bool(is_chosen) and not is_harmless and not _starts_with(_NOT_A_SECRET_VALUE, value)
 
 
 def all_values(text: str, folded: str) -> Iterator[Finding]:
     """Whatever is given to a secret's name, however weak: for text that is kept or sent on."""
-    for name, start, end, quoted in _assignments(text, folded):
+    for name, start, end, quoted in named_values(text, folded):
         value = text[start:end]
         is_prose = (
             not quoted and text.endswith(": ", 0, start) and value.isalpha() and value.islower()
@@ -83,13 +93,15 @@ def _is_phrase(text: str, end: int) -> bool:
 def is_sensitive(name: str, value: str) -> bool:
     if name in ("PWD", "OLDPWD") or placeholders.is_fill_in(value):
         return False
-    kind = kind_of(name) if any(keyword in name.lower() for keyword in _KEYWORDS) else None
+    kind = kind_of(name) if any(keyword in name.lower() for keyword in KEYWORDS) else None
+    if kind == "key" and name.isupper() and "_" in name:  # a variable such as STRIPE_KEY
+        return len(value) >= 6 and not _starts_with(_NOT_A_SECRET_VALUE, value)
     if kind == "key":
         return len(value) >= 16 and placeholders.is_random(value)
     return kind is not None and value.lower() not in ("true", "false", "none", "null")
 
 
-def _assignments(text: str, folded: str) -> Iterator[tuple[str, int, int, bool]]:
+def named_values(text: str, folded: str) -> Iterator[tuple[str, int, int, bool]]:
     """Each name, where its value starts and ends, and whether the value is in quotes."""
 
     def promising(start: int) -> bool:
@@ -97,47 +109,44 @@ def _assignments(text: str, folded: str) -> Iterator[tuple[str, int, int, bool]]
             return False
         if folded.endswith(_DIRECTIVES, 0, _name_start(folded, start)):
             return True
-        after = folded[start : start + 100].lstrip(_NAME_CHARACTERS)
+        after = folded[start : start + 100].lstrip(NAME_CHARACTERS)
         signs = ("=", ":", "?=", "??", "||", ">", "[", "string =", "value:")
-        return after.lstrip("\\\"'`] \t\r\n").startswith(signs) or after.startswith(('"', "'"))
+        starts = ('"', "'", '\\"', "  ", "\t", " |", " ? ")
+        return after.lstrip("\\\"'`] \t\r\n").startswith(signs) or after.startswith(starts)
 
-    if not any(occurs(keyword, folded, promising) for keyword in _KEYWORDS):
+    if not any(occurs(keyword, folded, promising) for keyword in KEYWORDS):
         return
     for match in scan(_ASSIGNMENT, folded):
         name_start = _name_start(folded, match.start())
         if match["directive"] and not folded.endswith(_DIRECTIVES, 0, name_start):
             continue
         start, end = match.span("quoted" if match["quote"] else "bare")
-        yield text[name_start : match.end("name")], start, end, bool(match["quote"])
+        name = text[name_start : match.end("name")]
+        if match["column"] and not (name.isupper() or placeholders.is_random(text[start:end])):
+            continue
+        starts_line = not name_start or folded.endswith(("\n", "\0", "  "), 0, name_start)
+        if starts_line and not match["quote"]:
+            end += _rest_of_line(text[end : end + 200])
+        yield name, start, end, bool(match["quote"])
+
+
+def _rest_of_line(after: str) -> int:
+    """On a line of its own, a setting's value goes on past a sign such as `&` or `;`."""
+    rest = after.replace("\0", "\n").partition("\n")[0].rstrip()
+    return len(rest) if len(rest) > 1 and rest[0] in "&;,<" and not set(rest) & set(" =\"'/") else 0
 
 
 def _name_start(folded: str, keyword_start: int) -> int:
     before = folded[max(keyword_start - 60, 0) : keyword_start]
-    return keyword_start - len(before) + len(before.rstrip(_NAME_CHARACTERS + "."))
+    return keyword_start - len(before) + len(before.rstrip(NAME_CHARACTERS + "."))
 
 
-def kind_of(name: str) -> str | None:
-    """What a name says it holds: "password", "secret", some "key", or nothing of the kind."""
-    words = [word[0].lower() for word in scan(r"[A-Z]?[a-z]+\d*|[A-Z]+\d*(?![a-z])", name)]
-    words = [word if word in _ABOUT.split() else word.rstrip("0123456789") for word in words]
-    if not set(words).isdisjoint(_NOT_SECRET.split()):
-        return None
-    for index, word in reversed(list(enumerate(words))):
-        if word in _ABOUT.split():
-            return None
-        if word == "pass" or word.endswith(_PASSWORD_ENDINGS):
-            return "password"
-        if word in _SECRET_WORDS or word.endswith(_SECRET_ENDINGS):
-            return "secret"
-        if word == "key":
-            return "secret" if index and words[index - 1] in _KINDS_OF_SECRET_KEY.split() else "key"
-    return None
-
-
-def _is_literal(bare: str) -> bool:
+def _is_literal(bare: str, of_variable: bool = False) -> bool:
     """Whether an unquoted value is a setting's text, and not an expression."""
-    in_parts = "." in bare or "_" in bare or len(bare) < 16
+    is_short = len(bare) < 16 and not of_variable and not (_digits(bare) and not bare.islower())
+    in_parts = "." in bare or "_" in bare or is_short
     is_name = in_parts and bare.replace(".", "_").isidentifier() and _digits(bare) < 3
+    is_name = is_name and (len(bare) < 20 or placeholders.is_wordy(bare, 0.45))
     return not is_name and not any(sign in bare for sign in ("(", ")", "[", "{", "->", "::"))
 
 
@@ -154,5 +163,8 @@ def _digits(value: str) -> int:
 
 
 def _is_credential(value: str) -> bool:
-    harmless = next(scan(rf"(?i)\A(?:{_NOT_A_SECRET_VALUE})", value), None)
-    return not harmless and placeholders.is_random(value)
+    return placeholders.is_random(value) and not _starts_with(_NOT_A_SECRET_VALUE, value)
+
+
+def _starts_with(pattern: str, value: str) -> bool:
+    return any(scan(rf"(?i)\A(?:{pattern})", value))

@@ -29,7 +29,6 @@ _NAMED_KEYS = (
     ("npm token", ":_authtoken", r"[\w+/=-]{30,}+"),
 )
 _NAMES_FOR_A_PASSWORD = ("password", "pass", "passwd", "pwd", "pw", "token", "x-oauth-basic")
-_WEAK_WORDS = ("pass", "secret", "test", "admin", "root", "guest", "hunter2", "foo", "bar", "pwd")
 
 
 def find(text: str, folded: str) -> Iterator[Finding]:
@@ -76,13 +75,14 @@ def _after_keywords(text: str, folded: str) -> Iterator[Finding]:
 
 def _password(text: str, start: int, end: int, remote: bool) -> Iterator[Finding]:
     password = text[start:end]
-    lowered = password.lower()
-    if lowered in _NAMES_FOR_A_PASSWORD or placeholders.is_fill_in(password):
+    if password.lower() in _NAMES_FOR_A_PASSWORD or placeholders.is_fill_in(password):
         return
-    weak = len(password) < 6 or any(word in lowered for word in _WEAK_WORDS)
     plain = password.replace("_", "").replace("-", "").isalpha() or password.isdigit()
-    chosen = remote and not (weak or plain or placeholders.is_sample(password))
-    yield Finding(start, end, _LABEL, doubtful=not (chosen or placeholders.is_random(password)))
+    is_random, is_stock = placeholders.is_random(password), placeholders.is_stock_password(password)
+    finding = Finding(start, end, _LABEL, not is_random and (is_stock or plain or not remote))
+    is_simple = plain or (password.islower() and password.replace("-", "_").isidentifier())
+    finding.sample = is_stock or (not is_random and is_simple and not remote)
+    yield finding
 
 
 def _named(text: str, folded: str, label: str, pattern: str) -> Iterator[Finding]:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from hookfw.policies.secrets import connections, private_keys, providers
-from hookfw.policies.secrets.finding import Finding, fold
+from hookfw.policies.secrets import connections, dumps, private_keys, providers
+from hookfw.policies.secrets.finding import KEYWORDS, MARKER, Finding, fold
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,12 +14,22 @@ if TYPE_CHECKING:
 
     Patterns = Sequence[Mapping[str, str]]
 
-REDACTED = "[REDACTED"
+_TELLING = (*KEYWORDS, "cookie")
+_LONGEST_VALUE = 10_000
+# In an object such as {"name": "API_KEY", "value": "..."}, the keys that may hold the name.
+_NAME_KEYS = ("name", "key", "secret_name", "secretname", "variable", "header", "parameterkey")
+_VALUE_KEYS = ("value", "values", "secret_value", "secretvalue", "parametervalue")
 
 
-def recognised(text: str, patterns: Patterns = ()) -> list[Finding]:
-    """Provider keys, JWTs, private keys, connection-string passwords, and `patterns`."""
-    return _without_overlaps(_recognised(text, fold(text), patterns))
+def recognised(text: str, patterns: Patterns = (), name: str = "") -> list[Finding]:
+    """What the model should not see. `name` is the key that the text has in JSON data."""
+    if name and len(text) < _LONGEST_VALUE and any(word in name.lower() for word in _TELLING):
+        lead = f"{name}: "
+        found = [one for one in recognised(lead + text, patterns) if one.end > len(lead)]
+        return [Finding(max(f.start - len(lead), 0), f.end - len(lead), f.label) for f in found]
+    folded = fold(text)
+    found = [*_recognised(text, folded), *dumps.find(text, folded)]
+    return _without_overlaps([*_custom(text, patterns), *_confidential(found, text, folded)])
 
 
 def credentials(text: str, patterns: Patterns = ()) -> list[Finding]:
@@ -27,9 +37,8 @@ def credentials(text: str, patterns: Patterns = ()) -> list[Finding]:
     from hookfw.policies.secrets import assignments
 
     folded = fold(text)
-    found = _without_overlaps(
-        [*_recognised(text, folded, patterns), *assignments.random_values(text, folded)]
-    )
+    found = [*_recognised(text, folded), *assignments.random_values(text, folded)]
+    found = _without_overlaps([*_custom(text, patterns), *_confidential(found, text, folded)])
     return [finding for finding in found if not finding.doubtful]
 
 
@@ -38,8 +47,9 @@ def mask(text: str) -> str:
     from hookfw.policies.secrets import arguments, assignments
 
     folded = fold(text)
-    found = _recognised(text, folded, ())
-    found += [*assignments.all_values(text, folded), *arguments.find(text, folded)]
+    found = [*_recognised(text, folded), *assignments.all_values(text, folded)]
+    found += [*arguments.find(text, folded), *arguments.whole_inputs(text, folded)]
+    found += dumps.find(text, folded)
     return replace(text, _without_overlaps(found))
 
 
@@ -48,7 +58,8 @@ def mask_data(data: Any) -> Any:
     from hookfw.policies.secrets.assignments import is_sensitive
 
     def hide(key: str, text: str) -> str:
-        return f"{REDACTED}: secret]" if is_sensitive(key, text) else mask(text)
+        is_secret = key.lower().endswith("cookie") or is_sensitive(key, text)
+        return f"{MARKER}secret]" if is_secret else mask(text)
 
     return map_text(data, hide)
 
@@ -58,13 +69,27 @@ def map_text(data: Any, change: Callable[[str, str], str], key: str = "") -> Any
     if isinstance(data, str):
         return change(key, data) if data else data
     if isinstance(data, list):
-        return [map_text(item, change, key) for item in data]
+        # In a list of arguments, an option names the item after it.
+        keys = [item if isinstance(item, str) and _is_option(item) else key for item in data]
+        return [map_text(item, change, own) for item, own in zip(data, [key, *keys], strict=False)]
     if isinstance(data, dict):
         return {
-            name: item if _is_media(data, name) else map_text(item, change, name)
+            name: item if _is_media(data, name) else map_text(item, change, _name_of(data, name))
             for name, item in data.items()
         }
     return data
+
+
+def _is_option(word: str) -> bool:
+    return word.startswith("--") and word[2:].replace("-", "").isalpha() and "stdin" not in word
+
+
+def _name_of(holder: JsonObject, key: str) -> str:
+    """What a value is called: its key, or the name that stands beside it."""
+    if key.lower() not in _VALUE_KEYS:
+        return key
+    names = (name for own, name in holder.items() if own.lower() in _NAME_KEYS)
+    return next((name for name in names if isinstance(name, str)), key)
 
 
 def _is_media(holder: JsonObject, key: str) -> bool:
@@ -81,17 +106,26 @@ def replace(text: str, findings: list[Finding]) -> str:
     position = 0
     for finding in findings:
         newlines = "\n" * text.count("\n", finding.start, finding.end)
-        pieces += [text[position : finding.start], f"{REDACTED}: {finding.label}]{newlines}"]
+        pieces += [text[position : finding.start], f"{MARKER}{finding.label}]{newlines}"]
         position = finding.end
     return "".join(pieces) + text[position:]
 
 
-def _recognised(text: str, folded: str, patterns: Patterns) -> list[Finding]:
+def _recognised(text: str, folded: str) -> list[Finding]:
+    return [*private_keys.find(text), *providers.find(text), *connections.find(text, folded)]
+
+
+def _confidential(findings: list[Finding], text: str, folded: str) -> list[Finding]:
+    """Without sample passwords, the keys in providers' manuals, and keys meant to be public."""
+    if not findings:
+        return findings
+    from hookfw.policies.secrets.public_keys import is_public
+
     return [
-        *_custom(text, patterns),
-        *private_keys.find(text),
-        *providers.find(text),
-        *connections.find(text, folded),
+        finding
+        for finding in _without_overlaps([one for one in findings if not one.sample])
+        if not text.endswith(("EXAMPLE", "EXAMPLEKEY"), 0, finding.end)
+        and not is_public(finding, text, folded)
     ]
 
 

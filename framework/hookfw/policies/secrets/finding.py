@@ -7,19 +7,24 @@ if TYPE_CHECKING:
     import re
     from collections.abc import Callable, Iterator
 
-_LOOKS_BEFORE_GIVING_UP = 200
+MARKER = "[REDACTED: "
+# The name of a secret has one of these in it.
+KEYWORDS = ("secret", "token", "pass", "pwd", "key", "credential", "auth")
+NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789_-"
+LARGEST_FILE = 16 << 20  # how much of a file is compared with what is written to it
 
 
 class Finding:
-    """Where a secret is. A `doubtful` one is likely a sample: it is hidden, but never blocks."""
+    """Where a secret is. A `doubtful` one may be made up: it is hidden, but never blocks."""
 
-    __slots__ = ("doubtful", "end", "label", "start")
+    __slots__ = ("doubtful", "end", "label", "sample", "start")
 
     def __init__(self, start: int, end: int, label: str, doubtful: bool = False) -> None:
         self.start = start
         self.end = end
         self.label = label
         self.doubtful = doubtful
+        self.sample = False  # surely made up: only the log hides it
 
 
 def fold(text: str) -> str:
@@ -27,10 +32,10 @@ def fold(text: str) -> str:
     return text.encode("ascii", "replace").decode().lower()
 
 
-def occurs(marker: str, text: str, promising: Callable[[int], bool]) -> bool:
+def occurs(marker: str, text: str, promising: Callable[[int], bool], looks: int = 200) -> bool:
     """Whether `marker` is at some promising offset: the check that spares importing `re`."""
     offset = -1
-    for _ in range(_LOOKS_BEFORE_GIVING_UP):
+    for _ in range(looks):
         offset = text.find(marker, offset + 1)
         if offset < 0:
             return False

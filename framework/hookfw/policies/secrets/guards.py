@@ -1,27 +1,36 @@
 """The built-in hooks that block or redact credentials."""
 
-from __future__ import annotations
-
 import os
 
 from hookfw import Context, Verdict, deny, instruct, notify, redact
 from hookfw.base.globs import path_matches
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hookfw.policies.secrets.finding import Finding
+from hookfw.policies.secrets.finding import LARGEST_FILE, MARKER, Finding
 
 _LOCK_FILES = (".lock", ".lockb", "-lock.json", "-lock.yaml", ".lock.json", ".lock.hcl", "go.sum")
-_LARGEST_FILE_COMPARED = 16 << 20
 
 
 def sanitize_api_keys(ctx: Context) -> Verdict | None:
+    return _redact(ctx) if ctx.event.startswith("PostToolUse") else _keep_markers_out(ctx)
+
+
+def _keep_markers_out(ctx: Context) -> Verdict | None:
+    written = "\n".join(write.content or "" for write in ctx.writes)
+    if MARKER not in written and any(write.content is None for write in ctx.writes):
+        written = ctx.tool_input.get("command") or ""  # as with `sed -i`
+    if MARKER not in written:
+        return None
+    from hookfw.policies.secrets.markers import refuse_overwrite
+
+    return refuse_overwrite(ctx, written)
+
+
+def _redact(ctx: Context) -> Verdict | None:
     from hookfw.policies.secrets import detector
 
     labels: list[str] = []
 
-    def hide(_key: str, text: str) -> str:
-        findings = detector.recognised(text, ctx.params["additional_patterns"])
+    def hide(key: str, text: str) -> str:
+        findings = detector.recognised(text, ctx.params["additional_patterns"], key)
         labels.extend(finding.label for finding in findings)
         return detector.replace(text, findings)
 
@@ -75,7 +84,7 @@ def _text_before(path: str, ctx: Context) -> str:
     if not (os.path.isfile(path) and os.access(path, os.R_OK)):
         return replaced
     with open(path, encoding="utf-8", errors="replace") as file:
-        return f"{replaced}\n{file.read(_LARGEST_FILE_COMPARED)}"
+        return f"{replaced}\n{file.read(LARGEST_FILE)}"
 
 
 def warn_large_file_write(ctx: Context) -> Verdict | None:

@@ -1,11 +1,12 @@
 """Telling a generated value from a word, a placeholder or a sample."""
 
 # For each letter, those that commonly follow it in English and in identifiers.
-_FOLLOWERS = (
+_FOLLOWER_GROUPS = (
     "abcdgiklmnprstuvxy baeiloruy cacehiklortu dadeiorsu eacdefglmnpqrstvwxy faefioru gaehinoru "
     "haeiot iabcdefglmnoprstvz jeos kei ladeilostuy mabeimopu nacdefginostu obcdfgklmnoprstuvw "
     "paehiloprtu qu racdegimnorstuvy sacehiopstuy taehioprstuy uabceilmnprst vaei waehio xpt yps ze"
 )
+_FOLLOWERS = {group[0]: group[1:] for group in _FOLLOWER_GROUPS.split()}
 _FILL_INS = (
     *("xxxxxx", "your_", "your-", "yourkey", "yourpass", "yourtoken", "yoursecret", "yourapi"),
     *("_here", "-here", "placeholder", "redacted", "replace", "insert", "...", "***", "…"),
@@ -13,6 +14,11 @@ _FILL_INS = (
 _SAMPLE_WORDS = (
     *("example", "sample", "dummy", "fake", "changeme", "change_me", "change-me", "notreal"),
     *("not-a-real", "not_a_real", "not-real", "00000000"),
+)
+_STOCK_PASSWORD_WORDS = (
+    *("pass", "p@ss", "pwd", "secret", "s3cr3t", "test", "admin", "root", "guest", "hunter2"),
+    *("foo", "bar", "postgres", "mysql", "mongo", "redis", "rabbit", "minio", "dev", "local"),
+    *("demo", "default", "user", "token", "key", "change", "insecure", "tiger"),
 )
 _COUNTING = ("abcdefg", "1234567", "a1b2c3d4", "abc123", "abcd1234", "qwerty", "deadbeef")
 _ENOUGH_TO_JUDGE = 200
@@ -42,14 +48,24 @@ def is_sample(value: str) -> bool:
     return any(word in lowered for word in _SAMPLE_WORDS) or len(set(value[-16:])) <= 2
 
 
+def is_stock_password(value: str) -> bool:
+    """A password of the kind in tutorials and development set-ups, such as `postgres`."""
+    lowered = value.lower()
+    if len(value) < 6 or is_sample(value) or any(run in lowered for run in ("123456", *_COUNTING)):
+        return True
+    rest = lowered
+    for word in _STOCK_PASSWORD_WORDS:
+        rest = rest.replace(word, "")
+    return rest != lowered and not is_random(value if len(rest) > 8 else rest)
+
+
 def is_wordy(value: str, share: float = 0.5) -> bool:
     """Whether over that share of neighbouring characters could be neighbours in a word."""
-    followers = {group[0]: group[1:] for group in _FOLLOWERS.split()}
     value = value[:_ENOUGH_TO_JUDGE]
     pairs = [value[index : index + 2] for index in range(len(value) - 1)]
     pairs = [pair for pair in pairs if pair.isalnum() and not pair.isdigit()]
     natural = sum(
-        pair[1].lower() in followers.get(pair[0].lower(), "")
+        pair[1].lower() in _FOLLOWERS.get(pair[0].lower(), "")
         for pair in pairs
         if pair.isupper() or pair[1].islower()
     )

@@ -15,6 +15,7 @@ _KEYS = (
     ("AWS access key", "AKIA ASIA ABIA ACCA", r"[A-Z0-9]{16}(?!@)"),
     ("AWS Bedrock key", "ABSKQmVkcm9ja bedrock-api-key-", r"[A-Za-z0-9+/=]{60,}"),
     ("GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_", r"@{30,}"),
+    ("GitHub token", "ghs_", r"\d{1,12}_eyJ[\w.-]{30,}"),
     ("GitHub token", "github_pat_", r"\w{36,}"),
     (
         "GitLab token",
@@ -26,6 +27,9 @@ _KEYS = (
     ("OpenAI key", "sk-proj- sk-svcacct- sk-admin- sk-None-", r"[\w-]{20,}"),
     ("OpenAI key", "sk-", r"@{20,}"),
     ("Google API key", "AIza", r"[\w-]{30,}"),
+    ("Google Gemini key", "AQ.", r"[\w-]{30,}"),
+    ("Cloudflare token", "cfut_ cfat_ cfk_", r"@{40,}"),
+    ("Vercel token", "vcp_ vci_ vca_ vcr_ vck_", r"@{20,}"),
     ("Google OAuth secret", "GOCSPX-", r"[\w-]{24,}"),
     ("Google OAuth token", "ya29. 1//0", r"(?:c\.)?[\w-]{40,}"),
     ("Slack token", "xoxb- xoxp- xoxa- xoxr- xoxs- xoxe- xoxc- xapp-", r"\d[\w-]{18,}"),
