@@ -35,6 +35,7 @@ class Command:
         self._branches = branches
         self._stdin = UNKNOWN
         self._shows_output = True
+        self._is_captured = False  # its output goes to a file or into `$(...)`
         self._redirected_reads: Sequence[str] = ()
         self._redirected_writes: Sequence[Write] = ()
         self._parsed: Arguments | None = None

@@ -59,7 +59,7 @@ class Scene:
         payload = {"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": tool_input}
         defaults = {name: spec["default"] for name, spec in hook.get("parameters", {}).items()}
         event = Event({**payload, "cwd": cwd}, str(self.project))
-        module, function = hook["entry"].split(".py:")
+        module, function = hook["entry"].replace("/", ".").split(".py:")
         guard = getattr(importlib.import_module(f"{guards.__name__}.{module}"), function)
         return guard(Context(event, {**defaults, **self.fill(params or {})}, policy))
 

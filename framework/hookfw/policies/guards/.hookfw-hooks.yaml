@@ -107,13 +107,31 @@
 
 - id: block-env-files
   description: >-
-    Denies reading or writing `.env` and `.env.*` files. It allows templates such as `.env.example`,
-    and checking whether a file exists.
+    Denies reading or writing `.env`, `.env.*` and `.dev.vars` files, and printing one over ssh or
+    from a container. It allows templates such as `.env.example`, copying one to where there is no
+    file yet, scratch files under the temp folder, and checking whether a file exists.
   language: python
-  entry: files.py:block_env_files
+  entry: credentials/env_files.py:block_env_files
   traits: [default]
   tools: [Bash, Read, Grep, Write, Edit, MultiEdit]
   timeout: 30
+
+- id: block-credential-reads
+  description: >-
+    Denies showing the model a private key or a credential store, such as `~/.ssh/id_ed25519`,
+    `~/.aws/credentials`, `~/.netrc` or the output of `gh auth token`. A file such as `.npmrc` or
+    `*.pem` counts only if it holds a secret. It allows public halves, using a key (`ssh -i`),
+    copying it or piping it to a program, and a search that matches only harmless lines.
+  language: python
+  entry: credentials/reads.py:block_credential_reads
+  traits: [default]
+  tools: [Bash, Read, Grep]
+  timeout: 30
+  parameters:
+    allow_paths:
+      type: "string[]"
+      default: []
+      description: Files and folders that may be read all the same.
 
 - id: block-secrets-write
   description: >-

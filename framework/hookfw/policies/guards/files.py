@@ -7,8 +7,6 @@ from hookfw.base.globs import is_within, path_matches
 from hookfw.policies.guards.common import code, is_allowed_path, project_root
 from hookfw.shell.effects import Command, Write
 
-TEMPLATES = frozenset(("example", "sample", "template", "dist", "tpl", "tmpl", "schema"))
-CODE_AND_DOCS = ("js", "ts", "mjs", "cjs", "py", "md")
 SECRET_SUFFIXES = (".pem", ".key", ".p12", ".pfx", ".jks", ".keystore", ".ppk")
 SECRET_NAMES = ("credentials", "credentials.json", ".credentials.json", ".git-credentials")
 LOGIN_FILES = (".netrc", ".pgpass")
@@ -24,26 +22,6 @@ def block_read_outside_cwd(ctx: Context) -> Verdict:
                 "files, or ask the user to paste it or to add it to this hook's `allow_paths`."
             )
     return allow()
-
-
-def block_env_files(ctx: Context) -> Verdict:
-    for path in (*ctx.reads, *(write.path for write in ctx.writes)):
-        if _is_env_file(path):
-            return deny(
-                f"{code(path)} is an environment file, which may hold secrets. Use `.env.example` "
-                "for the names of the variables, and ask the user to set their values."
-            )
-    return allow()
-
-
-def _is_env_file(path: str) -> bool:
-    name = os.path.basename(path).lower()
-    if name in (".env", ".env*", "*.env*"):  # find and grep are given patterns
-        return not os.path.isdir(path)
-    parts = name.split(".")
-    return (
-        name.startswith(".env.") and TEMPLATES.isdisjoint(parts) and parts[-1] not in CODE_AND_DOCS
-    )
 
 
 def block_secrets_write(ctx: Context) -> Verdict:

@@ -23,7 +23,11 @@ class Redirections:
         for write in self._stdout or ():
             write.content = output.text if output.text is None else str(output.text)
             self._recorder.saved[write.path] = output
-        return output if self._stdout is None else NOTHING
+        if self._stdout is None:
+            return output
+        for source in output.sources:
+            source._is_captured = True
+        return NOTHING
 
     def _add(self, redirect: Redirect) -> None:
         recorder, operator = self._recorder, redirect.operator

@@ -55,7 +55,10 @@ class Walker(CommandRecorder):
             self._consumers.append(script)
             return UNKNOWN
         with self.limits:
-            return self._subshell(script, self._stdin)
+            output = self._subshell(script, self._stdin)
+        for source in output.sources:
+            source._is_captured = True
+        return output
 
     def _subshell(self, nodes: list[Node], stdin: Stream) -> Stream:
         mark = self.state.mark()

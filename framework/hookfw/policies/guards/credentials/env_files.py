@@ -1,0 +1,70 @@
+"""`block-env-files`."""
+
+import os
+
+from hookfw import Context, Verdict, allow, deny
+from hookfw.base import globs, live_state
+from hookfw.policies.guards.common import code, origin_of, quoted
+from hookfw.policies.guards.reach import judged_commands, judged_reads, judged_writes
+from hookfw.policies.guards.remote import remote_reads
+from hookfw.shell.effects import Command
+
+NAMES = (".env", ".dev.vars")
+TEMPLATES = frozenset(("example", "sample", "template", "dist", "tpl", "tmpl", "schema"))
+CODE_AND_DOCS = ("js", "ts", "mjs", "cjs", "py", "md")
+_ADVICE = (
+    "an environment file, which may hold secrets. Use `.env.example` for the names of the "
+    "variables, and ask the user to set their values."
+)
+
+
+def block_env_files(ctx: Context) -> Verdict:
+    # A script may keep an environment file up to date: that shows the model nothing.
+    writes = [(one.path, by) for one, by in judged_writes(ctx) if not (by and by.origin)]
+    commands = judged_commands(ctx)
+    for path, command in (*judged_reads(ctx), *writes):
+        if _is_env_file(path) and not _holds_nothing(path, command, ctx):
+            return deny(f"{code(path)}{origin_of(command)} is {_ADVICE}")
+    for command in commands:
+        if any(map(_is_env_file, remote_reads(command, commands))):
+            return deny(f"{quoted(command)} prints {_ADVICE}")
+    return allow()
+
+
+def _is_env_file(path: str) -> bool:
+    name = os.path.basename(path).lower()
+    if ".env" not in name and "vars" not in name and "env}" not in name and "{env" not in name:
+        return False
+    if "{" in name:  # the Grep tool's `*.{ts,env}`
+        start, _, rest = name.partition("{")
+        choices, _, end = rest.partition("}")
+        return "{" not in end and any(_is_env_file(start + c + end) for c in choices.split(","))
+    if name in NAMES or ("*" in name and any(globs.matches(name, one) for one in NAMES)):
+        return not os.path.isdir(path)  # find and grep are given patterns
+    parts = name.split(".")
+    is_variant = name.startswith((".env.", "*.env.", ".dev.vars."))
+    return is_variant and TEMPLATES.isdisjoint(parts) and parts[-1] not in CODE_AND_DOCS
+
+
+def _holds_nothing(path: str, command: Command | None, ctx: Context) -> bool:
+    """Whether it is a scratch file, or one that this call makes from its template."""
+    from hookfw.policies.scratch import is_temp
+
+    if is_temp(path, ctx.project_dir):
+        return True
+    copy = next((one for one in ctx.commands if _copies_template(one, path)), None)
+    if not copy:
+        return False
+    earlier = ctx.commands[: ctx.commands.index(copy)]
+    spares_existing = copy.has("-n", "--no-clobber") or any(
+        one.program in ("test", "[", "[[") and path in map(one.path, one.argv[1:])
+        for one in earlier
+    )
+    return (spares_existing and command is copy) or not live_state.exists(path)
+
+
+def _copies_template(command: Command, path: str) -> bool:
+    if command.program not in ("cp", "cat") or all(one.path != path for one in command.writes):
+        return False
+    names = [os.path.basename(source).lower().replace("-", ".") for source in command.reads]
+    return bool(names) and not any(TEMPLATES.isdisjoint(name.split(".")) for name in names)
