@@ -14,20 +14,13 @@ _EXEC_VALUES = ("-e", "-u", "-w", "--env", "--env-file", "--user", "--workdir", 
 _ELSEWHERE = "/elsewhere"  # the folder that they start in, so that no local file is mistaken
 
 
-def remote_reads(command: Command, commands: Sequence[Command]) -> list[str]:
-    """The files over there whose text comes back and is shown. `commands` is the whole call."""
+def remote_commands(command: Command) -> Sequence[Command]:
     if command.program != "ssh" and command.program not in _CONTAINER_TOOLS:
-        return []
-    from hookfw.policies.guards.credentials.showing import prints_input, reaches_model
+        return ()
     from hookfw.shell.evaluate.walker import commands_of
 
     script = _script(command)
-    there = commands_of(script, _ELSEWHERE, None) if script else []
-    readers = [
-        one for one in there if one.reads and prints_input(one) and reaches_model(one, there)
-    ]
-    is_shown = readers and command._shows_output and reaches_model(command, commands)
-    return [path for reader in readers for path in reader.reads] if is_shown else []
+    return commands_of(script, _ELSEWHERE, None) if script else ()
 
 
 def _script(command: Command) -> str:

@@ -5,8 +5,8 @@ import os
 from hookfw import Context, Verdict, allow, deny
 from hookfw.base import globs, live_state
 from hookfw.policies.guards.common import code, origin_of, quoted
+from hookfw.policies.guards.credentials.showing import remote_reads
 from hookfw.policies.guards.reach import judged_commands, judged_reads, judged_writes
-from hookfw.policies.guards.remote import remote_reads
 from hookfw.shell.effects import Command
 
 NAMES = (".env", ".dev.vars")

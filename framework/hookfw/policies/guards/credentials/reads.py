@@ -9,7 +9,6 @@ from hookfw.base import live_state, places
 from hookfw.policies.guards.common import code, is_allowed_path, origin_of, quoted
 from hookfw.policies.guards.credentials import showing, stores
 from hookfw.policies.guards.reach import judged_commands, judged_reads
-from hookfw.policies.guards.remote import remote_reads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,7 +36,7 @@ def block_credential_reads(ctx: Context) -> Verdict:
                 f"{quoted(command)} prints a credential. Pass it straight to the program that "
                 "needs it, by a pipe or `$(...)`, or ask the user."
             )
-        for path in remote_reads(command, commands):
+        for path in showing.remote_reads(command, commands):
             is_key = path.endswith((".key", "privkey.pem"))
             if is_key or stores.table_of(path) in (stores.STORES, stores.LOGIN_SETTINGS):
                 return deny(f"{quoted(command)} prints a key or a login. {_ADVICE}")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from hookfw.policies.guards.remote import remote_commands
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -54,6 +56,15 @@ def reaches_model(command: Command, commands: Sequence[Command]) -> bool:
     if not takers:
         return not command._is_captured
     return any(prints_input(taker) and reaches_model(taker, commands) for taker in takers[:4])
+
+
+def remote_reads(command: Command, commands: Sequence[Command]) -> list[str]:
+    """The files on a server or in a container whose text comes back and is shown."""
+    there = remote_commands(command)
+    if not (there and command._shows_output and reaches_model(command, commands)):
+        return []
+    readers = (one for one in there if prints_input(one) and reaches_model(one, there))
+    return [path for reader in readers for path in reader.reads]
 
 
 def _takes_output(taker: Command, giver: Command) -> bool:
