@@ -17,7 +17,9 @@ VerdictKind: TypeAlias = Literal[
 Mode: TypeAlias = Literal["enforce", "ask", "audit"]
 OnError: TypeAlias = Literal["allow", "deny"]
 # What a built-in declares under `traits` in its manifest, for those who cannot run it to see.
-Trait: TypeAlias = Literal["default", "asks", "approves", "calls_model", "needs_commands", "gate"]
+Trait: TypeAlias = Literal[
+    "default", "asks", "approves", "calls_model", "needs_commands", "gate", "prepares"
+]
 WeakeningKind: TypeAlias = Literal[
     "overridden",  # another scope decides its settings, params or rev
     "dropped",  # a config that enables it is not in force here

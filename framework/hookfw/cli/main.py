@@ -27,6 +27,7 @@ SECTIONS = {
     "See what they do": {
         "explain": "Show what each hook says of a command or an event.",
         "log": "Show past decisions.",
+        "undo": "Put back the files that a shell call changed or deleted.",
         "replay": "Run past sessions through today's hooks.",
         "serve": "Receive events and serve the dashboard.",
         "doctor": "Check that the guards are live.",
@@ -39,7 +40,7 @@ SECTIONS = {
     "Other": {
         "run": "Answer one event from standard input.",
         "gate": "Run the project's checks and record a pass for this tree.",
-        "gc": "Delete cached sources that no project uses.",
+        "gc": "Delete unused sources and expired copies of files.",
         "clean": "Delete the whole cache.",
     },
 }

@@ -48,7 +48,9 @@ class Language:
         """The program that must be installed for the hook to start; empty if none is known."""
         return ""
 
-    def run(self, hook: Hook, event: Event, state_root: str | None) -> Verdict | None:
+    def run(
+        self, hook: Hook, event: Event, state_root: str | None
+    ) -> Verdict | list[Verdict] | None:
         raise NotImplementedError
 
     def load_function(self, hook: Hook, project_dir: str) -> Callable[..., Any]:

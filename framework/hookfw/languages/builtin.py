@@ -22,7 +22,9 @@ class Builtin(Language):
     entry_is, entry_help, entry_checks = "builtin", "The id of a built-in hook.", AN_ID
     in_process = True
 
-    def run(self, hook: Hook, event: Event, state_root: str | None) -> Verdict | None:
+    def run(
+        self, hook: Hook, event: Event, state_root: str | None
+    ) -> Verdict | list[Verdict] | None:
         module, _, function = hook.entry.partition(":")
         if module not in sys.modules:
             __import__(module)

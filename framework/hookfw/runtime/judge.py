@@ -6,7 +6,7 @@ from hookfw.base import globs
 from hookfw.base.text import one_line, shorten
 from hookfw.hosts.host import Answer
 from hookfw.languages import get_language
-from hookfw.model.events import STOP_EVENTS, TOOL_EVENTS
+from hookfw.model.events import GUARD_EVENTS, STOP_EVENTS, TOOL_EVENTS
 from hookfw.model.hook import Hook
 from hookfw.runtime.runner import Result, Runner
 
@@ -35,6 +35,8 @@ class Judgement:
                 pass
             runner.cancel()
             observers = [hook for hook in listening if hook.observer]
+            if observers and event.name in GUARD_EVENTS and self.answer().decision == "deny":
+                observers = [hook for hook in observers if "prepares" not in hook.traits]
             for index, hook in enumerate(observers, 1):
                 self.results.append(runner.run(hook, self.event, observers[index:]))
         finally:

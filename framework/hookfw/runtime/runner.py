@@ -49,7 +49,9 @@ class Runner:
                 self._run_program(result, event, upcoming)
             elif hook.covers_paths(event := event.seen_from(hook.home)):
                 verdict = self._run_function(result, event)
-                if verdict is not None and verdict.kind != "allow":
+                if isinstance(verdict, list):  # a built-in may speak to both user and model
+                    result.verdicts = verdict
+                elif verdict is not None and verdict.kind != "allow":
                     result.verdicts = [verdict]
             if result.verdicts:
                 _check_deliverable(result.verdicts, event)
@@ -76,7 +78,7 @@ class Runner:
         while self._workers:
             self._workers.popitem()[1].close()
 
-    def _run_function(self, result: Result, event: Event) -> Verdict | None:
+    def _run_function(self, result: Result, event: Event) -> Verdict | list[Verdict] | None:
         hook = result.hook
         if hook.is_unavailable:
             refuses = hook.fails_closed and event.name in GUARD_EVENTS

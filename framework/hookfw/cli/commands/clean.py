@@ -10,5 +10,8 @@ from hookfw.store import cache
 @click.command()
 @options.as_json
 def command(as_json: bool) -> None:
-    """Delete the whole cache. Pinned sources are fetched again when they are next needed."""
+    """Delete the whole cache. Pinned sources are fetched again when they are next needed.
+
+    The copies that `hookfw undo` restores from are left alone.
+    """
     show_removed(cache.clean(), as_json)

@@ -6,16 +6,19 @@ from hookfw.cli.render import output
 from hookfw.store.cache import Removed
 
 
-def show_removed(removed: Removed, as_json: bool) -> None:
+def show_removed(removed: Removed, as_json: bool, copies: tuple[int, int] = (0, 0)) -> None:
+    """`copies` is the number and the size of the expired copies of files."""
+    size = removed.size + copies[1]
     counts = {
         "source": removed.sources,
         "environment": removed.environments,
         "unfinished download": removed.leftovers,
+        "kept file": copies[0],
     }
     parts = [output.count(number, noun) for noun, number in counts.items() if number]
     if as_json:
-        output.print_json(asdict(removed))
+        output.print_json({**asdict(removed), "size": size, "copies": copies[0]})
     elif parts:
-        output.say(f"Removed {', '.join(parts)} ({removed.size / 1e6:.1f} MB).")
+        output.say(f"Removed {', '.join(parts)} ({size / 1e6:.1f} MB).")
     else:
         output.say("Nothing to remove.")

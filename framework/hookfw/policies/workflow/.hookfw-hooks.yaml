@@ -1,3 +1,34 @@
+- id: keep-copies
+  description: >-
+    Before a shell command that may change files, copies those that git could not give back, so
+    that `hookfw undo` can restore them. Says so when a command has destroyed uncommitted work.
+  language: python
+  entry: copies.py:keep_copies
+  traits: [default, prepares]
+  events: [PreToolUse, PostToolUse, PostToolUseFailure]
+  tools: [Bash]
+  timeout: 60
+  on_error: allow
+  observer: true
+  side_effects: true
+  parameters:
+    ignored_folders:
+      type: "string[]"
+      default: []
+      description: Folders that git ignores and whose files are to be kept too, such as `data`.
+    max_file_mb:
+      type: number
+      default: 20
+      description: A larger file is not copied.
+    max_total_mb:
+      type: number
+      default: 1024
+      description: The size of all copies, in all projects. The oldest calls make room.
+    keep_days:
+      type: number
+      default: 14
+      description: How long a call can be undone.
+
 - id: require-gate
   description: >-
     Denies `git commit` and `git push` until your checks have passed. The agent runs them with

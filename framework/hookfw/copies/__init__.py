@@ -1,0 +1,1 @@
+"""Copies of the files that a shell call could destroy, and putting them back."""

@@ -1,0 +1,122 @@
+"""The hook that keeps what a shell call could destroy, so that `hookfw undo` can restore it."""
+
+from __future__ import annotations
+
+import os
+
+from hookfw import Context, Verdict, instruct, notify
+from hookfw.base import places
+from hookfw.base.globs import is_within
+from hookfw.base.text import one_line
+from hookfw.model.events import GUARD_EVENTS
+from hookfw.policies.workflow.checkouts import checkout_at
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from hookfw.copies.records import Change
+    from hookfw.shell.effects import Command
+
+_FILES_NAMED = 5
+
+
+def keep_copies(ctx: Context) -> list[Verdict]:
+    try:
+        return _before(ctx) if ctx.event in GUARD_EVENTS else _after(ctx)
+    except OSError as error:
+        result = "may not be able to restore what this command changes"
+        return [notify(f"hookfw: copies could not be kept ({error}). `hookfw undo` {result}.")]
+
+
+def _before(ctx: Context) -> list[Verdict]:
+    from hookfw.policies.guards.readers import READS, nature_of
+    from hookfw.shell.effects import TooComplex
+
+    try:
+        commands = ctx.commands
+        changing = [c for c in commands if nature_of(c) != READS or c.writes]
+        if not changing:
+            return []
+    except TooComplex:
+        commands = changing = []
+    from hookfw.copies import recording, store
+    from hookfw.policies.secrets.detector import mask
+
+    limits, project = store.Limits(**ctx.params), os.path.realpath(ctx.project_dir)
+    text = mask(str(ctx.tool_input.get("command", ""))[:4000])[:1000]
+    checkouts = (checkout_at(cwd, project) for cwd in {ctx.cwd, *(c.cwd for c in commands)})
+    gaps = []
+    for root in {checkout.folder if checkout else project for checkout in checkouts}:
+        call = recording.new_call(project, root, ctx.session_id, text, limits.keep_days)
+        call["named"] = [path for path in _named(changing) if is_within(path, root)]
+        skipped, problems = recording.begin(call, _call_key(ctx), limits)
+        gaps += _new_gaps(ctx, skipped, problems)
+    if not gaps:
+        return []
+    return [
+        notify(f"hookfw: no copy is kept of {'; '.join(gaps)}. `hookfw undo` cannot help there.")
+    ]
+
+
+def _after(ctx: Context) -> list[Verdict]:
+    from hookfw.copies import store
+
+    verdicts = []
+    for name in store.running(_call_key(ctx)):
+        from hookfw.copies import recording
+
+        call_id, lost = recording.end(name, store.Limits(**ctx.params))
+        if lost:
+            line = _loss_line(call_id, lost)
+            verdicts += [notify(line), instruct(line)]
+    return verdicts
+
+
+def _call_key(ctx: Context) -> str:
+    """The same before and after a call. Not every host gives its calls an id."""
+    call = ctx.payload.get("tool_use_id") or ctx.tool_input.get("command")
+    return places.key_for(f"{ctx.session_id} {call}")[-24:]
+
+
+def _named(commands: Sequence[Command]) -> list[str]:
+    """The paths that the commands name. One that is not known in full stands for its folder."""
+    paths = [write.path for command in commands for write in command.writes]
+    for index, path in enumerate(paths):
+        while ("*" in path or "$" in path) and not os.path.lexists(path):
+            path = paths[index] = os.path.dirname(path)
+    for command in commands:
+        paths += filter(None, map(command.path, command.operands))
+    return sorted(set(paths))
+
+
+def _new_gaps(ctx: Context, skipped: dict[str, str], problems: list[str]) -> list[str]:
+    """What has no copy, leaving out what this session has been told of."""
+    if not skipped and not problems:
+        return []
+    path = os.path.join(ctx.state_dir, places.key_for(ctx.session_id))
+    with open(path, "a+b") as file:
+        file.seek(0)
+        told = set(file.read().split(b"\0"))
+        new = [name for name in (*skipped, *problems) if os.fsencode(name) not in told]
+        file.write(b"".join(os.fsencode(name) + b"\0" for name in new))
+    by_reason: dict[str, list[str]] = {}
+    for name in new:
+        by_reason.setdefault(skipped.get(name, ""), []).append(name)
+    gaps = by_reason.pop("", [])
+    return gaps + [f"{_listed(names)} ({reason})" for reason, names in by_reason.items()]
+
+
+def _loss_line(call_id: str, lost: list[Change]) -> str:
+    names = _listed([change["path"] for change in lost])
+    line = f"hookfw: that command destroyed uncommitted content in {names}."
+    gone = [change["path"] for change in lost if not change["before"]["content"]]
+    if len(gone) == len(lost):
+        return f"{line} No copy could be kept, so it cannot be restored."
+    but = f", except {_listed(gone)}, of which no copy could be kept" if gone else ""
+    return f"{line} `hookfw undo` restores it{but} (call {call_id})."
+
+
+def _listed(paths: list[str]) -> str:
+    more = f" and {len(paths) - _FILES_NAMED:,} more" if paths[_FILES_NAMED:] else ""
+    return ", ".join(one_line(path, 120) for path in paths[:_FILES_NAMED]) + more
