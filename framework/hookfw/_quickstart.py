@@ -27,8 +27,9 @@ if TYPE_CHECKING:
 
 # The bundle has these, the built-in guards, and what they import. Others get the real import.
 _ROOTS = (
-    "runtime.dispatch languages.builtin languages.rule decisions.records shell.evaluate.walker"
-    " shell.programs.file_use policies.secrets.arguments policies.secrets.assignments"
+    "runtime.dispatch runtime.managed languages.builtin languages.rule decisions.records"
+    " shell.evaluate.walker shell.programs.file_use policies.secrets.arguments"
+    " policies.secrets.assignments"
 )
 _BUNDLED = ("hookfw", "__future__")
 _ModuleSpec: "Any" = type(__spec__)
@@ -73,7 +74,7 @@ def _write_bundle(path: str) -> None:
     stamps = _stamps([module.__file__ for module in ours])  # first, so that no edit is missed
     code = {module.__name__: module.__loader__.get_code(module.__name__) for module in ours}
     try:
-        write_bytes(path, marshal.dumps((stamps, code)), 0o600)
+        write_bytes(path, marshal.dumps((stamps, code)), 0o644)
     except OSError:
         pass  # then each call is a little slower
 

@@ -23,8 +23,8 @@ def managed_dir() -> str:
     return "/Library/Application Support/hookfw" if sys.platform == "darwin" else "/etc/hookfw"
 
 
-def managed_cache_dir() -> str:
-    return os.path.join(managed_dir(), "cache")
+def managed_path(name: str) -> str:
+    return os.path.join(managed_dir(), name)
 
 
 class ManagedFolders:
@@ -41,13 +41,13 @@ class ManagedFolders:
 
 def cache_dir() -> str:
     """Safe to delete at any time."""
-    return _xdg("XDG_CACHE_HOME", ".cache") if _own_folders else managed_cache_dir()
+    return _xdg("XDG_CACHE_HOME", ".cache") if _own_folders else managed_path("cache")
 
 
 def state_dir() -> str:
     """For what must not be lost when the cache is deleted, such as plans and the log."""
     if not _own_folders:
-        return os.path.join(managed_dir(), "state")
+        return managed_path("state")
     return _xdg("XDG_STATE_HOME", ".local/state")
 
 

@@ -6,7 +6,16 @@ from functools import partial
 import click
 
 from hookfw.model.project import Project
-from hookfw.model.scopes import DEFAULT_SCOPE, SCOPES
+from hookfw.model.scopes import DEFAULT_SCOPE, SCOPES, ScopeName
+
+
+def _enter_scope(context: click.Context, _parameter: click.Parameter, name: ScopeName) -> ScopeName:
+    if not context.resilient_parsing and SCOPES[name].administered:
+        from hookfw.install.managed import administering
+
+        context.with_resource(administering())
+    return name
+
 
 number = partial(click.option, type=click.IntRange(min=0), metavar="N")
 scope = click.option(
@@ -14,6 +23,7 @@ scope = click.option(
     type=click.Choice(list(SCOPES)),
     default=DEFAULT_SCOPE,
     show_default=True,
+    callback=_enter_scope,
     help=", ".join(f"{name} is {scope.summary}" for name, scope in SCOPES.items()) + ".",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")

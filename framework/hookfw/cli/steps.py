@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Collection
+from itertools import islice
 
 import click
 
@@ -11,11 +12,13 @@ from hookfw.cli.render import output
 from hookfw.cli.render.progress import fetching
 from hookfw.compile.origins import NotInstalled
 from hookfw.config.urls import public_url
+from hookfw.diagnosis.loading import script_problem
 from hookfw.install import installation
 from hookfw.install.excludes import keep_out_of_git
 from hookfw.install.host_limits import can_run, hosts_left_out, shortfalls
 from hookfw.install.installation import Installed
-from hookfw.install.probe import off_switches, probe
+from hookfw.install.managed import exposure
+from hookfw.install.probe import off_switches, probe, skip_variables
 from hookfw.install.receipts import receipt_for
 from hookfw.install.switching import Mention, find_hook, known_origins, one_at_a_time
 from hookfw.model.project import Project
@@ -27,6 +30,13 @@ def install(project: Project, scope: ScopeName, *, locked: bool = False) -> None
     for path in installed.written:
         output.say(f"{'Wrote' if os.path.exists(path) else 'Removed'} {output.short_path(path)}")
     output.problems(errors=installed.compiled.gaps)
+    for hook in installed.plan.hooks:
+        if not hook.is_unavailable and (missing := script_problem(hook)):
+            if locked and hook.scope == scope:
+                raise missing
+            output.warn(missing)
+    if SCOPES[scope].administered:
+        output.problems(islice(exposure(), 1))
     _probe_hosts(installed, project if SCOPES[scope].in_clone else Project(places.home()))
     if SCOPES[scope].in_clone:
         output.problems(hosts_left_out(project, installed.compiled.scopes))
@@ -51,7 +61,7 @@ def apply_edit(project: Project, scope: ScopeName, trusting: Collection[str] = (
     targets = {one.host: one for one in installed.settings if one.hooks is not None}
     for host, target in targets.items():
         output.problems(shortfalls(host, [h for h in installed.plan.hooks if not can_run(host, h)]))
-        if step := host.pending_step(target.path):
+        if not SCOPES[scope].administered and (step := host.pending_step(target.path)):
             output.warn(step)
 
 
@@ -68,7 +78,8 @@ def _install(
 ) -> Installed:
     # Or a slower command would write entries for the config as it was before another's edit.
     with one_at_a_time(project.clone_root), fetching(sources) as allowed:
-        installed = installation.install(project, scope, allowed, locked=locked)
+        where = Project("/") if SCOPES[scope].administered else project  # its plan serves them all
+        installed = installation.install(where, scope, allowed, locked=locked)
     output.problems(installed.compiled.warnings)
     return installed
 
@@ -78,17 +89,22 @@ def _probe_hosts(installed: Installed, project: Project) -> None:
     for host in dict.fromkeys(target.host for target in written):
         settings = [installed.settings[target] for target in written if target.host is host]
         ignored = [file.reasons_ignored() for file in settings]
-        switches = off_switches(host, project)
+        managed = SCOPES[written[0].scope].administered
+        switches = off_switches(host, project, managed=managed)
         output.problems([*(reason for reasons in ignored for reason in reasons), *switches])
+        output.problems([] if managed else skip_variables(host, project))
         output.problems(shortfalls(host, installed.plan.hooks))
         idle = {hook.name for hook in installed.plan.hooks if not can_run(host, hook)}
-        hooks = output.count(len(set(probe(host, project.root).hooks) - idle), "hook")
+        found = probe(host, project.root, host.managed_command if managed else host.command)
+        hooks = output.count(len(set(found.hooks) - idle), "hook")
         if switches or all(ignored):
             output.warn(f"{host.title} will not run the {hooks} until that is fixed.")
-        elif step := host.pending_step(settings[0].path):
+        elif not managed and (step := host.pending_step(settings[0].path)):
             output.say(f"{host.title}: {hooks} installed, with one step left.", "yellow")
             output.warn(step)
         else:
             output.say(f"{host.title}: {hooks} live.", "green")
+        if host.managed_caveat and managed:
+            output.say(f"  {host.managed_caveat}")
         if host.project_caveat and SCOPES[written[0].scope].committed:
             output.say(f"  {host.project_caveat}")

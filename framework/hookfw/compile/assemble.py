@@ -12,6 +12,7 @@ from hookfw.config.manifest import BUILTIN_GROUPS, MANIFEST_NAME
 from hookfw.model.hook import Hook
 from hookfw.model.plan import RETRY_SECONDS, Plan
 from hookfw.model.project import Project
+from hookfw.model.scopes import SCOPES
 
 
 def start_plan(project: Project | None) -> Plan:
@@ -42,6 +43,8 @@ def save_pins(project: Project, compiled: Compiled, plan: Plan) -> list[str]:
     """Write the locks that changed, and return their paths."""
     written = []
     for scope in compiled.scopes:
+        if SCOPES[scope.name].administered and len(compiled.scopes) > 1:
+            continue  # only its own `install` pins it
         path, pins = project.lock_path(scope.name), compiled.pins(scope)
         if pins != scope.pins or (pins and not os.path.exists(path)):
             save_lock(path, pins)

@@ -54,8 +54,8 @@ def examine(project: Project) -> Report:
     if hosts and report.has(*REPAIRED_BY_COMPILE) and not (plan and plan.is_fresh()):
         report.notes.append("No probe was sent, since it would change the files named here.")
     elif hooks:
-        for host in hosts:
-            _probe(project, host, hooks, report)
+        for host, commands in hosts.items():
+            _probe(project, host, commands, hooks, report)
     _note_quiet_hooks(hooks, report)
     return report
 
@@ -87,8 +87,8 @@ def _check_hooks(project: Project, scopes: list[Scope], report: Report) -> list[
 
 def _check_hosts(
     project: Project, scopes: Sequence[Scope], hooks: list[Hook], report: Report
-) -> list[Host]:
-    """Returns the hosts that would start hookfw."""
+) -> dict[Host, set[str]]:
+    """Returns the hosts that would start hookfw, each with the commands that it would run."""
     by_host: dict[Host, list[Target]] = {}
     for name, traits in SCOPES.items():
         covered = hooks if traits.in_clone else [hook for hook in hooks if hook.scope == name]
@@ -96,35 +96,38 @@ def _check_hosts(
         for target in targets_for(project, name, scopes, covered):
             wanted = target if is_used else replace(target, hooks=None)
             by_host.setdefault(target.host, []).append(wanted)
-    started = []
+    started = {}
     for host, targets in by_host.items():
         is_named = any(target.hooks is not None for target in targets)
         if is_named and (files := check_settings(project, host, targets, report)):
-            started.append(host)
+            started[host] = {command for file in files for command in file.dispatch_commands()}
             check_version(host, files, report)
             report.notes += shortfalls(host, hooks)
             report.notes += [f"{host.title}: {host.project_caveat}"] if host.project_caveat else []
     if clone_receipt(project).exists and not report.has("no-entry", "ignored-settings"):
         report.add("no-entry", hosts_left_out(project, scopes))
-    if started and hooks:
+    if hooks and any(host.command in commands for host, commands in started.items()):
         report.add("launcher", [launcher_problem()])
     return started
 
 
-def _probe(project: Project, host: Host, hooks: list[Hook], report: Report) -> None:
+def _probe(
+    project: Project, host: Host, commands: set[str], hooks: list[Hook], report: Report
+) -> None:
     try:
-        live = probe(host, project.root)
+        replies = [probe(host, project.root, command) for command in sorted(commands)]
     except HookfwError as problem:
         report.add("probe", [problem])
         return
+    found = dict.fromkeys(name for reply in replies for name in reply.hooks)
     idle = {hook.name for hook in hooks if not can_run(host, hook)}
-    report.live[host] = [name for name in live.hooks if name not in idle]
-    if live.version != VERSION:
-        report.notes.append(f"{host.title} starts hookfw {live.version}, and this is {VERSION}.")
+    report.live[host] = [name for name in found if name not in idle]
+    for version in sorted({reply.version for reply in replies} - {VERSION}):
+        report.notes.append(f"{host.title} starts hookfw {version}, and this is {VERSION}.")
     if not report.problems:  # or these would only say the same again
-        missing = [hook.name for hook in without_skipped(hooks)[0] if hook.name not in live.hooks]
+        missing = [hook.name for hook in without_skipped(hooks)[0] if hook.name not in found]
         unexplained = [f"The probe did not find {', '.join(missing)}."] if missing else []
-        texts = live.problems or unexplained
+        texts = [text for reply in replies for text in reply.problems] or unexplained
         report.add("probe", [HookfwError(text, hint=INSTALL) for text in texts])
 
 

@@ -50,6 +50,11 @@ def portable_commands(host_name: str) -> tuple[str, str]:
     return dispatch, _PORTABLE_FAIL_CLOSED
 
 
+def managed_command(host_name: str, launcher: str) -> str:
+    """For the host's managed settings. It uses no variable, and any shell can run it."""
+    return f'exec "{launcher}" run --host {host_name} --entry managed'
+
+
 def for_any_shell(command: str) -> str:
     """For a host that starts hooks with the user's own shell, which may be fish or tcsh."""
     return f"/bin/sh -c '{command}'"

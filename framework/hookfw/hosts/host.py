@@ -125,6 +125,7 @@ class Host:
     events: tuple[str, ...] = EVENTS  # those that it has, by the names that hooks use
     missing_tools: tuple[str, ...] = ()  # tools, by the names that hooks use, that it lacks
     can_ask = True  # before a call, a hook can open or skip the permission prompt
+    managed_caveat = ""  # how a user can get round the managed entries
     project_caveat = ""  # when it does not read a project's settings file
     # Events and handler keys that old releases silently ignore: (name, since, what is lost).
     recent_features: tuple[tuple[str, tuple[int, ...], str], ...] = ()
@@ -137,6 +138,20 @@ class Host:
     def own_commands(self) -> tuple[str, ...]:
         """The entries' dispatch command and fail-closed command, from `hosts/commands.py`."""
         raise NotImplementedError
+
+    @property
+    def managed_command(self) -> str:
+        from hookfw.hosts.commands import managed_command
+
+        return managed_command(self.name, places.managed_path("launcher"))
+
+    def managed_files(self) -> list[str]:
+        """An administrator's settings files. The first holds the managed entries."""
+        return [os.path.join(self.folder.in_system(), self.folder.files[0])]
+
+    def reads_managed_files(self) -> bool:
+        """Whether the agent that sent this event runs the entries in those files."""
+        return True
 
     def start_dir(self, payload: Payload) -> str:
         """Where the agent was started."""
@@ -186,6 +201,10 @@ class Host:
         """What the user has yet to do in the host before it runs our entries in this file."""
         return None
 
-    def off_switch(self, settings: JsonObject) -> JsonPath | None:
-        """The setting, if this file has it on, that turns off the hooks of every scope."""
+    def off_switch(self, settings: JsonObject, managed: bool = False) -> JsonPath | None:
+        """The setting, if this file has it on, that turns off the hooks of other files too."""
         return None
+
+    def spares_managed(self, switch: JsonPath, managed: bool) -> bool:
+        """Whether the managed entries still run. `managed` says that the file is one of those."""
+        return False

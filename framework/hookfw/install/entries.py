@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 # On top of the hooks' own time: a recompile, and reading the longest command.
 OVERHEAD_SECONDS = COMPILE_SECONDS + 60
+CLONE_EVENTS = ("UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop")
 ENTRY_MARK = "hookfw/launcher"  # in every entry's command
 
 
@@ -35,10 +36,34 @@ class Target:
     scope: ScopeName
     path: str
     hooks: Sequence[Hook] | None
+    serves_clones: bool = False  # a managed config has `trust`
 
     @property
     def entries(self) -> "Entries":
-        return {} if self.hooks is None else self.host.entries(needs_of(self.hooks))
+        if self.hooks is None:
+            return {}
+        if SCOPES[self.scope].administered:
+            return _managed_entries(self.host, needs_of(self.hooks), self.serves_clones)
+        return self.host.entries(needs_of(self.hooks))
+
+
+def _managed_entries(host: Host, needs: dict[str, Need], serves_clones: bool) -> "Entries":
+    """These match every tool, and block a call if they fail: a user could make them fail."""
+    for event in CLONE_EVENTS if serves_clones else ["PreToolUse"]:
+        needs.setdefault(event, Need(OVERHEAD_SECONDS))
+    for need in needs.values():
+        need.tools = need.fail_closed_tools = {"*"}
+    entries = {}
+    for event, (group, *_) in host.entries(needs).items():
+        entries[event] = [
+            {**group, "hooks": [{**group["hooks"][0], "command": host.managed_command}]}
+        ]
+    if serves_clones:
+        for need in needs.values():
+            need.fail_closed_tools = set()
+        for event, groups in host.entries(needs).items():
+            entries[event] += groups
+    return entries
 
 
 def needs_of(hooks: Iterable[Hook]) -> dict[str, Need]:
@@ -73,8 +98,9 @@ def targets_for(
         others = [plan for plan in plans_in(project.plans_dir) if plan.root != project.root]
         theirs = [hook for plan in others if os.path.isdir(plan.root) for hook in plan.hooks]
         hooks = [*hooks, *(hook for hook in theirs if not any(_alike(hook, h) for h in hooks))]
+    trusts = any(getattr(scope.config, "trust", None) for scope in scopes if scope.name == name)
     return [
-        Target(host, name, path, hooks if host.name in hosts else None)
+        Target(host, name, path, hooks if host.name in hosts else None, trusts)
         for host in map(get_host, HOST_NAMES)
         if (path := settings_path(project, host, name))
     ]
@@ -82,6 +108,8 @@ def targets_for(
 
 def settings_path(project: Project, host: Host, scope: ScopeName) -> str | None:
     """The host's file for a scope's entries, if it has one."""
+    if SCOPES[scope].administered:
+        return host.managed_files()[0]
     return host.settings_files(project.root, project.clone_root).get(SCOPES[scope].settings)
 
 

@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from hookfw.base.errors import HookfwError, Place
 from hookfw.compile.assemble import fill_plan, save_pins, start_plan
@@ -12,7 +13,7 @@ from hookfw.compile.origins import Permissions
 from hookfw.compile.scopes import Scope, load_scope
 from hookfw.hosts import HOST_NAMES, get_host
 from hookfw.hosts.settings.file import SettingsFile
-from hookfw.install import entries
+from hookfw.install import entries, managed
 from hookfw.install.entries import Target
 from hookfw.install.excludes import keep_out_of_git
 from hookfw.install.launcher import write_launcher
@@ -20,6 +21,7 @@ from hookfw.install.receipts import Receipt, receipt_for, receipt_lock
 from hookfw.model.plan import Plan, load_plan, save_plan
 from hookfw.model.project import Project
 from hookfw.model.scopes import CLONE_SCOPES, MERGED_SCOPE, SCOPES, ScopeName
+from hookfw.runtime.managed import PLAN_PATH
 
 
 @dataclass
@@ -44,11 +46,15 @@ def install(project: Project, scope: ScopeName, allowed: Permissions, *, locked:
         raise compiled.errors[0]
     with receipt_lock(project, scope):
         receipt = receipt_for(project, scope)
-        last = load_plan(project.plan_path) if receipt.exists else None
+        plan_path = PLAN_PATH if SCOPES[scope].administered else project.plan_path
+        last = load_plan(plan_path) if receipt.exists else None
         fill_plan(plan, compiled, last.hooks if last else [])
         staged = entries.stage(_targets(project, scope, compiled, plan, locked), receipt)
         written = save_pins(project, compiled, plan)
-        write_launcher()
+        if SCOPES[scope].administered:
+            managed.publish(plan, project)
+        else:
+            write_launcher()
         if in_clone:
             keep_out_of_git(project, [one.path for one in staged if SCOPES[one.scope].merged])
             _trust_sources(receipt, scopes, allowed)
@@ -70,6 +76,8 @@ def uninstall(project: Project, scope: ScopeName) -> list[str]:
             receipt.delete()
             if SCOPES[scope].in_clone:
                 shutil.rmtree(project.plans_dir)
+            elif SCOPES[scope].administered:
+                Path(PLAN_PATH).unlink(missing_ok=True)
     return [file.path for file in changed]
 
 
@@ -108,6 +116,11 @@ def _may_write(committed: Target, locked: bool, incomplete: bool) -> bool:
     if committed.hooks is None:
         return False
     file = committed.host.open_settings(committed.path)
+    if locked:
+        for problem in filter(
+            None, [*file.reasons_ignored(), file.off_switch(), file.skip_variable()]
+        ):
+            raise problem
     if locked and not file.covers(committed.entries):
         raise HookfwError(
             "The committed entries do not cover the project's hooks.",

@@ -42,6 +42,21 @@ fi
 echo {gone} >&2
 exit 127
 """
+# Python heeds some of these variables even under -I.
+_MANAGED_SCRIPT = """\
+#!/bin/sh
+# Written by `hookfw install --scope managed`. It uses nothing of the user's.
+unset PYTHONEXECUTABLE __PYVENV_LAUNCHER__ LD_PRELOAD LD_LIBRARY_PATH LD_AUDIT GCONV_PATH TZ
+[ -x {python} ] && [ -f {main} ] && exec {python} -I -S -c {boot} {package} {bundle} "$@"
+case $(command -p cat) in
+  *'"PreToolUse"'* | *'"BeforeTool"'*) {fails_closed} && echo {blocked} >&2 && exit 2 ;;
+esac
+echo {notice}
+"""
+_MANAGED_GONE = (
+    "hookfw's managed hooks cannot start: its Python is gone, or not open to this user. "
+    "An administrator must run: hookfw install --scope managed"
+)
 _SHORT_LIVED_FOLDERS = {".cache", "Caches", ".nox", ".tox"}  # uvx, pipx run, test runners
 
 
@@ -105,6 +120,18 @@ def write_launcher() -> None:
         files.write_text(places.launcher(), script, 0o755)
 
 
+def write_managed_launcher(fails_closed: bool) -> None:
+    script = _fill(
+        _MANAGED_SCRIPT,
+        this_installation(),
+        bundle=places.managed_path("state/bundle"),
+        fails_closed="true" if fails_closed else "false",
+        blocked=f"Blocked by hookfw: {_MANAGED_GONE}",
+        notice=json.dumps({"systemMessage": _MANAGED_GONE}),
+    )
+    files.write_text(places.managed_path("launcher"), script, 0o755)
+
+
 def _takes_over(ours: Installation, theirs: Installation) -> bool:
     version = theirs.version
     if version is None:
@@ -117,14 +144,13 @@ def _takes_over(ours: Installation, theirs: Installation) -> bool:
 
 
 def _script(installation: Installation) -> str:
-    words = {
-        "python": installation.python,
-        "package": os.path.join(installation.packages, "hookfw"),
-        "main": os.path.join(installation.packages, "hookfw", "__main__.py"),
-        "boot": _BOOT,
-        "gone": _GONE,
-        "blocked": _BLOCKED,
-        "notice": json.dumps({"systemMessage": _GONE}),
-    }
+    notice = json.dumps({"systemMessage": _GONE})
+    return _fill(_SCRIPT, installation, gone=_GONE, blocked=_BLOCKED, notice=notice)
+
+
+def _fill(script: str, installation: Installation, **words: str) -> str:
+    package = os.path.join(installation.packages, "hookfw")
+    words |= {"python": installation.python, "package": package, "boot": _BOOT}
+    words["main"] = os.path.join(package, "__main__.py")
     quoted = {name: shlex.quote(word) for name, word in words.items()}
-    return _SCRIPT.format(record=_RECORD + json.dumps(asdict(installation)), **quoted)
+    return script.format(record=_RECORD + json.dumps(asdict(installation)), **quoted)

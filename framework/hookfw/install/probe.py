@@ -9,6 +9,7 @@ from hookfw.base.children import run
 from hookfw.base.errors import HookfwError
 from hookfw.base.text import one_line
 from hookfw.hosts.host import Host
+from hookfw.hosts.settings.file import SettingsFile
 from hookfw.model.plan import COMPILE_SECONDS
 from hookfw.model.project import Project
 from hookfw.runtime.dispatch import PROBE_KEY
@@ -21,10 +22,10 @@ class ProbeReply:
     problems: list[str]
 
 
-def probe(host: Host, project_root: str) -> ProbeReply:
+def probe(host: Host, project_root: str, command: str = "") -> ProbeReply:
     payload = {"hook_event_name": host.guard_event, "cwd": project_root, PROBE_KEY: True}
     done = run(
-        ["/bin/sh", "-c", host.command],
+        ["/bin/sh", "-c", command or host.command],
         feed=json.dumps(payload).encode(),
         cwd=project_root,
         env={**os.environ, **host.variables(project_root)},
@@ -40,12 +41,25 @@ def probe(host: Host, project_root: str) -> ProbeReply:
         raise HookfwError(message, hint="Run `hookfw install`.") from None
 
 
-def off_switches(host: Host, project: Project) -> list[HookfwError]:
-    """The settings, in any scope, that keep the host from running hooks at all."""
-    switches = []
-    for path in dict.fromkeys(host.settings_files(project.root, project.clone_root).values()):
+def loaded_files(host: Host, project: Project) -> list[SettingsFile]:
+    """The settings files, of every scope, that the host reads in this project."""
+    files = []
+    own = host.settings_files(project.root, project.clone_root).values()
+    for path in dict.fromkeys([*host.managed_files(), *own]):
         with suppress(HookfwError, OSError):  # the host cannot read that file either
-            file = host.open_settings(path)
-            if (switch := file.off_switch()) and not file.reasons_ignored():
-                switches.append(switch)
-    return switches
+            files.append(host.open_settings(path))
+    return [file for file in files if file.is_managed or not file.reasons_ignored()]
+
+
+def off_switches(host: Host, project: Project, *, managed: bool = False) -> list[HookfwError]:
+    """The settings that keep the host from running the ordinary entries, or the managed ones."""
+    switches = []
+    for file in loaded_files(host, project):
+        key = host.off_switch(file.value, file.is_managed)
+        if key and not (managed and host.spares_managed(key, file.is_managed)):
+            switches.append(file.off_switch())
+    return list(filter(None, switches))
+
+
+def skip_variables(host: Host, project: Project) -> list[HookfwError]:
+    return list(filter(None, (file.skip_variable() for file in loaded_files(host, project))))

@@ -7,6 +7,7 @@ from hookfw.api.event import Event
 from hookfw.base import globs
 from hookfw.languages.programs import Program
 from hookfw.model.events import TOOL_EVENTS
+from hookfw.model.failures import HookFailure
 from hookfw.model.hook import Hook, any_path_matches
 
 # The payload field that a matcher is about. Other events ignore their matcher.
@@ -29,6 +30,7 @@ MATCHER_FIELDS = {
     "Elicitation": "mcp_server_name",
     "ElicitationResult": "mcp_server_name",
 }
+_INTERPRETERS = ("python", "node", "sh", "bash", "zsh", "ruby", "perl", "bun", "deno", "uv")
 
 
 def exact_names(matcher: str) -> list[str] | None:
@@ -69,10 +71,25 @@ class Plugin(Program):
             from hookfw.languages.http import post
 
             return post(hook)
+        if script := missing_script(hook):  # Python would exit with 2, which reads as a denial
+            raise HookFailure(f"its script {script} is missing")
         super().execute(hook, event, state_root)
 
 
 LANGUAGE = Plugin()
+
+
+def missing_script(hook: Hook) -> str:
+    """The script of the source's own that a command line starts, if it is not there."""
+    line = hook.entry.replace('"', "").replace("'", "")
+    program, *words = [*line.split(), *hook.handler.get("args", ())] or [""]
+    if os.path.basename(program).rstrip("0123456789.") in _INTERPRETERS:
+        program = next((word for word in words if word != "run" and word[:1] != "-"), "")
+    folder, _, script = program.partition("/")
+    is_ours = folder.strip("${}") in ("CLAUDE_PLUGIN_ROOT", "HOOKFW_SOURCE") and "$" in folder
+    is_whole = "." in os.path.basename(script) and _is_plain(script) and "||" not in words
+    is_missing = is_ours and is_whole and not os.path.exists(os.path.join(hook.root, script))
+    return script if is_missing else ""
 
 
 def _matcher_hits(matcher: str, event: Event) -> bool:

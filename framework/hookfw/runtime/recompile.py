@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
 from hookfw.base.children import Child
@@ -13,28 +14,57 @@ from hookfw.model.project import Project
 
 def recompile(path: str, project: Project | None, last: Plan | None) -> Plan:
     """Compile a new plan. On failure, keep the last plan's hooks and tell the user why."""
-    child = Child(lambda: _compile(path, project)).finish(COMPILE_SECONDS)
-    plan = Plan.from_json(child.stdout.decode(errors="replace"))
+    plan, cause = _in_child(lambda: _compile(path, project))
+    return plan or _fall_back(path, project, last, cause)
+
+
+def recompile_managed(last: Plan | None) -> Plan:
+    """As `recompile`, but nothing is saved: a user's files cannot vouch for the managed plan."""
+
+    def compile_plan() -> Plan:
+        _find_packages()
+        from hookfw.install.managed import compile_unsaved
+
+        return compile_unsaved(last)
+
+    plan, cause = _in_child(compile_plan)
     if plan:
         return plan
+    if not last:
+        raise RuntimeError(cause)
+    last.problems.append(f"{cause} The last good managed hooks hold. Tell an administrator.")
+    return last
+
+
+def _in_child(compile_plan: Callable[[], Plan]) -> tuple[Plan | None, str]:
+    """The plan, or why there is none."""
+
+    def print_plan() -> None:
+        sys.stdout.buffer.write(compile_plan().to_json().encode())
+
+    child = Child(print_plan).finish(COMPILE_SECONDS)
     cause = child.failure or child.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-    return _fall_back(path, project, last, one_line(cause))
+    return Plan.from_json(child.stdout.decode(errors="replace")), one_line(cause)
 
 
-def _compile(path: str, project: Project | None) -> None:
+def _find_packages() -> None:
+    if sys.flags.no_site:
+        import site
+
+        site.main()
+
+
+def _compile(path: str, project: Project | None) -> Plan:
     with ExitStack() as held:
         with suppress(OSError):  # where state is read-only, each process compiles for itself
             held.enter_context(project.lock() if project else Lock(path + ".lock"))
         plan = load_plan(path)
         if not plan or not plan.is_fresh():  # or another event got here first
-            if sys.flags.no_site:
-                import site
-
-                site.main()
+            _find_packages()
             from hookfw.install.refresh import refresh
 
             plan = refresh(path, project, plan)
-    sys.stdout.buffer.write(plan.to_json().encode())
+    return plan
 
 
 def _fall_back(path: str, project: Project | None, last: Plan | None, cause: str) -> Plan:

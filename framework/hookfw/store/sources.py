@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable
 
+from hookfw.base import places
 from hookfw.base.errors import HookfwError
 from hookfw.store import cache
 from hookfw.store.request import Fetched, SourceRequest
@@ -52,6 +53,9 @@ def source_folder(folder: str, subdir: str) -> str:
 
 
 def _from_cache(source: SourceRequest) -> Fetched | None:
-    if source.pin and (folder := cache.verified_folder(source.pin)):
-        return Fetched(source.pin, folder)
-    return None
+    if not source.pin:
+        return None
+    with places.ManagedFolders():  # a user may have no access to an administrator's source
+        shared = cache.verified_folder(source.pin)
+    folder = shared or cache.verified_folder(source.pin)
+    return Fetched(source.pin, folder) if folder else None

@@ -98,8 +98,22 @@ class Claude(Host):
 
         return list(flaws_in(settings))
 
-    def off_switch(self, settings: JsonObject) -> JsonPath | None:
-        return ("disableAllHooks",) if settings.get("disableAllHooks") is True else None
+    def off_switch(self, settings: JsonObject, managed: bool = False) -> JsonPath | None:
+        keys = ("disableAllHooks", "allowManagedHooksOnly") if managed else ("disableAllHooks",)
+        return next(((key,) for key in keys if settings.get(key) is True), None)
+
+    def spares_managed(self, switch: JsonPath, managed: bool) -> bool:
+        return not managed or switch == ("allowManagedHooksOnly",)
+
+    def managed_files(self) -> list[str]:
+        stem = os.path.join(FOLDER.in_system(), "managed-settings")
+        names = os.listdir(f"{stem}.d") if os.access(f"{stem}.d", os.R_OK) else []
+        drop_ins = [name for name in sorted(names) if name.endswith(".json") and name[0] != "."]
+        return [f"{stem}.json", *(f"{stem}.d/{name}" for name in drop_ins)]
+
+    def reads_managed_files(self) -> bool:
+        """Copilot and Cursor run the entries in a project's `.claude`, and no managed ones."""
+        return not (os.environ.get("COPILOT_CLI") or os.environ.get("CURSOR_VERSION"))
 
 
 def _permission(answer: Answer) -> JsonObject:

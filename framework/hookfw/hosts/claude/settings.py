@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from hookfw.base.json_types import JsonObject
+from hookfw.hosts.claude.setting_types import wrong_values
 from hookfw.hosts.commands import FAIL_CLOSED_COMMAND
 from hookfw.hosts.host import Flaw, Need
 from hookfw.model.events import GUARD_EVENTS, TOOL_EVENTS
@@ -13,21 +14,8 @@ from hookfw.model.events import GUARD_EVENTS, TOOL_EVENTS
 # Coarse steps keep the committed file from changing with every hook that comes or goes.
 TIMEOUT_STEP = 600
 
-# A wrong type under one of these keys, or a malformed entry for one of these events, and the
-# host loads nothing from the file.
-SETTING_TYPES: dict[str, type] = {
-    "model": str,
-    "apiKeyHelper": str,
-    "outputStyle": str,
-    "env": dict,
-    "permissions": dict,
-    "statusLine": dict,
-    "disableAllHooks": bool,
-    "includeCoAuthoredBy": bool,
-    "enableAllProjectMcpServers": bool,
-}
+# A malformed entry for one of these events, and the host loads nothing from the file.
 STRICT_EVENTS = ("PreToolUse", "PermissionRequest")
-TYPE_NAMES = {str: "a string", dict: "an object", bool: "true or false"}
 REQUIRED_KEYS = {"command": "command", "http": "url", "prompt": "prompt", "agent": "prompt"}
 
 
@@ -66,9 +54,7 @@ def _glob_as_regex(glob: str) -> str:
 
 
 def flaws_in(settings: JsonObject) -> Iterator[Flaw]:
-    for key, expected in SETTING_TYPES.items():
-        if key in settings and not isinstance(settings[key], expected):
-            yield (key,), f"`{key}` must be {TYPE_NAMES[expected]}"
+    yield from wrong_values(settings)
     for event in STRICT_EVENTS:
         groups = settings.get("hooks", {}).get(event, [])
         if not isinstance(groups, list):

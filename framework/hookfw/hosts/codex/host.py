@@ -28,6 +28,10 @@ class Codex(Host):
     )
     missing_tools = ("Grep", "Glob", "WebFetch", "WebSearch", "NotebookEdit", "Skill", "TodoWrite")
     can_ask = reads_bom = False
+    managed_caveat = (
+        "A user can turn these off, unless /etc/codex/requirements.toml has `hooks = true` under "
+        "`[features]`."
+    )
 
     @property
     def own_commands(self) -> tuple[str, ...]:

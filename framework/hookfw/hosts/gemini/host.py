@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from hookfw.api.event import Event
 from hookfw.hosts import commands
 from hookfw.hosts.gemini import FOLDER, tools
@@ -36,6 +38,9 @@ class Gemini(Host):
     events = (*EVENT_NAMES.values(), "PostToolUseFailure")
     missing_tools = ("NotebookEdit",)
     strict_json = can_ask = False
+    managed_caveat = (
+        "A user can turn these off, with `hooksConfig` or GEMINI_CLI_SYSTEM_SETTINGS_PATH."
+    )
     project_caveat = (
         "It reads a project's entries only when it is started in that very folder, once you have "
         "trusted it. Entries of the user scope also cover subfolders."
@@ -78,7 +83,10 @@ class Gemini(Host):
             entries[self.guard_event].append(_group(fail_closed))
         return entries
 
-    def off_switch(self, settings: JsonObject) -> JsonPath | None:
+    def reads_managed_files(self) -> bool:
+        return not os.environ.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH")
+
+    def off_switch(self, settings: JsonObject, managed: bool = False) -> JsonPath | None:
         config = settings.get("hooksConfig")
         if not isinstance(config, dict):
             return None

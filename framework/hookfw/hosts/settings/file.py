@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from hookfw.base import files
 from hookfw.base.errors import HookfwError
 from hookfw.base.json_types import JsonObject
+from hookfw.base.text import one_line
 from hookfw.hosts.settings import json_edits
 from hookfw.hosts.settings.json_spans import Document
 
@@ -51,8 +52,14 @@ class SettingsFile:
             if self.positions(event)
         }
 
-    def starts_dispatch(self) -> bool:
-        return any(handler["command"] == self.host.command for handler in self._handlers())
+    def dispatch_commands(self) -> set[str]:
+        """The commands of ours here that have hookfw judge an event."""
+        commands = {handler["command"] for handler in self._handlers()}
+        return commands & {self.host.command, self.host.managed_command}
+
+    @property
+    def is_managed(self) -> bool:
+        return self.path in self.host.managed_files()
 
     def uses(self, feature: str) -> bool:
         """Whether our entries have an event, or a handler's key, of this name."""
@@ -87,11 +94,21 @@ class SettingsFile:
         ]
 
     def off_switch(self) -> HookfwError | None:
-        path = self.host.off_switch(self.value)
+        path = self.host.off_switch(self.value, self.is_managed)
         if path is None:
             return None
         message = f"`{path[-1]}` turns off {self.host.title}'s hooks, hookfw's among them."
         return HookfwError(message, self._document.place(self._offset(path)), "Remove it.")
+
+    def skip_variable(self) -> HookfwError | None:
+        """HOOKFW_SKIP under `env`, which the host passes to the hooks of every session."""
+        variables = self.value.get("env")
+        names = variables.get("HOOKFW_SKIP") if isinstance(variables, dict) else None
+        if not isinstance(names, str) or not names.strip(", "):
+            return None
+        message = f"HOOKFW_SKIP under `env` turns off {one_line(names)} in every session."
+        place = self._document.place(self._offset(("env", "HOOKFW_SKIP")))
+        return HookfwError(message, place, "Remove it.")
 
     def set_entries(self, wanted: Entries) -> None:
         """Make our entries these, in memory. No entries takes away all that we added."""
@@ -155,7 +172,7 @@ class SettingsFile:
 
     def positions(self, event: str) -> list[tuple[int, int]]:
         """The position of each of our handlers: (group, handler)."""
-        commands = self.host.own_commands
+        commands = (*self.host.own_commands, self.host.managed_command)
         return [
             (group_index, handler_index)
             for group_index, group in _objects(self.value.get("hooks", {}).get(event))
