@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 _ROOTS = (
     "runtime.dispatch runtime.managed languages.builtin languages.rule decisions.records"
     " shell.evaluate.walker shell.programs.file_use policies.secrets.arguments"
-    " policies.secrets.assignments"
+    " policies.secrets.assignments policies.workflow.copies copies.recording"
 )
 _BUNDLED = ("hookfw", "__future__")
 _ModuleSpec: "Any" = type(__spec__)
