@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from hookfw.shell.paths import Disk
     from hookfw.shell.programs.branches import Branches
     from hookfw.shell.programs.options import Arguments
+    from hookfw.shell.values import Launch
 
 
 class Command:
@@ -34,6 +35,7 @@ class Command:
         self._disk = disk
         self._branches = branches
         self._stdin = UNKNOWN
+        self._unread: Launch | None = None  # a script file or other code that it starts
         self._shows_output = True
         self._is_captured = False  # its output goes to a file or into `$(...)`
         self._redirected_reads: Sequence[str] = ()
@@ -76,6 +78,10 @@ class Command:
     @property
     def removed_trees(self) -> Sequence[str]:
         """The words that name what it deletes recursively, or finds and then deletes."""
+        words = self._removed_trees()
+        return [word for word in words if self.path(word)] if self.origin else words
+
+    def _removed_trees(self) -> Sequence[str]:
         if self.program == "find":
             from hookfw.shell.programs.find import Search
 

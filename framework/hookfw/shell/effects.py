@@ -7,6 +7,7 @@ import os
 from hookfw.shell.command import Command
 from hookfw.shell.limits import TooComplex
 from hookfw.shell.paths import Disk
+from hookfw.shell.programs.starters import reader_for
 from hookfw.shell.values import Write
 
 TYPE_CHECKING = False
@@ -46,6 +47,10 @@ class Effects:
     def indirect_commands(self) -> Sequence[Command]:
         if self._indirect is None:
             self._indirect = ()
+            if any(map(reader_for, self.commands)):
+                from hookfw.shell.indirect.follower import indirect_commands
+
+                self._indirect = indirect_commands(self.commands)
         return self._indirect
 
     @property

@@ -152,6 +152,8 @@ class CommandRecorder(Expander):
         if text is None or (is_unknown(text) and text.lstrip().startswith(("$", "`"))):
             command.code_from = distinct([command.code_from, code.sources])
         if text is None or launch.kind == "other":
+            if text or (launch.file and launch.kind != "other"):
+                command._unread, launch.code = launch, code
             return UNKNOWN
         self.limits.spend(len(text))
         outer = self._parent, self.state, self.rereading, self._traps

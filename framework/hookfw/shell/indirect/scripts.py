@@ -1,0 +1,110 @@
+"""What a reader is given and what it returns: files read within limits, and scripts."""
+
+from __future__ import annotations
+
+import os
+import stat
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+MAX_FILE_BYTES = 256 * 1024
+MAX_TOTAL_BYTES = 1024 * 1024
+MAX_FILES = 200
+
+
+class Script:
+    """Shell `code` to follow, as text or as one command's words, and the place it comes from.
+
+    `title` names its part of the file, such as `target clean`. `arguments` are `$0`, `$1` ...
+    A script that fails stops those after it, unless it `may_fail`.
+    """
+
+    arguments: Sequence[str] = ()
+    certain = True
+    may_fail = False
+    shows_output = True
+    is_sourced = False
+
+    def __init__(
+        self, code: str | list[str], cwd: str, file: str, line: int = 1, title: str = ""
+    ) -> None:
+        self.code = code
+        self.cwd = cwd
+        self.file = file
+        self.line = line
+        self.title = title
+        self.env: dict[str, str] = {}
+
+
+class ScriptFiles:
+    """Reads files as the call will find them. `written` holds what its earlier steps write."""
+
+    def __init__(self) -> None:
+        self.written: dict[str, str | None] = {}
+        self._bytes_left = MAX_TOTAL_BYTES
+        self._on_disk: dict[str, str | None] = {}
+
+    def read(self, path: str) -> str | None:
+        """None for a file that is missing, not plain text, or past a limit."""
+        name = os.path.basename(path)
+        if name.startswith(".env") or name.endswith(".env"):
+            return None  # its values must not end up in a message
+        if path in self.written:
+            return self.written[path]
+        if path not in self._on_disk and len(self._on_disk) < MAX_FILES:
+            self._on_disk[path] = self._load(path)
+        return self._on_disk.get(path)
+
+    def first(self, folder: str, names: Sequence[str]) -> str | None:
+        """The path of the first of these files that the folder has."""
+        paths = (os.path.join(folder, name) for name in names)
+        return next((path for path in paths if path in self.written or os.path.isfile(path)), None)
+
+    def nearest(self, folder: str, names: Sequence[str]) -> str | None:
+        """As `first`, in the folder or else the closest one above it."""
+        return next(filter(None, (self.first(above, names) for above in upwards(folder))), None)
+
+    def _load(self, path: str) -> str | None:
+        try:
+            status = os.stat(path)
+            limit = min(MAX_FILE_BYTES, self._bytes_left)
+            if not stat.S_ISREG(status.st_mode) or status.st_size > limit:
+                return None
+            # It must not block even if a FIFO has just taken the file's place.
+            with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as file:
+                data = file.read(status.st_size) or b""
+        except (OSError, ValueError):
+            return None
+        self._bytes_left -= len(data)
+        text = data.decode(errors="replace").removeprefix("\ufeff").replace("\r\n", "\n")
+        return None if "\0" in text else text
+
+
+def upwards(folder: str) -> Iterator[str]:
+    yield folder
+    while folder != (folder := os.path.dirname(folder)):
+        yield folder
+
+
+def is_shell_script(text: str) -> bool:
+    """Whether a shell runs this file: its `#!` line names one, or it has no such line."""
+    if not text.startswith("#!"):
+        return True
+    names = {word.rpartition("/")[2] for word in text.partition("\n")[0][2:].split()}
+    return not names.isdisjoint(("sh", "bash", "zsh", "dash", "ksh"))
+
+
+def continued_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Each line and its number. One that ends in a backslash comes with the next."""
+    held: list[str] = []
+    for number, line in enumerate([*text.split("\n"), ""], 1):
+        held.append(line)
+        if not line.endswith("\\"):
+            yield number - len(held) + 1, "\n".join(held)
+            held = []
+
+
+def shell_quoted(word: str) -> str:
+    return "'" + word.replace("'", "'\\''") + "'"
