@@ -104,6 +104,8 @@ def test_a_lock_that_cannot_be_trusted_is_an_error_and_is_kept(lock, text, said)
         ("HTTPS://token@example.com/a", "HTTPS://example.com/a"),
         ("ssh://git:pw@example.com:22/a", "ssh://git@example.com:22/a"),
         ("ssh://git@example.com:22/a", "ssh://git@example.com:22/a"),
+        ("https://example.com/a.git?private_token=hunter22", "https://example.com/a.git"),
+        ("https://example.com/?access_token=hunter22&p=a.git", "https://example.com/?p=a.git"),
         ("git@example.com:a/b", "git@example.com:a/b"),
     ],
 )

@@ -20,6 +20,7 @@ from hookfw.languages.worker import keep_streams_from_hook, without_own_frames
 from hookfw.model.events import EVENTS
 from hookfw.model.failures import HookFailure
 from hookfw.model.hook import Hook
+from hookfw.policies.secrets.detector import mask
 
 LOAD_SECONDS = 8
 
@@ -93,7 +94,7 @@ def _failure(error: BaseException, path: str) -> JsonObject:
     if isinstance(error, ImportError):
         name = (error.name or "").removeprefix(f"{PACKAGE}.").replace(".", os.sep)
         files.append(f"{folder}{name}.py")
-    cause = re.sub(r" \(\S+, line \d+\)$", "", failure.summary)  # the place says that
+    cause = re.sub(r" \(\S+, line \d+\)$", "", mask(failure.summary))  # the place says that
     return {"error": cause, "place": own[-1] if own else [path], "files": files}
 
 

@@ -30,7 +30,9 @@ class Permissions:
 
     def may_fetch(self, scope: Scope, url: str) -> bool:
         """A config outside the clone needs no approval: no `git pull` can change it."""
-        return self.sources is None or scope.name in GLOBAL_SCOPES or url in self.sources
+        if self.sources is None or scope.name in GLOBAL_SCOPES:
+            return True
+        return url in map(public_url, self.sources)  # an older receipt has a URL's whole query
 
 
 # Fetches nothing and runs nothing.

@@ -17,6 +17,11 @@ if TYPE_CHECKING:
 FORMAT = 1
 ROTATE_AT = 5 << 20
 OLD_FILES_KEPT = 3
+# Names and ids, which readers match on and which hold no secret.
+_PLAIN_FIELDS = (
+    *("time", "host", "event", "session", "project", "cwd", "tool", "hook", "rev", "commit"),
+    *("scope", "mode", "verdict"),
+)
 
 
 def _paths() -> list[str]:
@@ -53,6 +58,11 @@ class Reader:
         self._offsets: dict[bytes, int] = {}
 
     def new_records(self) -> Iterator[LogRecord]:
+        """With secrets masked, for an older hookfw may have stored some that it did not know."""
+        return map(masked_record, self.unmasked_records())
+
+    def unmasked_records(self) -> Iterator[LogRecord]:
+        """For choosing a few among many, as masking is slow. Mask those before showing them."""
         from contextlib import ExitStack, suppress
 
         with ExitStack() as opened:
@@ -76,6 +86,13 @@ class Reader:
                 continue
             if isinstance(record, dict) and "v" in record:
                 yield record  # type: ignore[misc]
+
+
+def masked_record(record: LogRecord) -> LogRecord:
+    from hookfw.policies.secrets.detector import mask_data
+
+    texts = {name: value for name, value in record.items() if name not in _PLAIN_FIELDS}
+    return {**record, **mask_data(texts)}  # type: ignore[typeddict-item]
 
 
 def time_of(record: LogRecord) -> float | None:

@@ -65,7 +65,10 @@ class Runner:
                 message = f"What this call would do cannot be told: {error}."
                 result.verdicts = [Verdict("ask" if "asks" in hook.traits else "deny", message)]
             else:
+                from hookfw.policies.secrets.detector import mask
+
                 result.verdicts, result.failure = [], HookFailure.of(error)
+                result.failure.summary = mask(result.failure.summary)
         result.seconds = result.seconds or time.monotonic() - started_at
         return result
 

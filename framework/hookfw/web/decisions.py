@@ -59,7 +59,7 @@ class Decisions:
 
     def catch_up(self) -> None:
         """Take in what was logged since the last call. Raises OSError."""
-        for record in self._reader.new_records():
+        for record in self._reader.unmasked_records():  # `as_row` masks what is shown
             if (moment := time_of(record)) is None or record.get("verdict") == "session":
                 continue
             self.count += 1

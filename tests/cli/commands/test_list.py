@@ -60,3 +60,17 @@ def test_available_has_what_is_not_listed(project):
 def test_an_unknown_hook_is_an_error(project):
     project.write({".hookfw.yaml": "repos: [{repo: builtin, hooks: [{id: block-sodu}]}]"})
     assert "Did you mean `block-sudo`?" in project.hookfw("list", code=1).err
+
+
+def test_secrets_in_params_and_exceptions_are_masked(project):
+    config = """
+        custom_hooks: mine.py
+        repos:
+          - repo: builtin
+            hooks: [{id: block-sudo, params: {allow_patterns: [sudo login --password hunter22]}}]
+    """
+    failing = MINE + "        raise ValueError('no login with API_TOKEN=' + 'hunter' + '22')\n"
+    project.install(config, {"mine.py": failing})
+    texts = [project.hookfw(*words).out for words in (["list"], ["list", "--json"])]
+    for text in (*texts, project.tool("Bash", {"command": "ls"}).notice):
+        assert "hunter22" not in text and "[REDACTED: secret]" in text

@@ -15,7 +15,7 @@ from hookfw.base.text import one_line
 from hookfw.cli import options
 from hookfw.cli.render import output
 from hookfw.cli.render.calls import COLOURS, spell_call
-from hookfw.decisions.log import Reader, time_of
+from hookfw.decisions.log import Reader, masked_record, time_of
 from hookfw.decisions.query import VERDICTS, Query, parse_time
 from hookfw.model.project import Project
 from hookfw.model.weakening import Weakening
@@ -58,7 +58,7 @@ def _project(_context: object, _option: object, path: str | None) -> str:
 def command(limit: int | None, follow: bool, as_json: bool, **filters: Any) -> None:
     """Show past decisions in every project, oldest first."""
     query, reader = Query(**filters), Reader()
-    records = filter(query.matches, reader.new_records())
+    records = filter(query.matches, reader.unmasked_records())
     shown = False
     for record in records if limit is None else deque(records, limit):
         _show(record, as_json)
@@ -69,11 +69,12 @@ def command(limit: int | None, follow: bool, as_json: bool, **filters: Any) -> N
     with suppress(KeyboardInterrupt):
         while follow:
             time.sleep(POLL_SECONDS)
-            for record in filter(query.matches, reader.new_records()):
+            for record in filter(query.matches, reader.unmasked_records()):
                 _show(record, as_json)
 
 
 def _show(record: LogRecord, as_json: bool) -> None:
+    record = masked_record(record)
     if as_json:
         return click.echo(json.dumps(record))
 

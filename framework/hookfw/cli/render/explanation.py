@@ -7,6 +7,7 @@ from hookfw.api.event import Event
 from hookfw.base.text import one_line
 from hookfw.cli.render import output
 from hookfw.cli.render.calls import COLOURS, skipped_lines
+from hookfw.policies.secrets.detector import mask_data
 from hookfw.replay.explanation import Explanation, Response
 from hookfw.shell.effects import Command
 
@@ -81,7 +82,8 @@ def _details(response: Response) -> list[str]:
     lines = [f"{label}: {text}" for label, text in labelled if text]
     if hook.params and (lines or hook.params_scope):
         origin = f"the {hook.params_scope} scope" if hook.params_scope else "defaults"
-        lines.append(f"params, from {origin}: {json.dumps(hook.params, ensure_ascii=False)}")
+        params = json.dumps(mask_data(dict(hook.params)), ensure_ascii=False)
+        lines.append(f"params, from {origin}: {params}")
     return lines
 
 
@@ -124,5 +126,6 @@ def _response_as_data(response: Response) -> dict[str, object]:
         "ms": response.ms,
         "mode": hook.mode,
         "source": hook.repo or hook.source,
-        **{key: getattr(hook, key) for key in ("rev", "commit", "scope", "params", "params_scope")},
+        **{key: getattr(hook, key) for key in ("rev", "commit", "scope", "params_scope")},
+        "params": mask_data(dict(hook.params)),
     }

@@ -10,6 +10,7 @@ from hookfw.model.hook import Hook
 from hookfw.model.scopes import trusted_scopes
 from hookfw.model.skipping import is_skipped
 from hookfw.model.weakening import Weakening
+from hookfw.policies.secrets.detector import mask_data
 
 FIELDS = ("name", "id", "source", "repo", "rev", "commit", "scope", "description", "events")
 JSON_FIELDS = (*FIELDS, "tools", "params", "params_scope", "problem", "required", "waived_until")
@@ -20,6 +21,7 @@ def show_hooks(
 ) -> None:
     rows = [(hook, _status(hook, installed)) for hook in compiled.hooks]
     rows += [(hook, "off") for hook in compiled.disabled]
+    rows = [(hook.changed(params=mask_data(dict(hook.params))), status) for hook, status in rows]
     unused = _unused(compiled) if available else []
     if as_json:
         hooks = [

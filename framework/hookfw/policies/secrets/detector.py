@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from hookfw.base import fastjson
 from hookfw.policies.secrets import connections, dumps, private_keys, providers
 from hookfw.policies.secrets.finding import KEYWORDS, MARKER, Finding, fold
 
@@ -46,11 +47,23 @@ def mask(text: str) -> str:
     """Hide whatever may be a secret, for text that is logged or sent on."""
     from hookfw.policies.secrets import arguments, assignments
 
+    if text.startswith('{"'):
+        text = _with_data_masked(text)
     folded = fold(text)
     found = [*_recognised(text, folded), *assignments.all_values(text, folded)]
     found += [*arguments.find(text, folded), *arguments.whole_inputs(text, folded)]
     found += dumps.find(text, folded)
     return replace(text, _without_overlaps(found))
+
+
+def _with_data_masked(text: str) -> str:
+    """Text that is JSON, such as a tool's input in the log, says more as data than as text."""
+    try:
+        data = fastjson.loads(text)
+        masked = mask_data(data)
+    except (ValueError, RecursionError):
+        return text
+    return text if masked == data else fastjson.dumps(masked)
 
 
 def mask_data(data: Any) -> Any:
