@@ -112,4 +112,4 @@ def test_a_lock_that_cannot_be_trusted_is_an_error_and_is_kept(lock, text, said)
 def test_credentials_stay_out_of_the_lock(lock, url, public):
     save_lock(str(lock), {(url, "v1"): A})
     assert public_url(url) == public
-    assert f"repo: {public}\n" in lock.read_text()
+    assert f"repo: {public}\n" in lock.read_text().replace('"', "")

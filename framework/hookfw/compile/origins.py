@@ -1,7 +1,7 @@
 """Fetch the sources that each scope lists under `repos`, and read their manifests."""
 
 import os
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 
 from hookfw.base.errors import HookfwError
@@ -22,7 +22,7 @@ RESERVED_NAMES = ("builtin", "local", "custom")
 class Permissions:
     """What a compile may do. `sources` has the URLs that it may fetch; None allows any."""
 
-    sources: Container[str] | None = None
+    sources: Collection[str] | None = None
     run_code: bool = True  # load the custom hooks' file, and build environments
     interactive: bool = False
     deadline: float | None = None

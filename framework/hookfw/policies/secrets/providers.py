@@ -86,15 +86,18 @@ _UNPREFIXED_KEYS = (
     ("Azure client secret", "8Q~", r"[\w.~]{3}8Q~[\w.~-]{31,34}(?![\w.~-])"),
 )
 _UNMISTAKABLE_PREFIX = 7
+_SHORTEST_KEY = 20
 
 
 def find(text: str) -> Iterator[Finding]:
+    # Each prefix costs a pass over the text, so leave out the words too short to hold a key.
+    long_words = " ".join([word for word in text.split() if len(word) >= _SHORTEST_KEY])
     for label, prefixes, rest in _KEYS:
         for prefix in prefixes.split():
-            if prefix in text:
+            if prefix in long_words:
                 yield from _with_prefix(text, label, prefix, rest)
     for label, marker, pattern in _UNPREFIXED_KEYS:
-        if marker in text:
+        if marker in long_words:
             for match in scan(pattern, text):
                 if not placeholders.is_fill_in(match[0]):
                     yield Finding(*match.span(), label, placeholders.is_sample(match[0]))
