@@ -92,7 +92,7 @@ def masked_record(record: LogRecord) -> LogRecord:
     from hookfw.policies.secrets.detector import mask_data
 
     texts = {name: value for name, value in record.items() if name not in _PLAIN_FIELDS}
-    return {**record, **mask_data(texts)}  # type: ignore[typeddict-item]
+    return {**record, **mask_data(texts)}
 
 
 def time_of(record: LogRecord) -> float | None:
