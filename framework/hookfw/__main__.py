@@ -12,10 +12,11 @@ def main() -> None:
     words = sys.argv[1:]
     options = dict(zip(words[1::2], words[2::2], strict=False))
     host, hook = options.pop("--host", DEFAULT_HOST), options.pop("--hook", None)
+    managed = options.pop("--entry", None) == "managed"  # see hosts/commands.py
     if words[:1] == ["run"] and len(words) % 2 and not options and host in HOST_NAMES:
         from hookfw.runtime.dispatch import dispatch
 
-        os._exit(dispatch(host, hook))  # tearing the interpreter down would only add time
+        os._exit(dispatch(host, hook, managed))  # tearing Python down would only add time
 
     import atexit
     import gc

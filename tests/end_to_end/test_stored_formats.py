@@ -8,7 +8,7 @@ import pytest
 from hookfw.base import places
 from support.scratch import Repo
 
-FORMATS = sorted((Path(__file__).parents[1] / "formats").iterdir())
+FORMATS = sorted((Path(__file__).parents[1] / "formats").glob("[0-9]*"))
 IN_PROJECT = {
     ".hookfw.yaml": "config.yaml",
     ".hookfw.lock": "config.lock",

@@ -11,8 +11,9 @@ from hookfw.base.errors import HookfwError, Place
 from hookfw.compile.assemble import fill_plan, start_plan
 from hookfw.compile.hooks import compile_hooks
 from hookfw.compile.origins import Permissions
-from hookfw.compile.scopes import load_scope
+from hookfw.compile.scopes import Scope, load_scope
 from hookfw.compile.unattended import FETCH_SECONDS
+from hookfw.compile.waivers import effect_of, waived
 from hookfw.install.entries import needs_of
 from hookfw.install.launcher import this_installation, write_managed_launcher
 from hookfw.model.plan import Plan, save_plan
@@ -54,7 +55,9 @@ def publish(plan: Plan, project: Project) -> None:
         project.config_path(ADMINISTERED_SCOPE),
         project.lock_path(ADMINISTERED_SCOPE),
     }
+    plan.was_shown = False  # only the administrator has seen its weakenings
     plan.watched = {path: fingerprint(path) for path in plan.watched if path not in others}
+    _add_waivers_by_origin(plan, load_scope(project, ADMINISTERED_SCOPE))
     save_plan(PLAN_PATH, plan)
     write_managed_launcher(any(hook.fails_closed for hook in plan.hooks))
 
@@ -71,12 +74,24 @@ def compile_unsaved(last: Plan | None) -> Plan:
     if compiled.errors:
         raise compiled.errors[0]
     fill_plan(plan, compiled, before)
+    _add_waivers_by_origin(plan, scope)
     if last and (new := needs_of(plan.hooks).keys() - {"PreToolUse", *needs_of(before)}):
         plan.problems.append(
             f"The managed entries do not cover {', '.join(sorted(new))}. "
             "An administrator must run `hookfw install --scope managed`."
         )
     return plan
+
+
+def _add_waivers_by_origin(plan: Plan, scope: Scope) -> None:
+    longest_first = sorted(scope.config.waivers, key=lambda waiver: waiver.until, reverse=True)
+    for hook in plan.hooks:
+        hook.waivers_by_origin = [
+            (waiver.repos, vars(weakening))
+            for waiver in longest_first
+            if waiver.repos and waiver.hook in (hook.id, hook.name) and hook.mode != "audit"
+            for weakening in effect_of(waiver, scope, [waived(hook, waiver)])
+        ]
 
 
 def exposure() -> Iterator[HookfwError]:

@@ -36,6 +36,8 @@ class Hook:
     home = ""  # for a hook from a config above the project, that config's folder
     waived_until = ""  # a waiver's last day. Through it the hook only audits
     mode_after_waiver: Mode = "enforce"
+    # In the managed plan, which serves every project: (origin globs, the weakening's fields).
+    waivers_by_origin: Sequence[tuple[list[str], Mapping[str, Any]]] = ()
     root = ""  # the source's folder
     files: Sequence[str] = ()  # its code, where that is not in the cache
     environment = ""  # where its packages are

@@ -13,6 +13,7 @@ from hookfw.model.project import Project
 from hookfw.model.skipping import is_skipped
 from hookfw.runtime.intake import BadEvent, read_payload
 from hookfw.runtime.judge import Judgement
+from hookfw.runtime.managed import has_ordinary_entry, left_to_managed_entry, managed_plan
 from hookfw.runtime.plans import builtin_plan, current_plan
 from hookfw.runtime.runner import Runner
 from hookfw.runtime.sessions import Session
@@ -29,11 +30,11 @@ if TYPE_CHECKING:
 PROBE_KEY = "hookfw_probe"
 
 
-def dispatch(host_name: str, only_hook: str | None = None) -> int:
+def dispatch(host_name: str, only_hook: str | None = None, managed: bool = False) -> int:
     """Answer the event on standard input, and return the exit code."""
     host = get_host(host_name)
     try:
-        reply = _reply(host, only_hook)
+        reply = _reply(host, only_hook, managed)
     except Exception as error:
         # Hosts show this to the user, and block where the entry fails closed.
         cause = one_line(f"{type(error).__name__}: {error}")
@@ -42,20 +43,20 @@ def dispatch(host_name: str, only_hook: str | None = None) -> int:
     return reply.exit_code
 
 
-def _reply(host: Host, only_hook: str | None) -> Reply:
+def _reply(host: Host, only_hook: str | None, managed: bool) -> Reply:
     try:
         payload = read_payload()
-        if only_hook or PROBE_KEY in payload:
-            return _answer_payload(host, payload, only_hook)
-        return host.reply_once(payload, lambda: _answer_payload(host, payload, None))
+        if only_hook or managed or PROBE_KEY in payload:
+            return _answer_payload(host, payload, only_hook, managed)
+        return host.reply_once(payload, lambda: _answer_payload(host, payload, None, False))
     except BadEvent as problem:
-        return _reply_unjudged(host, problem, only_hook)
+        return _reply_unjudged(host, problem, only_hook, managed)
 
 
-def _answer_payload(host: Host, payload: Payload, only_hook: str | None) -> Reply:
+def _answer_payload(host: Host, payload: Payload, only_hook: str | None, managed: bool) -> Reply:
     project = Project(host.start_dir(payload))
     event = host.read(payload, project.root)
-    plan = builtin_plan() if only_hook else current_plan(project)
+    plan = builtin_plan() if only_hook else (managed_plan if managed else current_plan)(project)
     hooks = without_skipped(plan.hooks)[0]
     if only_hook:
         hooks = [hook for hook in hooks if only_hook in (hook.id, hook.name)]
@@ -63,9 +64,13 @@ def _answer_payload(host: Host, payload: Payload, only_hook: str | None) -> Repl
             return _unknown_hook(only_hook, plan)
     if PROBE_KEY in payload:
         return _probe_reply(hooks, plan)
-    answer, judgements = _judge(hooks, event, host.parts(event))
+    left = [] if managed else left_to_managed_entry(hooks, host, payload["hook_event_name"])
+    own = [hook for hook in hooks if hook not in left]
+    answer, judgements = _judge(own, event, host.parts(event))
+    if left and answer.tool_input is not None:  # the managed entry sees only the call as it was
+        answer, judgements = _judge(hooks, event, host.parts(event))
     if event.name in SEEN_EVENTS and not only_hook:
-        answer.notices[:0] = _notices(plan, project, event, host)
+        answer.notices[:0] = _notices(plan, project, event, host, managed)
     for judgement in judgements:
         if any(result.verdicts or result.failure for result in judgement.results):
             _log(judgement.original, host, judgement)
@@ -81,9 +86,11 @@ def _judge(hooks: list[Hook], event: Event, parts: list[Event]) -> tuple[Answer,
     return judge_parts(hooks, event, parts, Runner())
 
 
-def _notices(plan: Plan, project: Project, event: Event, host: Host) -> list[str]:
+def _notices(plan: Plan, project: Project, event: Event, host: Host, managed: bool) -> list[str]:
     """What the user has yet to hear of the plan. An ordinary event only reads one small file."""
-    session = Session(plan, project.plan_path, event.session_id)
+    if managed and has_ordinary_entry(host, project):  # which tells and logs the rest
+        return [f"hookfw: {text}" for text in plan.problems if event.name == "SessionStart"]
+    session = Session(plan, project.plan_path + ".managed" * managed, event.session_id)
     if not (session.is_behind or plan.problems or event.name == "SessionStart"):
         return []
     from hookfw.runtime.notices import Notices
@@ -100,11 +107,12 @@ def without_skipped(hooks: list[Hook]) -> tuple[list[Hook], list[str]]:
     return [hook for hook in hooks if hook not in skipped], [hook.name for hook in skipped]
 
 
-def _reply_unjudged(host: Host, problem: BadEvent, only_hook: str | None) -> Reply:
+def _reply_unjudged(host: Host, problem: BadEvent, only_hook: str | None, managed: bool) -> Reply:
     project = Project(host.start_dir({}))
     event = host.read({"hook_event_name": problem.name or host.guard_event}, project.root)
     text = f"This event {problem}, so no hook could judge it."
-    hooks = [] if only_hook or problem.too_large else current_plan(project).hooks
+    plan_of = managed_plan if managed else current_plan
+    hooks = [] if only_hook or problem.too_large else plan_of(project).hooks
     fails_closed = event.name in GUARD_EVENTS and any(hook.fails_closed for hook in hooks)
     refused = problem.too_large or fails_closed
     answer = Answer("deny", f"Blocked by hookfw: {text}") if refused else Answer()

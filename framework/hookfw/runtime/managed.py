@@ -10,8 +10,11 @@ import os
 import sys
 
 from hookfw.base import fastjson, places
+from hookfw.model.hook import today
 from hookfw.model.plan import BUILT_BY, load_plan
 from hookfw.model.scopes import ADMINISTERED_SCOPE
+from hookfw.model.weakening import Weakening
+from hookfw.runtime.plans import current_plan
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,22 +25,60 @@ if TYPE_CHECKING:
 
 PLAN_PATH = places.managed_path("state/plan.json")
 _SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
-# Variables that begin like this make an interpreter, the loader or git run other code.
+# Variables that begin like this make an interpreter, the loader or git run other code. TMPDIR
+# says which files the guards take for scratch.
 _STEERING = (
     *("PYTHON", "NODE_OPTIONS", "NODE_PATH", "PERL", "RUBY", "LD_", "DYLD_", "GIT_"),
-    *("BASH_", "BASHOPTS", "SHELLOPTS", "ZDOTDIR", "CDPATH"),
+    *("BASH_", "BASHOPTS", "SHELLOPTS", "ZDOTDIR", "CDPATH", "TMPDIR"),
 )
 
 
 def managed_plan(project: Project) -> Plan:
     """The managed hooks for this project. It also cleans the environment that they inherit."""
-    plan = load_plan(PLAN_PATH)
     _clean_environment()
+    plan = load_plan(PLAN_PATH)
     if not plan or not _is_current(plan):
         from hookfw.runtime.recompile import recompile_managed
 
         plan = recompile_managed(plan)
+    if any(hook.waivers_by_origin for hook in plan.hooks):
+        _waive(plan, project)
+    if open_hooks := [hook for hook in plan.hooks if not hook.required and not hook.params_scope]:
+        _take_params(open_hooks, project)
+    _anchor_home(plan.hooks)
     return plan
+
+
+def _waive(plan: Plan, project: Project) -> None:
+    from hookfw.base.remotes import clone_origin, url_matches
+
+    origin = clone_origin(project.worktree)
+    for hook in plan.hooks:
+        for repos, fields in hook.waivers_by_origin:
+            if fields["until"] >= today() and url_matches(origin, repos):
+                hook.mode, hook.waived_until = "audit", fields["until"]
+                plan.weakenings.append(Weakening(**fields))
+                break
+
+
+def _take_params(hooks: list[Hook], project: Project) -> None:
+    """A hook that is not required, and has no params, gets those of the user's other scopes."""
+    theirs = current_plan(project).hooks
+    for hook in hooks:
+        hook.params = next((one for one in theirs if one.key == hook.key), hook).params
+
+
+def _anchor_home(hooks: list[Hook]) -> None:
+    """A path pattern that begins with `~` also means the account's home, whatever HOME says."""
+    for hook in hooks:
+        for patterns in (hook.paths, hook.rule["when"].get("path") if hook.rule else None):
+            if isinstance(patterns, list) and (own := [p for p in patterns if p[:2] == "~/"]):
+                import pwd
+
+                try:
+                    patterns += [pwd.getpwuid(os.getuid()).pw_dir + path[1:] for path in own]
+                except KeyError:
+                    return  # a container's user may have no account
 
 
 def fingerprint(path: str) -> str:
@@ -65,11 +106,20 @@ def _clean_environment() -> None:
 def left_to_managed_entry(hooks: list[Hook], host: Host, event_name: str) -> list[Hook]:
     """The hooks of a user's plan that the host's managed entry runs for this event."""
     managed = [hook for hook in hooks if hook.scope == ADMINISTERED_SCOPE]
-    if not managed or not host.reads_managed_files() or not _has_entry(host, event_name):
-        return []
-    # Beside a required hook, the one with another scope's params is the user's own.
-    required = {hook.name for hook in managed if hook.required}
-    return [hook for hook in managed if hook.required or hook.name not in required]
+    is_served = managed and host.reads_managed_files() and _has_entry(host, event_name)
+    return managed if is_served else []
+
+
+def has_ordinary_entry(host: Host, project: Project) -> bool:
+    """Whether the host seems to run the user's plan too. No verdict depends on the answer."""
+    own = host.settings_files(project.root, project.clone_root).values()
+    text = ""
+    for path in filter(os.path.isfile, [host.managed_files()[0], *own]):
+        if os.access(path, os.R_OK):
+            with open(path, encoding="latin-1") as file:
+                text += "".join(file.read(1 << 20).split())
+    is_off = '"disableAllHooks":true' in text or '"allowManagedHooksOnly":true' in text
+    return "XDG_STATE_HOME" in text and not is_off and os.path.exists(places.launcher())
 
 
 def _has_entry(host: Host, event_name: str) -> bool:

@@ -14,6 +14,8 @@ _TESTS: dict[str, Callable[[Any], bool]] = {
     "true or false": lambda value: isinstance(value, bool),
     "true, false or null": lambda value: isinstance(value, bool | None),
     "true, false or an object": lambda value: isinstance(value, bool | dict),
+    "a string or a list": lambda value: isinstance(value, str | list),
+    "a list or null": lambda value: isinstance(value, list | None),
     "a number": lambda value: type(value) in (int, float),
     "an object": lambda value: isinstance(value, dict),
     "a list": lambda value: isinstance(value, list),
@@ -54,6 +56,8 @@ KEYS = {
         skipDangerousModePermissionPrompt skipWebFetchPreflight useAutoModeDuringPlan
     """,
     "true, false or an object": "attribution",
+    "a string or a list": "disabledMcpjsonServers enabledMcpjsonServers forceLoginOrgUUID",
+    "a list or null": "blockedMarketplaces strictKnownMarketplaces",
     "a number": """
         cleanupPeriodDays feedbackSurveyRate skillListingBudgetFraction skillListingMaxDescChars
         statusLine.padding
@@ -91,3 +95,14 @@ def wrong_values(settings: JsonObject) -> Iterator[Flaw]:
                 yield path, f"`{name}` must be {kind}"
             elif name in CHOICES and holder[key] not in CHOICES[name].split():
                 yield path, f"`{name}` must be one of: {CHOICES[name].replace(' ', ', ')}"
+    yield from _other_flaws(settings)
+
+
+def _other_flaws(settings: JsonObject) -> Iterator[Flaw]:
+    if isinstance(plugins := settings.get("enabledPlugins"), dict):
+        for name in (name for name in plugins if not isinstance(plugins[name], bool | list)):
+            yield ("enabledPlugins", name), "a plugin must be set to true or false"
+    if isinstance(line := settings.get("statusLine"), dict) and {"type", "command"} - line.keys():
+        yield ("statusLine",), "`statusLine` needs a `type` and a `command`"
+    if settings.get("cleanupPeriodDays") == 0:
+        yield ("cleanupPeriodDays",), "`cleanupPeriodDays` must be above 0"
