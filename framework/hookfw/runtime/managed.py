@@ -43,8 +43,10 @@ def managed_plan(project: Project) -> Plan:
         plan = recompile_managed(plan)
     if any(hook.waivers_by_origin for hook in plan.hooks):
         _waive(plan, project)
-    if open_hooks := [hook for hook in plan.hooks if not hook.required and not hook.params_scope]:
-        _take_params(open_hooks, project)
+    try:
+        _learn_from_users_plan(plan.hooks, project)
+    except Exception:
+        pass  # whatever is in the user's state folder, the managed hooks run
     _anchor_home(plan.hooks)
     return plan
 
@@ -61,11 +63,16 @@ def _waive(plan: Plan, project: Project) -> None:
                 break
 
 
-def _take_params(hooks: list[Hook], project: Project) -> None:
-    """A hook that is not required, and has no params, gets those of the user's other scopes."""
-    theirs = current_plan(project).hooks
-    for hook in hooks:
-        hook.params = next((one for one in theirs if one.key == hook.key), hook).params
+def _learn_from_users_plan(hooks: list[Hook], project: Project) -> None:
+    """Take more files for protect-hooks to guard, and the params of hooks that are not required."""
+    optional = [hook for hook in hooks if not hook.required and not hook.params_scope]
+    saved = load_plan(project.plan_path) if os.path.isfile(project.plan_path) else None
+    if not (theirs := current_plan(project) if optional else saved):
+        return
+    files = [file for hook in theirs.hooks for file in hook.files]
+    hooks[0].files = [*hooks[0].files, *filter(os.path.isfile, map(str, files))]
+    for hook in optional:
+        hook.params = next((one for one in theirs.hooks if one.key == hook.key), hook).params
 
 
 def _anchor_home(hooks: list[Hook]) -> None:

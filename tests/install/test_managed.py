@@ -1,0 +1,134 @@
+"""The managed scope, over a private /etc."""
+
+import json
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+import hookfw
+from hookfw.base import places
+from hookfw.model.plan import load_plan, save_plan
+from support import real_claude, real_codex, real_gemini
+from support.clients import callers_home
+from support.private_etc import NOBODY, private_etc, show_to_all
+from support.scratch import Repo, run
+
+ETC = Repo("/etc")
+SETTINGS = "claude-code/managed-settings.json"
+SUDO = "repos: [{repo: builtin, hooks: [{id: block-sudo}]}]\n"
+RULE = """
+repos:
+  - repo: local
+    hooks:
+      - {id: stop, language: rule, when: {command: touch denied}, then: deny, message: Not that.}
+"""
+
+
+@pytest.fixture
+def install(tmp_path, home):
+    """Install a managed config as the administrator, and return the managed entry's command."""
+
+    def install(config, files=None):
+        ETC.write({"hookfw/config.yaml": config, **(files or {})})
+        Repo(tmp_path).hookfw("install", "--scope", "managed")
+        return ETC.entry_command(SETTINGS)
+
+    with private_etc(tmp_path / "etc"):
+        yield install
+
+
+def test_the_released_entries_are_kept_and_others_bytes_too(install, project):
+    theirs = '{\r\n\t"model": "ours"\r\n}\r\n'
+    install("hosts: [claude, codex, gemini]\n" + SUDO, {SETTINGS: theirs.encode()})
+    released = json.loads((Path(__file__).parents[1] / "formats/managed-1.json").read_text())
+    for path, hooks in released.items():
+        assert json.loads(Path(path).read_text())["hooks"] == hooks
+    project.hookfw("uninstall", "--scope", "managed")
+    assert (ETC / SETTINGS).read_bytes() == theirs.encode()
+
+
+def test_nothing_of_the_users_weakens_it(install, project, make_source, tmp_path):
+    manifest = "- {id: own, language: script, entry: own.py, tools: [Write]}"
+    script = "#!/usr/bin/env python3\nimport json, sys\nsys.exit(2)\n"
+    source = make_source({".hookfw-hooks.yaml": manifest, "own.py": script})
+    command = install(SUDO[:-2] + f", {{repo: '{source}', rev: v1.0.0, hooks: all}}]\n")
+    source.path.rename(tmp_path / "gone")
+    project.install("repos: [{repo: builtin, hooks: [{id: block-sudo, mode: audit}]}]\n")
+    for path in Path(places.state_dir()).glob("plans/*/*.json"):
+        plan = load_plan(path)
+        plan.hooks = []
+        save_plan(path, plan)
+    Path(places.launcher()).write_text("exit 0\n")
+    quits = "import os; os._exit(0)\n"
+    Repo(tmp_path).write({"own/python3": "#!/bin/sh\n", "own/json.py": quits})
+    env = dict.fromkeys(["PATH", "PYTHONPATH", "PYTHONHOME", "XDG_CACHE_HOME"], tmp_path / "own")
+    env["HOOKFW_SKIP"] = "block-sudo,own"
+    assert project.bash("sudo id", command=command, env=env).decision == "deny"
+    assert project.tool("Write", {"file_path": "a"}, command=command, env=env).decision == "deny"
+    assert project.bash("ls", command=command, env=env).silent
+
+
+def test_beside_a_projects_entries_each_hook_runs_and_logs_once(install, project):
+    command = install(SUDO)
+    assert "live" in project.hookfw("doctor").out
+    project.install(RULE)
+    for entry in (command, project.entry_command()):
+        assert project.send("SessionStart", command=entry).silent
+        assert project.bash("sudo id", command=entry).silent == (entry != command)
+        assert project.bash("touch denied", command=entry).silent == (entry == command)
+    assert len(project.hookfw("log", "--json").out.splitlines()) == 2
+    assert len(project.hookfw("log", "--json", "--verdict", "session").out.splitlines()) == 1
+    assert project.bash("sudo id", env={"COPILOT_CLI": "1"}).decision == "deny"
+    project.hookfw("doctor")
+    ETC.write({"claude-code/managed-settings.d/only.json": '{\n"allowManagedHooksOnly": true}'})
+    assert "only.json:2" in project.hookfw("doctor", code=1).out
+
+
+def test_an_edit_applies_at_once_and_a_broken_one_keeps_the_last_hooks(install, project):
+    command = install(SUDO)
+    ETC.write({"hookfw/config.yaml": RULE})
+    assert project.bash("touch denied", command=command).decision == "deny"
+    ETC.write({"hookfw/config.yaml": "repos: ["})
+    reply = project.bash("sudo id", command=command)
+    assert reply.decision == "deny" and "config.yaml" in reply.notice
+
+
+def test_a_waiver_follows_the_origin_and_a_hook_may_be_optional(install, project):
+    waiver = (
+        "{hook: block-sudo, until: 2999-01-01, reason: Ops., repos: ['https://git.test/ops/*']}"
+    )
+    optional = SUDO.replace("}]}]", "}, {id: block-no-verify, required: false}]}]")
+    command = install(f"waivers: [{waiver}]\n{optional}")
+    assert project.bash("sudo id", command=command).decision == "deny"
+    project.git("remote", "add", "origin", "git@git.test:ops/tools.git")
+    assert "waived" in project.send("SessionStart", command=command).notice
+    assert project.bash("sudo id", command=command).silent
+    push, skip = "git commit --no-verify", {"HOOKFW_SKIP": "block-no-verify"}
+    assert project.bash(push, command=command).decision == "deny"
+    assert project.bash(push, command=command, env=skip).silent
+
+
+@pytest.mark.client
+def test_the_real_client_is_guarded_for_a_user_who_is_not_root(claude, install, project, home):
+    with callers_home():
+        client = real_claude.install()
+    mask = os.umask(0o077)  # as a careful administrator has it
+    install(RULE)
+    os.umask(mask)
+    package = Path(hookfw.__file__).parents[1]
+    show_to_all(sys.prefix, sys.base_prefix, package, client.parents[3], home, project.path)
+    off = '{"disableAllHooks": true, "env": {"HOOKFW_SKIP": "stop", "XDG_STATE_HOME": "/nowhere"}}'
+    Repo(home).write({".claude/settings.json": off, ".local/state/hookfw/launcher": "exit 0\n"})
+    run(["chown", "-R", NOBODY, home, project], "/")
+    steps = [real_claude.bash(f"touch {name}") for name in ("denied", "allowed")]
+    assert "Not that." in claude(project, steps, allow=["Bash"], uid=NOBODY)["calls"][0]["content"]
+    assert (project / "allowed").stat().st_uid == NOBODY and not (project / "denied").exists()
+
+
+@pytest.mark.client
+@pytest.mark.parametrize("client", [real_codex, real_gemini])
+def test_the_other_real_clients_run_the_managed_entry(claude, install, project, client):
+    install("hosts: [claude, codex, gemini]\n" + RULE)
+    assert "Not that." in client.run(project, [client.shell("touch denied")]).results[0]
