@@ -97,10 +97,11 @@ def test_a_damaged_plan_is_compiled_again(project, damage):
     assert project.bash("sudo id").decision == "deny"
 
 
-def test_a_deleted_config_is_announced(project):
+def test_a_deleted_config_is_announced_and_still_holds(project):
     project.install(SUDO)
     (project / ".hookfw.yaml").unlink()
-    assert "now off: builtin/block-sudo" in project.bash("sudo id").notice
+    reply = project.bash("sudo id")
+    assert reply.decision == "deny" and ".hookfw.yaml is missing" in reply.notice
 
 
 @pytest.mark.parametrize("other", [None, "", SUDO.replace("block-sudo", "sanitize-api-keys")])
@@ -113,7 +114,8 @@ def test_the_personal_entries_outlast_a_branch_without_the_guards(project, other
     command, personal = project.entry_command(), project / ".claude/settings.local.json"
     before = personal.read_text()
     project.git("switch", "-q", "old")
-    assert "now off: builtin/block-sudo" in project.bash("sudo id", command=command).notice
+    reply = project.bash("sudo id", command=command)
+    assert reply.decision == "deny" and "builtin/block-sudo" in reply.notice
     assert personal.read_text() == before
 
 

@@ -42,7 +42,7 @@ def fill_plan(plan: Plan, compiled: Compiled, last: list[Hook]) -> None:
 def save_pins(project: Project, compiled: Compiled, plan: Plan) -> list[str]:
     """Write the locks that changed, and return their paths."""
     written = []
-    for scope in compiled.scopes:
+    for scope in (scope for scope in compiled.scopes if not scope.is_held):
         if SCOPES[scope.name].administered and len(compiled.scopes) > 1:
             continue  # only its own `install` pins it
         path, pins = project.lock_path(scope.name), compiled.pins(scope)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from hookfw.base.errors import HookfwError, Place
 from hookfw.base.remotes import clone_origin, origin_file
+from hookfw.compile.accepted.holding import held_back, only_guards, with_accepted_code
 from hookfw.compile.host_limits import shortfalls, unread_commands
 from hookfw.compile.local_code import local_code, missing_local_code
 from hookfw.compile.merge import UNKNOWN_HOOKS, Choice, custom_hooks_in_force, merge, uses_by_hook
@@ -95,6 +96,8 @@ def compile_hooks(
     compiled.origins = load_origins(project, compiled.all_scopes, allowed)
     _add_hooks(compiled, allowed)
     _add_custom_hooks(compiled, project, allowed)
+    for scope in compiled.all_scopes:
+        _hold_back(compiled, project, scope)
     is_known = not any(hook.is_unavailable for hook in compiled.hooks)
     for scope in scopes:
         compiled.warnings += idle_waivers(scope, compiled.hooks if is_known else None)
@@ -115,6 +118,21 @@ def compile_origins(
         is_known = not scope.config.custom_hooks and len(origins) == len(scope.config.sources)
         compiled.warnings += idle_waivers(scope, compiled.hooks if is_known else None)
     return compiled
+
+
+def _hold_back(compiled: Compiled, project: Project, scope: Scope) -> None:
+    """Of a change that waits for `install`, apply only the new guards, and report the rest."""
+    if not (review := scope.review):
+        return
+    compiled.watched |= review.watched
+    compiled.hooks = [with_accepted_code(hook, scope) for hook in compiled.hooks]
+    if review.held and review.offered and not scope.only_required:
+        offered = [Scope(scope.name, review.offered, {})]
+        brought = compile_origins(offered, load_origins(project, offered, DATA_ONLY), DATA_ONLY)
+        taken = {hook.name for hook in compiled.hooks}
+        added = [hook for hook in brought.hooks if hook.name not in taken and only_guards(hook)]
+        compiled.hooks += added
+        compiled.weakenings += held_back(scope, review, added)
 
 
 def _above(compiled: Compiled, project: Project, load: Loader) -> list[Scope]:

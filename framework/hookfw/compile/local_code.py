@@ -5,13 +5,11 @@ import re
 from collections.abc import Iterable, Iterator
 
 from hookfw.base.errors import HookfwError
+from hookfw.compile.accepted.code import ROOT_VARIABLE, SCRIPTS
 from hookfw.compile.origins import Origin
 from hookfw.config.entries import check_entry
 from hookfw.languages import get_language
 from hookfw.model.hook import Hook
-
-_SCRIPTS = (".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl")
-_ROOT = re.compile(r"\$\{?(HOOKFW_SOURCE|CLAUDE_PROJECT_DIR)\}?/")
 
 
 def local_code(hook: Hook) -> list[str]:
@@ -21,10 +19,10 @@ def local_code(hook: Hook) -> list[str]:
     if language.entry_is != "command" or hook.handler:
         file = language.entry_file(hook.entry)
         return [os.path.normpath(os.path.join(hook.root, file))] if file else []
-    words = re.split(r"[\s;&|<>()]+", _ROOT.sub("", re.sub("[\"']", "", hook.entry)))
+    words = re.split(r"[\s;&|<>()]+", ROOT_VARIABLE.sub("", re.sub("[\"']", "", hook.entry)))
     paths = (os.path.normpath(os.path.join(hook.root, os.path.expanduser(word))) for word in words)
     files = filter(os.path.isfile, paths)
-    return [file for file in files if file.endswith(_SCRIPTS) or os.access(file, os.X_OK)]
+    return [file for file in files if file.endswith(SCRIPTS) or os.access(file, os.X_OK)]
 
 
 def missing_local_code(origins: Iterable[Origin]) -> Iterator[HookfwError]:

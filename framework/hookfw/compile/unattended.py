@@ -6,16 +6,20 @@ from dataclasses import replace
 
 from hookfw.base import files
 from hookfw.base.errors import HookfwError, Place
+from hookfw.compile.accepted.holding import with_accepted_code
+from hookfw.compile.accepted.policy import last_accepted_scope, scope_in_force
 from hookfw.compile.assemble import describe, fill_plan
 from hookfw.compile.hooks import Compiled, compile_hooks
 from hookfw.compile.origins import DATA_ONLY, Permissions
 from hookfw.compile.resolve import make_hook
 from hookfw.compile.scopes import Scope, load_scope
+from hookfw.compile.subfolders import Loader
 from hookfw.config.model import Config, Source
+from hookfw.model.changes import describe_changes, modes_of
 from hookfw.model.hook import Hook
 from hookfw.model.plan import Plan
 from hookfw.model.project import Project
-from hookfw.model.scopes import CLONE_SCOPES, ScopeName, trusted_scopes
+from hookfw.model.scopes import CLONE_SCOPES, SCOPES, ScopeName, trusted_scopes
 
 FETCH_SECONDS = 10
 
@@ -27,44 +31,69 @@ def builtin_hooks() -> list[Hook]:
 
 
 def compile_trusted(
-    plan: Plan, project: Project, last: Plan | None, installed: bool, sources: list[str]
+    plan: Plan, project: Project, last: Plan | None, installed: bool, sources: list[str] | None
 ) -> Compiled | None:
     """Fill the plan from the trusted scopes and sources. None if a config has a mistake."""
     trusted = trusted_scopes(installed)
     in_scope = [hook for hook in last.hooks if hook.scope in trusted] if last else []
     live = [hook for hook in in_scope if not hook.is_unavailable or hook.fails_closed]
-    scopes, broken = _load_scopes(project, trusted, live)
-    compiled = compile_hooks(project, scopes, Permissions(sources, deadline=FETCH_SECONDS))
+    scopes, broken = _load_scopes(project, trusted, live, scope_in_force)
+    stand_ins = [one for name in broken if (one := _stand_in(project, name))]
+    broken |= _unrecorded(scopes, live)
+    scopes = sorted([*scopes, *stand_ins], key=lambda scope: scope.rank)
+    allowed = Permissions(sources, deadline=FETCH_SECONDS)
+    compiled = compile_hooks(project, scopes, allowed, scope_in_force)
+    for scope in compiled.all_scopes:
+        live = [with_accepted_code(hook, scope) for hook in live]
     fill_plan(plan, compiled, live)
     plan.news += [note for origin in compiled.origins for note in origin.notes]
     errors = [*broken.values(), *map(str, compiled.errors)]
     if not errors:
-        plan.news += _changes(last.hooks, plan.hooks) if last else []
+        plan.news += describe_changes(modes_of(last.hooks), modes_of(plan.hooks)) if last else []
         return compiled
-    if live:
-        plan.hooks, outcome = live, "The last good plan holds until this is fixed."
-    else:
-        plan.hooks += [h for name in broken for h in _refusals(project, name, broken[name])]
+    outcome = "The last good plan holds until this is fixed."
+    if last and any(hook.scope in broken or not stand_ins for hook in live):
+        plan.hooks, plan.weakenings = live, last.weakenings
+    elif len(stand_ins) < len(broken) or not stand_ins:
+        unknown = broken.keys() - {scope.name for scope in stand_ins}
+        plan.hooks += [h for name in unknown for h in _refusals(project, name, broken[name])]
         outcome = "The other hooks still run."
     plan.problems.insert(0, f"{errors[0]} {outcome}")
     return None
 
 
 def _load_scopes(
-    project: Project, names: list[ScopeName], live: list[Hook]
+    project: Project, names: list[ScopeName], live: list[Hook], load: Loader
 ) -> tuple[list[Scope], dict[ScopeName, str]]:
     """The scopes that can be read, and why the others cannot."""
     scopes, broken = [], {}
     for name in names:
         try:
-            scope = load_scope(project, name)
+            scope = load(project, name)
         except (HookfwError, OSError) as problem:
             broken[name] = describe(problem)
             continue
-        # Should the lock be lost, what has been running stays pinned.
+        # Where the lock is lost or behind, what has been running stays pinned.
         running = {(h.repo, h.rev): h.commit for h in live if h.scope == name and h.commit}
-        scopes.append(replace(scope, pins=scope.pins or running))
+        scopes.append(replace(scope, pins=running | scope.pins))
     return scopes, broken
+
+
+def _stand_in(project: Project, name: ScopeName) -> Scope | None:
+    with suppress(HookfwError, OSError):
+        return last_accepted_scope(project, name)
+    return None
+
+
+def _unrecorded(scopes: list[Scope], live: list[Hook]) -> dict[ScopeName, str]:
+    """Just after an upgrade, only the last plan knows what a missing or held config had."""
+    return {
+        scope.name: f"{scope.config.path} is missing, or git changed it. Run `hookfw install`."
+        for scope in scopes
+        if scope.review and SCOPES[scope.name].committed and not scope.config.inherit
+        if all(copy.text is None for copy in scope.review.copies.values())
+        if any(hook.scope == scope.name for hook in live)
+    }
 
 
 def _refusals(project: Project, scope: ScopeName, problem: str) -> list[Hook]:
@@ -85,22 +114,8 @@ def add_untrusted(plan: Plan, project: Project) -> None:
     problem = f"This project's hooks are off until you run `hookfw install` in {project.root}."
     plan.problems.append(problem)
     refusal = "This project requires its hooks. Ask the user to run `hookfw install` in it."
-    scopes, broken = _load_scopes(project, names, [])
+    scopes, broken = _load_scopes(project, names, [], load_scope)
     for hook in compile_hooks(project, scopes, DATA_ONLY).hooks:
-        if hook.fails_closed:
+        if hook.unwaived().fails_closed:
             plan.hooks.append(hook.made_unavailable(refusal))
     plan.hooks += [hook for name in broken for hook in _refusals(project, name, refusal)]
-
-
-def _changes(old: list[Hook], new: list[Hook]) -> list[str]:
-    """A notice of the hooks that came, went or changed mode, if any did."""
-    before, after = (
-        {hook.name: hook.mode for hook in hooks if not hook.is_unavailable} for hooks in (old, new)
-    )
-    changes = {
-        "now on": [name for name in after if name not in before],
-        "now off": [name for name in before if name not in after],
-        "in another mode": [f"{n} ({m})" for n, m in after.items() if before.get(n, m) != m],
-    }
-    parts = [f"{label}: {', '.join(names)}" for label, names in changes.items() if names]
-    return [f"The hooks have changed; {'; '.join(parts)}."] if parts else []

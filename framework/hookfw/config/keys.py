@@ -208,6 +208,10 @@ CONFIG = OrNothing(
             "on_error": Key(ON_ERROR, "The default for this file's hooks."),
             "required": Key(Flag(), "The default for this file's hooks, custom ones included."),
             "waivers": Key(OrNothing(ListOf(_WAIVER)), "Hooks that only audit, until a date."),
+            "trust": Key(
+                OrNothing(ListOf(Text(ONE_LINE))),
+                "Globs on the origin of clones that need no install. User or managed config only.",
+            ),
             "inherit": Key(Flag(), "true adds a subfolder's hooks to those of the configs above."),
             "custom_hooks": Key(PATH, "A Python file of @hook functions."),
             "hosts": Key(

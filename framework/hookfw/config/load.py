@@ -2,6 +2,7 @@
 
 import posixpath
 
+from hookfw.base import places
 from hookfw.base.errors import HookfwError, Place, did_you_mean
 from hookfw.base.version import VERSION
 from hookfw.config import keys
@@ -12,6 +13,7 @@ from hookfw.config.shapes import Fields
 from hookfw.config.urls import public_url
 from hookfw.config.yaml import document
 from hookfw.config.yaml.nodes import Mapping, Node, Scalar, Sequence, quoted
+from hookfw.model.scopes import CLONE_CONFIGS
 
 
 def load_config(path: str) -> Config:
@@ -27,6 +29,9 @@ def parse_config(text: str, path: str) -> Config:
     config = keys.CONFIG.read(root, "A config")
     if not config:
         return Config(path)
+    if "trust" in config and posixpath.basename(path) in CLONE_CONFIGS:
+        hint = f"Move it to {places.config_dir()}/config.yaml: a clone cannot vouch for itself."
+        raise config.error("trust", "`trust` counts only in the user or managed config.", hint)
     sources = [_source(source) for source in config.get("repos") or []]
     _check_each_hook_once(sources)
     return Config(
@@ -38,7 +43,6 @@ def parse_config(text: str, path: str) -> Config:
         custom_hooks_place=config.place("custom_hooks"),
         required=config.get("required"),
         trust=config.get("trust") or [],
-        trust_place=config.place("trust") if "trust" in config else None,
         inherit=config.get("inherit", False),
         waivers=[Waiver(**one, place=one.place("hook")) for one in config.get("waivers") or []],
     )

@@ -119,5 +119,4 @@ class Config:
     required: bool | None = None
     inherit: bool = False
     trust: list[str] = field(default_factory=list)
-    trust_place: Place | None = None
     waivers: list[Waiver] = field(default_factory=list)

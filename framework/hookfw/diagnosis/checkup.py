@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from hookfw.base.errors import HookfwError, Place
 from hookfw.base.version import VERSION
+from hookfw.compile.accepted.policy import scope_in_force
 from hookfw.compile.hooks import compile_hooks
 from hookfw.compile.origins import NotInstalled, Permissions
 from hookfw.compile.scopes import Scope, load_scope
@@ -42,9 +43,10 @@ def examine(project: Project) -> Report:
         report.add("bad-config", [stray])
     plan = load_plan(project.plan_path)
     scopes = []
+    load = scope_in_force if clone_receipt(project).exists else load_scope
     for name in SCOPES:
         try:
-            scope = load_scope(project, name)
+            scope = load(project, name)
         except HookfwError as problem:
             report.add("bad-config", [problem])
         else:
@@ -71,8 +73,8 @@ def _trusted(project: Project, scopes: list[Scope], report: Report) -> list[Scop
 
 def _check_hooks(project: Project, scopes: list[Scope], report: Report) -> list[Hook]:
     """Report the hooks that do not compile or load. Returns those that compile."""
-    allowed = Permissions(clone_receipt(project).sources, deadline=FETCH_SECONDS)
-    compiled = compile_hooks(project, scopes, allowed)
+    allowed = Permissions(clone_receipt(project).fetchable, deadline=FETCH_SECONDS)
+    compiled = compile_hooks(project, scopes, allowed, scope_in_force)
     report.add("bad-config", compiled.errors)
     for gap in compiled.gaps:
         report.add("not-installed" if isinstance(gap, NotInstalled) else "does-not-load", [gap])

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 # On top of the hooks' own time: a recompile, and reading the longest command.
 OVERHEAD_SECONDS = COMPILE_SECONDS + 60
 CLONE_EVENTS = ("UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop")
+CLONE_SECONDS = 600  # for a trusted clone's hooks, which are not known in advance
 ENTRY_MARK = "hookfw/launcher"  # in every entry's command
 
 
@@ -36,7 +37,7 @@ class Target:
     scope: ScopeName
     path: str
     hooks: Sequence[Hook] | None
-    serves_clones: bool = False  # a managed config has `trust`
+    serves_clones: bool = False  # the scope's config has `trust`
 
     @property
     def entries(self) -> "Entries":
@@ -44,7 +45,11 @@ class Target:
             return {}
         if SCOPES[self.scope].administered:
             return _managed_entries(self.host, needs_of(self.hooks), self.serves_clones)
-        return self.host.entries(needs_of(self.hooks))
+        needs = needs_of(self.hooks)
+        for event in CLONE_EVENTS if self.serves_clones else ():
+            need = needs.setdefault(event, Need(OVERHEAD_SECONDS))
+            need.tools, need.seconds = {"*"}, need.seconds + CLONE_SECONDS
+        return self.host.entries(needs)
 
 
 def _managed_entries(host: Host, needs: dict[str, Need], serves_clones: bool) -> "Entries":
@@ -98,7 +103,7 @@ def targets_for(
         others = [plan for plan in plans_in(project.plans_dir) if plan.root != project.root]
         theirs = [hook for plan in others if os.path.isdir(plan.root) for hook in plan.hooks]
         hooks = [*hooks, *(hook for hook in theirs if not any(_alike(hook, h) for h in hooks))]
-    trusts = any(getattr(scope.config, "trust", None) for scope in scopes if scope.name == name)
+    trusts = any(scope.config.trust for scope in scopes if scope.name == name)
     return [
         Target(host, name, path, hooks if host.name in hosts else None, trusts)
         for host in map(get_host, HOST_NAMES)

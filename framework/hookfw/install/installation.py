@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hookfw.base.errors import HookfwError, Place
+from hookfw.compile.accepted.policy import accept, scope_in_force, scope_to_accept
 from hookfw.compile.assemble import fill_plan, save_pins, start_plan
 from hookfw.compile.hooks import Compiled, compile_hooks
 from hookfw.compile.origins import Permissions
-from hookfw.compile.scopes import Scope, load_scope
+from hookfw.compile.scopes import Scope
 from hookfw.hosts import HOST_NAMES, get_host
 from hookfw.hosts.settings.file import SettingsFile
 from hookfw.install import entries, managed
@@ -38,10 +39,12 @@ def install(project: Project, scope: ScopeName, allowed: Permissions, *, locked:
     """Install one scope. A mistake in a config or a settings file raises before any write."""
     plan = start_plan(project)
     in_clone = SCOPES[scope].in_clone
-    scopes = [load_scope(project, name) for name in (SCOPES if in_clone else [scope])]
+    # A command that only edits the config lists its sources, and accepts nothing that git brought.
+    load = scope_to_accept if allowed.sources is None else scope_in_force
+    scopes = [load(project, name) for name in (SCOPES if in_clone else [scope])]
     if locked:
         _check_lock(project, next(one for one in scopes if one.name == scope))
-    compiled = compile_hooks(project, scopes, allowed)
+    compiled = compile_hooks(project, scopes, allowed, load)
     if compiled.errors:
         raise compiled.errors[0]
     with receipt_lock(project, scope):
@@ -50,6 +53,7 @@ def install(project: Project, scope: ScopeName, allowed: Permissions, *, locked:
         last = load_plan(plan_path) if receipt.exists else None
         fill_plan(plan, compiled, last.hooks if last else [])
         staged = entries.stage(_targets(project, scope, compiled, plan, locked), receipt)
+        project.remove_leftovers()
         written = save_pins(project, compiled, plan)
         if SCOPES[scope].administered:
             managed.publish(plan, project)
@@ -58,6 +62,8 @@ def install(project: Project, scope: ScopeName, allowed: Permissions, *, locked:
         if in_clone:
             keep_out_of_git(project, [one.path for one in staged if SCOPES[one.scope].merged])
             _trust_sources(receipt, scopes, allowed)
+            for one in compiled.all_scopes:
+                accept(project, one)
         written += [file.path for file in entries.save(staged, receipt)]
         if in_clone:  # a project's plan follows the user's config by itself
             plan.watch(receipt.watched)
@@ -75,6 +81,7 @@ def uninstall(project: Project, scope: ScopeName) -> list[str]:
         if not receipt.settings:
             receipt.delete()
             if SCOPES[scope].in_clone:
+                shutil.rmtree(project.accepted_dir, ignore_errors=True)
                 shutil.rmtree(project.plans_dir)
             elif SCOPES[scope].administered:
                 Path(PLAN_PATH).unlink(missing_ok=True)

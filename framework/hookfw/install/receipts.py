@@ -2,17 +2,17 @@
 
 import json
 import os
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import TypedDict
 
 from hookfw.base import files, places
 from hookfw.base.errors import HookfwError
+from hookfw.compile.trust import has_trusted_origin
 from hookfw.model.project import Project
 from hookfw.model.scopes import SCOPES, ScopeName
 
 FORMAT = 1
-# In the git folder, so that another clone at the same path is not trusted in this one's name.
-MARKER = "hookfw-installed"
 
 
 class SettingsRecord(TypedDict):
@@ -32,6 +32,12 @@ class Receipt:
     exists: bool = False
     sources: list[str] = field(default_factory=list)
     settings: dict[str, SettingsRecord] = field(default_factory=dict)
+    by_origin: bool = False  # `trust` covers the clone, whether or not it is installed
+
+    @property
+    def fetchable(self) -> list[str] | None:
+        """The URLs that may be fetched, or None for any."""
+        return None if self.by_origin else self.sources
 
     @property
     def watched(self) -> list[str]:
@@ -50,25 +56,35 @@ class Receipt:
         record = {"version": FORMAT, "sources": self.sources, "settings": self.settings}
         if self.marker and not os.path.exists(self.marker):
             files.write_text(self.marker, "`hookfw install` has been run in this clone.\n")
+        text = json.dumps(record, indent=2) + "\n"
         if record != _read(self.path):
-            files.write_text(self.path, json.dumps(record, indent=2) + "\n", 0o600)
+            files.write_text(self.path, text, 0o600)
+        if self.marker and record != _read(_spare(self.path)):
+            with suppress(OSError):
+                files.write_text(_spare(self.path), text, 0o600)
 
     def delete(self) -> None:
-        for path in filter(os.path.exists, self.watched):
+        for path in filter(os.path.exists, [*self.watched, _spare(self.path)]):
             os.unlink(path)
 
 
 def clone_receipt(project: Project) -> Receipt:
+    """What may run in this clone. Under `trust`, it counts as installed."""
+    receipt = _stored_receipt(project)
+    return replace(receipt, exists=True, by_origin=True) if has_trusted_origin(project) else receipt
+
+
+def _stored_receipt(project: Project) -> Receipt:
     """The receipt of this clone, which its linked worktrees share."""
     worktree = project.worktree
     if worktree is None:
         return _load(places.key_for(project.root), "")
     clone = worktree.common_dir if worktree.is_linked else os.path.join(worktree.root, ".git")
-    return _load(places.key_for(clone.removesuffix("/.git")), f"{worktree.common_dir}/{MARKER}")
+    return _load(places.key_for(clone.removesuffix("/.git")), project.install_marker)
 
 
 def receipt_for(project: Project, scope: ScopeName) -> Receipt:
-    return clone_receipt(project) if SCOPES[scope].in_clone else _load(scope, "")
+    return _stored_receipt(project) if SCOPES[scope].in_clone else _load(scope, "")
 
 
 def receipt_lock(project: Project, scope: ScopeName) -> files.Lock:
@@ -80,11 +96,16 @@ def _path(name: str) -> str:
     return os.path.join(places.state_dir(), "receipts", name)
 
 
+def _spare(path: str) -> str:
+    """A copy that keeps a clone guarded if the state folder is deleted."""
+    return os.path.join(places.cache_dir(), "receipts", os.path.basename(path))
+
+
 def _load(name: str, marker: str) -> Receipt:
     """A damaged receipt is no receipt: the user is told to install, which writes a new one."""
     path = _path(name + ".json")
     is_this_clone = not marker or os.path.exists(marker)
-    match _read(path):
+    match _read(path if os.path.exists(path) else _spare(path)):
         case {"sources": list(sources), "settings": dict(settings)} if is_this_clone:
             return Receipt(path, marker, True, sources, settings)
     return Receipt(path, marker)

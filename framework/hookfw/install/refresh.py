@@ -1,30 +1,34 @@
 """What dispatch calls when its plan is stale: recompile, and keep locks and entries in step."""
 
+import os
+
 from hookfw.base.errors import HookfwError
-from hookfw.compile.assemble import describe, save_pins, start_plan
+from hookfw.base.git import ask_git
+from hookfw.base.remotes import origin_file
+from hookfw.compile.accepted.policy import accept
+from hookfw.compile.assemble import describe, start_plan
 from hookfw.compile.hooks import Compiled, compile_hooks
 from hookfw.compile.origins import Permissions
 from hookfw.compile.scopes import Scope
+from hookfw.compile.trust import trusted_patterns
 from hookfw.compile.unattended import add_untrusted, builtin_hooks, compile_trusted
+from hookfw.config.lock import load_lock, save_lock
 from hookfw.hosts.host import Need
+from hookfw.hosts.settings import known_entries
 from hookfw.install import entries
+from hookfw.install.excludes import keep_out_of_git
+from hookfw.install.launcher import write_launcher
 from hookfw.install.receipts import Receipt, clone_receipt, receipt_for, receipt_lock
 from hookfw.model.plan import Plan, save_plan
 from hookfw.model.project import Project
-from hookfw.model.scopes import GLOBAL_SCOPES, MERGED_SCOPE, SCOPES
+from hookfw.model.scopes import CLONE_SCOPES, GLOBAL_SCOPES, MERGED_SCOPE, SCOPES
 
 
 def refresh(path: str, project: Project | None, last: Plan | None) -> Plan:
     """Compile and save a project's plan or, with no project, that of the built-in hooks."""
     plan = start_plan(project)
     if project:
-        receipt = clone_receipt(project)
-        plan.watch(receipt.watched)
-        if compiled := compile_trusted(plan, project, last, receipt.exists, receipt.sources):
-            _write_back(plan, project, compiled, receipt)
-        plan.needed = receipt.personal_files
-        if not receipt.exists:
-            add_untrusted(plan, project)
+        _refresh_project(plan, project, last)
     else:
         plan.hooks = builtin_hooks()
     try:
@@ -34,18 +38,78 @@ def refresh(path: str, project: Project | None, last: Plan | None) -> Plan:
     return plan
 
 
-def _write_back(plan: Plan, project: Project, compiled: Compiled, receipt: Receipt) -> None:
-    """Keep the locks and the personal entries in step. The committed entries are left alone."""
+def _refresh_project(plan: Plan, project: Project, last: Plan | None) -> None:
+    if trusted_patterns(project):
+        plan.watch(origin_file(project.worktree))
+    trust, receipt = clone_receipt(project), receipt_for(project, MERGED_SCOPE)
+    plan.watch(receipt.watched)
+    compiled = compile_trusted(plan, project, last, trust.exists, trust.fetchable)
+    if not trust.exists:
+        add_untrusted(plan, project)
     try:
-        save_pins(project, compiled, plan)
-        personal = entries.targets_for(project, MERGED_SCOPE, compiled.scopes, plan.hooks)
-        _refresh_entries([one for one in personal if not _must_stay_wide(one, plan)], receipt)
-        plan.watch(receipt.watched)
-        for scope in compiled.scopes:
-            if scope.name in GLOBAL_SCOPES and receipt_for(project, scope.name).exists:
-                _refresh_global_entries(project, scope)
+        if receipt.exists and not os.path.exists(receipt.path):
+            receipt.save()
+            write_launcher()
+            plan.watch(receipt.watched)
+            plan.news.append("The state folder was deleted. This clone's hooks are still on.")
+        if compiled:
+            _write_back(plan, project, compiled, receipt)
+        refuses = any(hook.fails_closed and hook.scope in CLONE_SCOPES for hook in plan.hooks)
+        if compiled and not receipt.exists and (trust.exists or refuses):
+            _add_personal_entries(plan, project, compiled)
     except (HookfwError, OSError) as problem:
         plan.problems.append(f"{describe(problem)} Some hooks may not fire; run `hookfw install`.")
+    plan.needed = receipt.personal_files
+
+
+def _write_back(plan: Plan, project: Project, compiled: Compiled, receipt: Receipt) -> None:
+    """Keep the locks and the personal entries in step. The committed entries are left alone."""
+    project.remove_leftovers()
+    _keep_locks(plan, project, compiled)
+    for scope in compiled.all_scopes:
+        accept(project, scope)
+    personal = entries.targets_for(project, MERGED_SCOPE, compiled.scopes, plan.hooks)
+    _refresh_entries([one for one in personal if not _must_stay_wide(one, plan)], receipt)
+    plan.watch(receipt.watched)
+    for scope in compiled.scopes:
+        if scope.name in GLOBAL_SCOPES and receipt_for(project, scope.name).exists:
+            _refresh_global_entries(project, scope)
+
+
+def _keep_locks(plan: Plan, project: Project, compiled: Compiled) -> None:
+    """An event never changes a tracked file. The plan remembers the pins that such a lock lacks."""
+    for scope in compiled.scopes:
+        path, pins = project.lock_path(scope.name), compiled.pins(scope)
+        is_read_only = scope.is_held or SCOPES[scope.name].administered
+        if is_read_only or pins == (locked := load_lock(path)):
+            continue
+        if not _is_tracked(path):
+            save_lock(path, pins)
+            plan.watch([path])
+        elif pins.keys() - locked.keys():
+            plan.news.append(f"{path} is behind its config. Run `hookfw install`, and commit it.")
+
+
+def _add_personal_entries(plan: Plan, project: Project, compiled: Compiled) -> None:
+    """For a clone that was never installed: an agent started in a subfolder loads no others."""
+    if not (project.worktree and project.has_config(*CLONE_SCOPES)):
+        return
+    targets = [
+        target
+        for target in entries.targets_for(project, MERGED_SCOPE, compiled.scopes, plan.hooks)
+        if target.hooks is not None and os.path.realpath(target.path) == target.path
+        if not _is_tracked(target.path) and not _must_stay_wide(target, plan)
+    ]
+    keep_out_of_git(project, [target.path for target in targets])
+    for file in entries.stage(targets, Receipt("")).values():
+        if file.changed:
+            known_entries.remember(file.path, file.entries())
+            file.save()
+
+
+def _is_tracked(path: str) -> bool:
+    folder, name = os.path.split(os.path.realpath(path))
+    return os.path.isdir(folder) and bool(ask_git(folder, "ls-files", "--", f":(literal){name}"))
 
 
 def _must_stay_wide(target: entries.Target, plan: Plan) -> bool:

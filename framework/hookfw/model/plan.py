@@ -91,12 +91,15 @@ def _with_checksum(members: str) -> str:
 
 
 def signature(path: str) -> str:
-    """Text that changes whenever the file does. It is empty for a missing file."""
+    """Text that changes whenever the file does. It is empty for a missing file.
+
+    A folder's changes with the names in it only if the path ends in a slash.
+    """
     try:
         status = os.stat(path)
     except OSError:
         return ""
-    if stat.S_ISDIR(status.st_mode):
+    if stat.S_ISDIR(status.st_mode) and not path.endswith("/"):
         return "folder"
     return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 

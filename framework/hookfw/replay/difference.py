@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from itertools import tee
 
 from hookfw.base.errors import HookfwError
+from hookfw.compile.accepted.policy import scope_in_force
 from hookfw.compile.hooks import compile_hooks
 from hookfw.compile.origins import Permissions
-from hookfw.compile.scopes import Scope, load_scope
+from hookfw.compile.scopes import Scope
 from hookfw.config.load import parse_config
 from hookfw.config.lock import Pins
 from hookfw.install.receipts import clone_receipt
@@ -80,10 +81,10 @@ def _hooks_with(project: Project, proposal: Proposal, text: str, pins: Pins) -> 
     receipt = clone_receipt(project)
     updated = Scope(proposal.scope, parse_config(text, proposal.config_path), pins)
     scopes = [
-        updated if name == proposal.scope else load_scope(project, name)
+        updated if name == proposal.scope else scope_in_force(project, name)
         for name in trusted_scopes(receipt.exists)
     ]
-    compiled = compile_hooks(project, scopes, Permissions(receipt.sources))
+    compiled = compile_hooks(project, scopes, Permissions(receipt.fetchable), scope_in_force)
     return ReplayableHooks(compiled.hooks, list(map(str, compiled.errors + compiled.gaps)))
 
 

@@ -8,7 +8,8 @@ from contextlib import ExitStack, suppress
 from hookfw.base.children import Child
 from hookfw.base.files import Lock
 from hookfw.base.text import one_line
-from hookfw.model.plan import COMPILE_SECONDS, RETRY_SECONDS, Plan, load_plan, save_plan
+from hookfw.model.hook import Hook
+from hookfw.model.plan import COMPILE_SECONDS, RETRY_SECONDS, Plan, load_plan, save_plan, signature
 from hookfw.model.project import Project
 
 
@@ -67,8 +68,15 @@ def _compile(path: str, project: Project | None) -> Plan:
     return plan
 
 
+def _still_safe(last: Plan) -> list[Hook]:
+    """The last plan's hooks, less changed code: nothing has checked where that came from."""
+    changed = {path for path, seen in last.watched.items() if signature(path) != seen}
+    problem = "Its code has changed, and the hooks could not be compiled."
+    return [h.made_unavailable(problem) if changed & {*h.files} else h for h in last.hooks]
+
+
 def _fall_back(path: str, project: Project | None, last: Plan | None, cause: str) -> Plan:
-    plan = Plan(project.root if project else "", last.hooks if last else [])
+    plan = Plan(project.root if project else "", _still_safe(last) if last else [])
     outcome = "The last good plan still holds" if last else "No hook is running"
     plan.problems = [f"The hooks could not be compiled: {cause}. {outcome}. Run `hookfw install`."]
     plan.retry_at = time.time() + RETRY_SECONDS

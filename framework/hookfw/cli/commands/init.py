@@ -47,7 +47,9 @@ def command(
     from hookfw.authoring.scaffold.template import find_template
 
     template = find_template(name)
-    default_folder = os.getcwd() if name == "hook-repo" else Project(os.getcwd()).root
+    default_folder = (
+        os.getcwd() if name == "hook-repo" else Project(os.getcwd(), leaves_submodule=False).root
+    )
     target = Path(os.path.realpath(folder or default_folder))
     config = target / PROJECT_CONFIG
     prepare = {"project": project.interview, "hook-repo": hook_repo.interview}.get(name)

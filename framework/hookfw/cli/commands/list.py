@@ -8,6 +8,7 @@ from hookfw.cli import options
 from hookfw.cli.render import output
 from hookfw.cli.render.hook_list import show_hooks
 from hookfw.cli.render.progress import fetching
+from hookfw.compile.accepted.policy import scope_in_force
 from hookfw.compile.hooks import compile_hooks
 from hookfw.compile.scopes import load_scope
 from hookfw.install.entries import hosts_named
@@ -24,10 +25,11 @@ def command(available: bool, as_json: bool) -> None:
     """Show the hooks in the order they run: source, scope, status and params."""
     project = options.current_project()
     receipt = clone_receipt(project)
-    scopes = [load_scope(project, name) for name in SCOPES]
+    load = scope_in_force if receipt.exists else load_scope
+    scopes = [load(project, name) for name in SCOPES]
     # Reading a source is harmless. Its code runs only once `install` has trusted it.
-    with fetching(receipt.sources if receipt.exists else None, receipt.exists) as allowed:
-        compiled = compile_hooks(project, scopes, allowed)
+    with fetching(receipt.fetchable if receipt.exists else None, receipt.exists) as allowed:
+        compiled = compile_hooks(project, scopes, allowed, load)
     hosts = {host for name in SCOPES for host in hosts_named(project, name, scopes)}
     weakenings = on_hosts([*compiled.weakenings, *skips(compiled.hooks)], hosts)
     show_hooks(compiled, weakenings, receipt.exists, available, as_json)

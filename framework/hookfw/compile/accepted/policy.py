@@ -1,0 +1,175 @@
+"""Loading a scope as it is in force, and recording what was accepted."""
+
+import os
+import re
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+
+from hookfw.base.errors import HookfwError
+from hookfw.base.worktree import find_worktree
+from hookfw.compile.accepted.code import code_files
+from hookfw.compile.accepted.history import History
+from hookfw.compile.accepted.record import lay_out, load_record, save_record
+from hookfw.compile.accepted.trees import Tree
+from hookfw.compile.review import Content, Copies, Copy, Review
+from hookfw.compile.scopes import Scope, load_scope
+from hookfw.config.load import load_config, parse_config
+from hookfw.config.lock import load_lock, parse_lock
+from hookfw.config.model import Config
+from hookfw.model.plan import load_plan, signature
+from hookfw.model.project import Project
+from hookfw.model.scopes import DEFAULT_SCOPE, SCOPES, ScopeName
+
+_NO_SETTING = re.compile(r"(?m)^\s*#.*|^---|[\s\ufeff]")
+
+
+def scope_in_force(project: Project, name: ScopeName) -> Scope:
+    """A scope whose hooks may run: as on disk, but for what waits for `hookfw install`."""
+    if not SCOPES[name].in_clone:
+        return load_scope(project, name)
+    policy = _Policy(project, name)
+    return policy.on_disk() if _predates_records(project) else policy.in_force()
+
+
+def last_accepted_scope(project: Project, name: ScopeName) -> Scope | None:
+    """What stands in for a config that cannot be read, if anything was ever accepted."""
+    return _Policy(project, name).last_accepted() if SCOPES[name].in_clone else None
+
+
+def scope_to_accept(project: Project, name: ScopeName) -> Scope:
+    """A scope as it is on disk, for `install`."""
+    return _Policy(project, name).on_disk() if SCOPES[name].in_clone else load_scope(project, name)
+
+
+def accept(project: Project, scope: Scope) -> None:
+    """Keep the files that are in force, to stand in for whatever git brings later."""
+    if scope.review:
+        path = project.accepted_path(scope.config.path)
+        if any(copy.text is not None for copy in scope.review.copies.values()):
+            save_record(path, scope.review.copies)
+        elif os.path.exists(path):
+            os.unlink(path)
+
+
+def _predates_records(project: Project) -> bool:
+    """Whether a release that kept no records installed the clone, and runs these very files."""
+    if os.path.isdir(project.accepted_dir) or not os.path.exists(project.install_marker):
+        return False
+    plan = load_plan(project.plan_path)
+    seen = plan.watched if plan else {}
+    path = project.config_path(DEFAULT_SCOPE)
+    return seen.get(path, signature(path)) == signature(path)
+
+
+class _Policy:
+    """One config, its lock and its hooks' code."""
+
+    def __init__(self, project: Project, name: ScopeName) -> None:
+        self._project, self._name, self._path = project, name, project.config_path(name)
+        worktree = find_worktree(os.path.dirname(self._path))
+        self._disk = Tree(worktree.root if worktree else project.root)
+        self._history = History(worktree.root) if worktree else None
+        self._config = os.path.relpath(self._path, self._disk.root)
+        self._lock = os.path.relpath(project.lock_path(name), self._disk.root)
+        self._home = os.path.dirname(self._config)
+        self._review = Review(self._disk.root)
+
+    def on_disk(self) -> Scope:
+        scope = load_scope(self._project, self._name)
+        for path in (self._config, self._lock, *code_files(scope.config, self._home, self._disk)):
+            self._take(path, self._read(path))
+        return replace(scope, review=self._review)
+
+    def in_force(self) -> Scope:
+        review = self._review
+        review.is_lost = self._is_lost()
+        config = review.offered = load_config(self._path)
+        if review.is_lost or not self._passes(self._config):
+            return self._all_held()
+        code = code_files(config, self._home, self._disk)
+        for path in dict.fromkeys([self._lock, *code, *self._accepted]):
+            self._passes(path)
+        if not review.held:
+            review.copies = {p: review.copies[p] for p in (self._config, self._lock, *code)}
+        return self._scope(config)
+
+    def last_accepted(self) -> Scope | None:
+        return self._all_held() if self._accepted else None
+
+    def _scope(self, config: Config) -> Scope:
+        review, lock_path = self._review, self._project.lock_path(self._name)
+        if self._lock in review.held:
+            text = review.copies[self._lock].text
+            pins = parse_lock(text, lock_path) if text else {}
+        else:
+            pins = load_lock(lock_path)
+        review.held_code = [path for path in review.held if path not in (self._config, self._lock)]
+        if review.held_code:
+            review.code_root = lay_out(review.copies, review.root, self._project.held_code_dir)
+        if review.held and (worktree := self._project.worktree):  # a fetch may bring approval
+            fetched = f"{worktree.git_dir}/FETCH_HEAD"
+            review.watched[fetched] = signature(fetched)
+        return Scope(self._name, config, pins, review=review)
+
+    @cached_property
+    def _accepted(self) -> Copies:
+        """A new worktree starts from the main one's record, and a new clone from the remote."""
+        for path in (self._path, self._project.in_main_worktree(self._path)):
+            if copies := load_record(self._project.accepted_path(path)):
+                return copies
+        tip = self._history.tip if self._history else None
+        if tip and (text := tip.read(self._config)):
+            with suppress(HookfwError):
+                code = code_files(parse_config(text, self._path), self._home, tip)
+                texts = {path: tip.read(path) for path in (self._config, self._lock, *code)}
+                return {path: Copy(text, text) for path, text in texts.items()}
+        return {}
+
+    def _is_lost(self) -> bool:
+        """Whether the config is missing or empty. A local one beside the project's may just go."""
+        now, before = self._read(self._config), self._accepted.get(self._config, Copy()).text
+        is_extra = SCOPES[self._name].merged and self._project.has_config(DEFAULT_SCOPE)
+        return _has_settings(before) and not _has_settings(now) and not (is_extra and now is None)
+
+    def _passes(self, path: str) -> bool:
+        """Put the file on disk in force if it is vouched for, and else its accepted copy."""
+        now, accepted = self._read(path), self._accepted.get(path, Copy())
+        if not self._history or self._history.vouches_for(path, now, accepted):
+            self._take(path, now)
+            return True
+        if path not in self._accepted and self._history.tip:
+            accepted = Copy(self._history.tip.read(path))
+        self._review.copies[path] = accepted
+        self._review.held.append(path)
+        return False
+
+    def _all_held(self) -> Scope:
+        """The accepted config goes with the accepted lock and code."""
+        review = self._review
+        text = self._accepted.get(self._config, Copy()).text
+        # A config that git brought to a subfolder must not take the place of those above.
+        inherit = bool(self._home) and SCOPES[self._name].committed
+        config = parse_config(text, self._path) if text else Config(self._path, inherit=inherit)
+        paths = [self._config, self._lock, *code_files(config, self._home, self._disk)]
+        review.copies = dict.fromkeys(paths, Copy()) | self._accepted
+        review.held = [path for path, one in review.copies.items() if self._read(path) != one.text]
+        return self._scope(config)
+
+    def _take(self, path: str, now: Content) -> None:
+        copy = self._accepted.get(path, Copy())
+        if copy.text != now:
+            copy = Copy(now, Tree(self._disk.root, "HEAD").read(path) if self._history else now)
+        self._review.copies[path] = copy
+
+    def _read(self, path: str) -> Content:
+        """A hook's own folder is watched too, since a new file there can change what it loads."""
+        folder = os.path.dirname(path)
+        for watched in [path] if folder == self._home else [path, folder + os.sep]:
+            file = f"{self._disk.root}/{watched}"
+            self._review.watched.setdefault(file, signature(file))
+        return self._disk.read(path)
+
+
+def _has_settings(text: Content) -> bool:
+    return bool(text and _NO_SETTING.sub("", text))
