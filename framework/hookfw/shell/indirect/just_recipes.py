@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
     from hookfw.shell.command import Command
 
+MAX_RECIPES = 500
 _NAMES = ("justfile", "Justfile", ".justfile", "JUSTFILE")
 # With any other option, such as --list or --dry-run, it is taken to run nothing.
 _RUNNING_OPTIONS = "-f --justfile -d --working-directory -q --quiet -v --verbose --yes --unstable"
@@ -40,13 +41,13 @@ class _Run:
     def __init__(self, command: Command, justfile: Justfile) -> None:
         self._command = command
         self._justfile = justfile
-        self._done: set[str] = set()
+        self._done: set[tuple[str, ...]] = set()
         self._is_confirmed = True
 
     def recipe(self, recipe: Recipe, words: list[str]) -> Iterator[Script]:
-        if recipe.name in self._done:
+        if (recipe.name, *words) in self._done or len(self._done) > MAX_RECIPES:
             return
-        self._done.add(recipe.name)
+        self._done.add((recipe.name, *words))
         self._is_confirmed &= "confirm" not in recipe.attributes or self._command.has("--yes")
         arguments: dict[str, str] = {}
         for index, (name, default) in enumerate(recipe.parameters.items()):

@@ -26,7 +26,7 @@ _NPM_SHORTHANDS = {
 }
 # The managers' own commands, which win over a script of the same name.
 _OWN = "add remove update upgrade exec dlx x link unlink init create why list audit pack config"
-_ALSO_OWN = {"bun": "test build", "pnpm": "deploy setup prune rebuild", "yarn": "check info"}
+_ALSO_OWN = {"bun": "test build", "pnpm": "prune", "yarn": "check info"}
 _INSTALLING = ("install", "prepare")
 _LIFECYCLES = {
     **dict.fromkeys(("install", "i", "ci"), _INSTALLING),
