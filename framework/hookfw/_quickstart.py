@@ -31,21 +31,27 @@ _ROOTS = (
     " shell.evaluate.walker shell.programs.file_use policies.secrets.arguments"
     " policies.secrets.assignments policies.workflow.copies copies.recording"
 )
+# Reading scripts has a second bundle, so that a call which starts none does not pay for it.
+_SCRIPT_READER = "hookfw.shell.indirect.follower"
+_SCRIPT_ROOTS = "follower packages make_targets shell_files inline"
 _BUNDLED = ("hookfw", "__future__")
 _ModuleSpec: "Any" = type(__spec__)
 _real_import = builtins.__import__
 _importing = _thread.RLock()
 _waiting: "dict[str, Any]" = {}  # the code of each bundled module that has yet to run
+_later: "dict[str, str]" = {}  # the bundle to read when a module is first imported
 
 
 def main() -> None:
-    bundle_path = f"{sys.argv.pop(1)}-{MAGIC_NUMBER.hex()}"  # one for each Python
+    stem, python = sys.argv.pop(1), MAGIC_NUMBER.hex()
+    bundle_path = f"{stem}-{python}"
     sys.path[-1] = os.path.dirname(sys.path[-1])  # it was the package's own folder, for this file
     gc.set_threshold(100_000)  # loading code leaves no garbage to find
+    _later[_SCRIPT_READER] = f"{stem}.scripts-{python}"
     if _read_bundle(bundle_path):
         builtins.__import__ = _import
     else:
-        _write_bundle(bundle_path)
+        _write_bundles(bundle_path)
     from hookfw.__main__ import main
 
     main()
@@ -62,21 +68,32 @@ def _read_bundle(path: str) -> bool:
     return bool(_waiting)
 
 
-def _write_bundle(path: str) -> None:
+def _write_bundles(path: str) -> None:
     from hookfw import hosts
-    from hookfw.base.files import write_bytes
 
     for root in (*_ROOTS.split(), *_guard_modules()):
         __import__(f"hookfw.{root}")
     hosts.get_host()
     hosts.settings_folders()
-    ours: Any = [module for name, module in sys.modules.items() if name.startswith(_BUNDLED)]
+    written = _write_bundle(path, ())
+    for root in _SCRIPT_ROOTS.split():
+        __import__(f"hookfw.shell.indirect.{root}")
+    _write_bundle(_later[_SCRIPT_READER], written)
+
+
+def _write_bundle(path: str, left_out: "Sequence[str]") -> "list[str]":
+    """Bundle the modules that are loaded. Returns their names."""
+    from hookfw.base.files import write_bytes
+
+    names = [name for name in sys.modules if name.startswith(_BUNDLED) and name not in left_out]
+    ours: Any = [sys.modules[name] for name in names]
     stamps = _stamps([module.__file__ for module in ours])  # first, so that no edit is missed
     code = {module.__name__: module.__loader__.get_code(module.__name__) for module in ours}
     try:
         write_bytes(path, marshal.dumps((stamps, code)), 0o644)
     except OSError:
         pass  # then each call is a little slower
+    return names
 
 
 def _guard_modules() -> "Iterator[str]":
@@ -105,6 +122,8 @@ def _import(
 ) -> "Any":
     if not level and name.startswith(_BUNDLED):
         with _importing:
+            if name in _later:
+                _read_bundle(_later.pop(name))
             module = sys.modules.get(name) or _run_bundled(name)
             if module and fromlist and _has_members(module, fromlist):
                 return module

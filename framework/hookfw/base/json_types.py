@@ -37,6 +37,7 @@ class Rule(TypedDict, total=False):
     when: When
     then: Literal["deny", "ask", "instruct"]
     message: str
+    indirect: bool
 
 
 class Payload(TypedDict, total=False):

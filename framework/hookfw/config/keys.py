@@ -145,6 +145,9 @@ _LANGUAGE_KEYS = {
     ),
     "when": Key(_WHEN, "Conditions that must all hold. A list means any of its items."),
     "then": Key(Choice(("deny", "ask", "instruct")), "deny, ask or instruct.", required=True),
+    "indirect": Key(
+        Flag(), "true also looks inside the scripts and inline code that a call starts."
+    ),
     "message": Key(Text(), "What to do instead. Default: the description."),
 }
 

@@ -19,7 +19,10 @@ def read_rule(hook: Fields) -> Rule:
             check_regex(regex, conditions.place(name))
     _check_can_hold(hook, when)
     message = hook.get("message") or hook.get("description") or f"The rule {hook['id']} applies."
-    return {"when": when, "then": hook["then"], "message": message}
+    rule: Rule = {"when": when, "then": hook["then"], "message": message}
+    if hook.get("indirect"):
+        rule["indirect"] = True
+    return rule
 
 
 def _check_can_hold(hook: Fields, when: When) -> None:

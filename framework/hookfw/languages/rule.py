@@ -16,20 +16,30 @@ if TYPE_CHECKING:
 
 
 class Rule(Language):
-    keys = ("when", "then", "message")
+    keys = ("when", "then", "message", "indirect")
     in_process = True
 
     def run(self, hook: Hook, event: Event, state_root: str | None) -> Verdict | None:
         when = hook.rule["when"]
         if "content" in when or "prompt" in when:  # a regex may take for ever
             with TimeLimit(hook.timeout):
-                holds = _holds(when, event)
-        else:
-            holds = _holds(when, event)
-        return Verdict(hook.rule["then"], hook.rule["message"]) if holds else None
+                return _verdict(hook, event)
+        return _verdict(hook, event)
 
 
 LANGUAGE = Rule()
+
+
+def _verdict(hook: Hook, event: Event) -> Verdict | None:
+    rule, when = hook.rule, hook.rule["when"]
+    if _holds(when, event):
+        return Verdict(rule["then"], rule["message"])
+    if rule.get("indirect") and when.keys() & {"command", "path", "content"}:
+        for command in event.effects.indirect_commands:
+            is_meant = any(map(command.matches, when.get("command", ["*"])))
+            if is_meant and _holds_for(when, command, event):
+                return Verdict(rule["then"], f"{rule['message']} (Found in {command.origin}.)")
+    return None
 
 
 def _holds(when: When, event: Event) -> bool:
@@ -37,16 +47,16 @@ def _holds(when: When, event: Event) -> bool:
         return False
     if "command" not in when:
         return _on_branch(when, event.branch) and _touches(when, event.effects, event)
-    # The other conditions are then about that command: its own branch and its own files.
     for command in event.effects.commands:
         for pattern in when["command"]:
-            if (
-                command.matches(pattern)
-                and _on_branch(when, command.branch)
-                and _touches(when, command, event)
-            ):
+            if command.matches(pattern) and _holds_for(when, command, event):
                 return True
     return False
+
+
+def _holds_for(when: When, command: Command, event: Event) -> bool:
+    """The other conditions are about that command: its own branch and its own files."""
+    return _on_branch(when, command.branch) and _touches(when, command, event)
 
 
 def _on_branch(when: When, branch: str | None) -> bool:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from hookfw import Context, Verdict, ask
+from hookfw.policies.guards.common import origin_of
+from hookfw.policies.guards.reach import judged_commands, judged_writes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,10 +21,11 @@ def protect_hooks(ctx: Context) -> Verdict | None:
         from hookfw.policies.protection import settings
 
         return settings.judge(ctx)
-    for command in ctx.commands:
+    commands = judged_commands(ctx)
+    for command in commands:
         if action := _weakening(command):
-            return ask(f"`{action}` changes which hooks guard the agent.")
-    if not ctx.writes and not any(command.program == "chmod" for command in ctx.commands):
+            return ask(f"`{action}`{origin_of(command)} changes which hooks guard the agent.")
+    if not judged_writes(ctx) and not any(command.program == "chmod" for command in commands):
         return None
     from hookfw.policies.protection import places
 

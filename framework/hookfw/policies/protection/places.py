@@ -9,6 +9,8 @@ from hookfw.base.text import one_line
 from hookfw.base.worktree import find_worktree
 from hookfw.hosts import settings_folders
 from hookfw.model.scopes import CLONE_SCOPES, SCOPES
+from hookfw.policies.guards.common import origin_of
+from hookfw.policies.guards.reach import judged_commands, judged_writes
 
 _HOST_FOLDERS = {folder.name: folder for folder in settings_folders()}
 # By the end of their path, in whichever project or home they are.
@@ -34,22 +36,27 @@ def judge_writes(ctx: Context) -> Verdict | None:
     moved = (os.environ.get(folder.variable, "") for folder in _HOST_FOLDERS.values())
     key = (ctx.project_dir, *folders, *moved, *ctx.hook_files)
     protected = _resolved[key] = _resolved.get(key) or Protected(ctx)
-    for path, deleted in dict.fromkeys(_changes(ctx)):
+    for path, deleted, origin in dict.fromkeys(_changes(ctx)):
         if what := protected.at(path) or protected.below(path, deleted):
             shown = one_line(path.removeprefix(protected.project + "/"))
             verb = "removes" if deleted else "changes"
-            return ask(f"This {verb} {what} ({shown}), and with it which hooks guard the agent.")
+            return ask(
+                f"This{origin} {verb} {what} ({shown}), and with it which hooks guard the agent."
+            )
     return None
 
 
-def _changes(ctx: Context) -> list[tuple[str, bool]]:
-    """Each path, and whether it goes away."""
-    on_folders = (command for command in ctx.commands if command.program in ("mkdir", "rmdir"))
-    harmless = {write for command in on_folders for write in command.writes}
-    changes = [(write.path, write.deleted) for write in ctx.writes if write not in harmless]
-    for command in ctx.commands:
+def _changes(ctx: Context) -> list[tuple[str, bool, str]]:
+    """Each path, whether it goes away, and the script that does it."""
+    changes = [
+        (write.path, write.deleted, origin_of(command))
+        for write, command in judged_writes(ctx)
+        if not (command and command.program in ("mkdir", "rmdir"))
+    ]
+    for command in judged_commands(ctx):
         if command.program == "chmod":
-            changes += [(path, False) for path in map(command.path, command.operands) if path]
+            paths = filter(None, map(command.path, command.operands))
+            changes += [(path, False, origin_of(command)) for path in paths]
     return changes
 
 
