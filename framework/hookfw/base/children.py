@@ -22,6 +22,7 @@ OUTPUT_LIMIT = 128 << 20
 FOREVER = float("inf")
 _PIPE_SIZE = 1 << 20  # the most that a pipe can hold, so one read empties it
 _NOT_STARTED = b"\0errno "
+_IGNORED = (signal.SIGPIPE, signal.SIGXFSZ)  # by Python; programs expect them
 _running: set[Child] = set()
 
 
@@ -175,6 +176,27 @@ class Child:
         self.release()
 
 
+class Spawned(Child):
+    """A program on our own PATH, in our own folder. It starts quicker than a fork of Python."""
+
+    def __init__(self, argv: Sequence[str], env: Mapping[str, str]) -> None:
+        (stdin, feed), (out, stdout), (err, stderr) = os.pipe(), os.pipe(), os.pipe()
+        streams = [stdin, stdout, stderr]
+        actions = [(os.POSIX_SPAWN_DUP2, stream, number) for number, stream in enumerate(streams)]
+        try:
+            pid = os.posix_spawnp(
+                argv[0], list(argv), env, file_actions=actions, setpgroup=0, setsigdef=_IGNORED
+            )
+        except OSError:
+            streams += (feed, out, err)
+            raise
+        finally:
+            for descriptor in streams:
+                os.close(descriptor)
+        os.set_blocking(feed, False)
+        self._watch(pid, feed, out, err)
+
+
 class Adopted(Child):
     """A process that a library has started. It is stopped after `silence` seconds of no output."""
 
@@ -233,7 +255,7 @@ def detach(main: Callable[[], object], seconds: float) -> None:
 
 def become_program(argv: Sequence[str], env: Mapping[str, str]) -> None:
     """Replace this child process with a program."""
-    for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these; programs don't
+    for number in _IGNORED:
         signal.signal(number, signal.SIG_DFL)
     os.execvpe(argv[0], list(argv), env)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from hookfw.base.children import Child, Deadline, run
+from hookfw.base.children import Child, Deadline, Spawned
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,6 +32,7 @@ def ask_git(folder: str, *arguments: str, seconds: float = 5) -> str | None:
 
 def run_git(folder: str, arguments: Sequence[str], deadline: Deadline, feed: bytes = b"") -> Child:
     """It takes no lock from the user's own git, starts no file monitor, and fetches nothing."""
-    argv = ["git", "--no-optional-locks", "-c", "core.fsmonitor=", *arguments]
+    os.stat(folder)  # without it git cannot start, which is not git's "no"
+    argv = ["git", "-C", folder, "--no-optional-locks", "-c", "core.fsmonitor=", *arguments]
     env = {**clean_environment(), "GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1"}
-    return run(argv, cwd=folder, env=env, seconds=deadline, feed=feed)
+    return Spawned(argv, env).finish(deadline, feed)

@@ -128,7 +128,9 @@ def test_claude_code_destroys_work_and_undo_brings_it_back(project, claude):
     for code in (0, 1):
         project.write({"notes.md": f"draft {code}\n"})
         before = files_in(project)
-        result = claude(project, [bash(f"sh tidy.sh {code}"), bash("sh -n tidy.sh")], allow=["Bash"])
+        result = claude(
+            project, [bash(f"sh tidy.sh {code}"), bash("sh -n tidy.sh")], allow=["Bash"]
+        )
         assert result["calls"][0]["is_error"] == bool(code) and not (project / "notes.md").exists()
         assert LINE in json.dumps(result["requests"][-1]["messages"])
         project.hookfw("undo")
