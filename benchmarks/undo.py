@@ -1,8 +1,10 @@
 """What keep-copies adds to a shell call, in repositories of 1,000 and 100,000 files.
 
-Each event goes through the command in the settings file, with and without the hook.
+Each event goes through the command in the settings file, with and without the hook. The
+targets compare processor time.
 """
 
+import statistics
 import sys
 import tempfile
 import time
@@ -37,7 +39,9 @@ def measure(bench: Workbench, files: int, rounds: int) -> None:
         off.env |= WITHOUT
         return on, off
 
-    python = Case("python -c pass", [sys.executable, "-c", "pass"], project, bench.env)
+    python = Case(
+        "python -I -S -c pass", [sys.executable, "-I", "-S", "-c", "pass"], project, bench.env
+    )
     status = Case("git status", ["git", "--no-optional-locks", "status"], project, bench.env)
     reading = pair("read-only call", "ls -l", "PreToolUse")
     before = pair("make, before", "make", "PreToolUse")
@@ -45,14 +49,18 @@ def measure(bench: Workbench, files: int, rounds: int) -> None:
     after[0].before = pair("make", "make", "PreToolUse")[0].run
     print(f"\n{files:,} files, 20 edited and 20 untracked")
     interleave([python, status, *reading, *before, *after], rounds)
-    target("read-only call, in Python starts", added(*reading) / python.median, 0.05)
+    target("read-only call, in Python starts", added(*reading) / cpu(python), 0.1)
     for on, off in (before, after):
-        beyond = (added(on, off) - status.median) / python.median
+        beyond = (added(on, off) - cpu(status)) / cpu(python)
         target(f"{on.name}: Python starts beyond one git status", beyond, 0.5)
 
 
 def added(on: Case, off: Case) -> float:
-    return on.median - off.median
+    return cpu(on) - cpu(off)
+
+
+def cpu(case: Case) -> float:
+    return statistics.median(case.cpu_seconds)
 
 
 def measure_memory(bench: Workbench) -> None:

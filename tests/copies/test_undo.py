@@ -16,6 +16,7 @@ def work(project):
     ignored = ".env\nnode_modules/\ndata/\n*.o\n.coverage\n"
     project.commit({".gitignore": ignored, "src/app.py": "one\n", "src/clean.py": "clean\n"})
     project.write({"src/app.py": "two\n", "notes.md": "notes\n", ".env": "KEY=1\n"})
+    project.write({"dist/same.md": "notes\n"})
     project.write({"node_modules/a.js": "a\n", "data/rows": "1\n", "x.o": "o", "dist/1.js": "j"})
     (project / ".env").chmod(0o600)
     return project
@@ -31,6 +32,8 @@ def work(project):
         ("git checkout -f HEAD~1", "src/app.py."),
         ("git stash; rm .env", ".env."),
         ("git rm -f src/app.py && git commit -m Gone", "src/app.py."),
+        ("rm notes.md; mkdir notes.md", "notes.md."),
+        ("git restore src", "src/app.py."),
         ("rm src/clean.py", None),
         ("rm -r x.o dist", None),
         ("echo formatted > src/app.py", None),
@@ -77,7 +80,9 @@ def test_nothing_is_written_through_a_symlink_or_in_place_of_a_folder(work, tmp_
     outside = tmp_path / "outside"
     outside.mkdir()
     (outside / "env").write_text("theirs")
-    shell(work, f"rm -r src notes.md; mkdir notes.md; ln -s {outside} src; ln -sf src/env .env")
+    shell(
+        work, f"rm -r src notes.md; mkdir -p notes.md/a; ln -s {outside} src; ln -sf src/env .env"
+    )
     said = undo(work, "--path", ".", code=1)
     assert "app.py: one of its folders is now a symlink" in said and "notes.md: a folder" in said
     assert {path.name: path.read_text() for path in outside.iterdir()} == {"env": "theirs"}
@@ -128,6 +133,8 @@ def test_submodules_worktrees_a_merge_and_files_that_git_passes_over(project, ma
     linked.write({"draft": "draft\n"})
     assert "draft" in shell(project, "rm draft", cwd=str(linked.path.resolve()))
     undo(linked)
+    assert "draft" in shell(project, "git worktree remove --force ../linked")
+    undo(project, "--path", "../linked/draft")
     assert (linked / "draft").read_text() == "draft\n"
 
 
@@ -197,6 +204,8 @@ def test_limits_are_kept_and_said_once_a_session(work, home):
     work.write({"large": b"x" * 400_000})
     assert "large (larger than `max_file_mb`)" in shell(work, "./a", params)
     assert not shell(work, "./a", params) and shell(work, "./a", params, session_id="s2")
+    assert not shell(work, "mv large moved", params)
+    (work / "moved").rename(work / "large")
     assert "except large" in shell(work, "rm -r large data", params)
     assert "large: no copy" in undo(work, code=1) and (work / "data/rows").exists()
     for _ in range(8):

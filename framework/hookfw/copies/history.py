@@ -51,7 +51,8 @@ def is_certain(call: Call, change: Change) -> bool:
     """Whether to put it down to the call. After one that may never have run, edits are not."""
     if "snapshot" not in call or is_wiped(change):
         return True
-    return any(is_within(f"{call['root']}/{change['path']}", path) for path in call["named"])
+    path = f"{call['root']}/{change['path']}"
+    return any(is_within(path, written) for written in call.get("written", ()))
 
 
 def _kind(change: Change) -> str:

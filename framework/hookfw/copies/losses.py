@@ -10,7 +10,7 @@ from hookfw.copies.repository import GitFailed
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hookfw.copies.changes import Comparison
-    from hookfw.copies.records import Change
+    from hookfw.copies.records import Change, Version
 
 # What builds, tests and editors make and remove by themselves. It can be undone all the same.
 _GENERATED_FOLDERS = (
@@ -25,21 +25,30 @@ _GENERATED_FILES = (
 
 
 def losses(comparison: Comparison, started: float) -> list[Change]:
-    elsewhere = {
-        version["content"]
-        for version in (*comparison.known.values(), *comparison.recommitted.values())
-    } - {""} | {store.EMPTY}
+    before = comparison.before["files"]
+    moved_to = {
+        _identity(version)
+        for path, version in (comparison.recommitted | comparison.known).items()
+        if path not in before or _identity(before[path]) != _identity(version)
+    }
     lost = [
         change
         for change in comparison.changes
         if _is_work(change)
         and (is_wiped(change) or _was_reverted(change, comparison))
-        and ("staged" in change or change["before"]["content"] not in elsewhere)
+        and ("staged" in change or _identity(change["before"]) not in moved_to)
     ]
     return lost and _not_saved_in_git(lost, comparison, started)
 
 
+def _identity(version: Version) -> str:
+    """What a move leaves as it was. Without a copy, that is the size and the time of writing."""
+    return version["content"] or version["stamp"].rsplit(" ", 2)[0]
+
+
 def _is_work(change: Change) -> bool:
+    if change["before"]["content"] == store.EMPTY and "staged" not in change:
+        return False
     standing = change["before"].get("standing")
     if standing in (None, "changed"):
         return standing is not None

@@ -57,6 +57,7 @@ class Call(TypedDict):
     session: str
     command: str
     named: NotRequired[list[str]]  # what to keep where there is no git to ask
+    written: NotRequired[list[str]]  # the paths that the command is known to write
     snapshot: NotRequired[Snapshot]
     changes: NotRequired[list[Change]]
     git_dirs: NotRequired[dict[str, str]]

@@ -110,11 +110,15 @@ def _obstacle(root: str, path: str) -> str:
     folder = os.path.dirname(target)
     if os.path.realpath(folder) != folder:
         return "one of its folders is now a symlink"
-    if os.path.lexists(target) and not store.status_of(target):
+    if os.path.lexists(target) and not store.status_of(target) and not _is_empty_folder(target):
         return "a folder is now in its place"
     while not os.path.lexists(folder):
         folder = os.path.dirname(folder)
     return "" if os.path.isdir(folder) else "a file is now in the place of its folder"
+
+
+def _is_empty_folder(path: str) -> bool:
+    return os.path.isdir(path) and not os.path.islink(path) and not os.listdir(path)
 
 
 def _keep_first(root: str, step: Step) -> Change | None:
@@ -143,6 +147,8 @@ def _put_back(root: str, step: Step) -> None:
             with open(descriptor, "wb") as file, open(step.source, "rb") as source:
                 shutil.copyfileobj(source, file)
             os.chmod(staged, stat.S_IMODE(step.mode))
+        if _is_empty_folder(target):
+            os.rmdir(target)
         os.replace(staged, target)
     finally:
         if os.path.lexists(staged):

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from hookfw.shell.effects import Command
 
 _FILES_NAMED = 5
+_PATHS_LOCATED = 20
 
 
 def keep_copies(ctx: Context) -> list[Verdict]:
@@ -45,11 +46,13 @@ def _before(ctx: Context) -> list[Verdict]:
 
     limits, project = store.Limits(**ctx.params), os.path.realpath(ctx.project_dir)
     text = mask(str(ctx.tool_input.get("command", ""))[:4000])[:1000]
-    checkouts = (checkout_at(cwd, project) for cwd in {ctx.cwd, *(c.cwd for c in commands)})
+    written = [write.path for command in changing for write in command.writes]
+    named = _named(changing, written)
     gaps = []
-    for root in {checkout.folder if checkout else project for checkout in checkouts}:
+    for root in _roots(project, ctx.cwd, [*(command.cwd for command in commands), *named]):
         call = recording.new_call(project, root, ctx.session_id, text, limits.keep_days)
-        call["named"] = [path for path in _named(changing) if is_within(path, root)]
+        call["named"] = [path for path in named if is_within(path, root)]
+        call["written"] = written
         skipped, problems = recording.begin(call, _call_key(ctx), limits)
         gaps += _new_gaps(ctx, skipped, problems)
     if not gaps:
@@ -79,9 +82,16 @@ def _call_key(ctx: Context) -> str:
     return places.key_for(f"{ctx.session_id} {call}")[-24:]
 
 
-def _named(commands: Sequence[Command]) -> list[str]:
+def _roots(project: str, cwd: str, paths: list[str]) -> set[str]:
+    """The project's folder in the worktree where the call starts, and in others that it names."""
+    here = checkout_at(cwd, project)
+    others = (checkout_at(path, project) for path in set(paths[:_PATHS_LOCATED]) - {cwd})
+    return {here.folder if here else project, *(other.folder for other in others if other)}
+
+
+def _named(commands: Sequence[Command], written: list[str]) -> list[str]:
     """The paths that the commands name. One that is not known in full stands for its folder."""
-    paths = [write.path for command in commands for write in command.writes]
+    paths = list(written)
     for index, path in enumerate(paths):
         while ("*" in path or "$" in path) and not os.path.lexists(path):
             path = paths[index] = os.path.dirname(path)
