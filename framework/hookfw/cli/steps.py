@@ -10,12 +10,13 @@ import click
 from hookfw.base import places
 from hookfw.cli.render import output
 from hookfw.cli.render.progress import fetching
+from hookfw.compile.host_limits import can_run
 from hookfw.compile.origins import NotInstalled
 from hookfw.config.urls import public_url
 from hookfw.diagnosis.loading import script_problem
 from hookfw.install import installation
-from hookfw.install.excludes import keep_out_of_git
-from hookfw.install.host_limits import can_run, hosts_left_out, shortfalls
+from hookfw.install.excludes import ignored_by_git, keep_out_of_git
+from hookfw.install.host_limits import hosts_left_out
 from hookfw.install.installation import Installed
 from hookfw.install.managed import exposure
 from hookfw.install.probe import off_switches, probe, skip_variables
@@ -23,6 +24,8 @@ from hookfw.install.receipts import receipt_for
 from hookfw.install.switching import Mention, find_hook, known_origins, one_at_a_time
 from hookfw.model.project import Project
 from hookfw.model.scopes import DEFAULT_SCOPE, MERGED_SCOPE, SCOPES, ScopeName
+from hookfw.model.skipping import skips
+from hookfw.model.weakening import Weakening, on_hosts
 
 
 def install(project: Project, scope: ScopeName, *, locked: bool = False) -> None:
@@ -37,6 +40,11 @@ def install(project: Project, scope: ScopeName, *, locked: bool = False) -> None
             output.warn(missing)
     if SCOPES[scope].administered:
         output.problems(islice(exposure(), 1))
+    output.problems(map(str, _weakenings(installed)))
+    if SCOPES[scope].in_clone:  # other scopes are compiled alone, so a name may well be unknown
+        output.problems(map(str, skips(installed.plan.hooks)))
+    shared = [one for one in installed.settings if SCOPES[one.scope].committed and one.hooks]
+    output.problems(ignored_by_git(project, [one.path for one in shared]))
     _probe_hosts(installed, project if SCOPES[scope].in_clone else Project(places.home()))
     if SCOPES[scope].in_clone:
         output.problems(hosts_left_out(project, installed.compiled.scopes))
@@ -59,8 +67,8 @@ def apply_edit(project: Project, scope: ScopeName, trusting: Collection[str] = (
     for gap in installed.compiled.gaps:
         (output.warn if isinstance(gap, NotInstalled) else output.error)(gap)
     targets = {one.host: one for one in installed.settings if one.hooks is not None}
+    output.problems(str(one) for one in _weakenings(installed) if not one.minor)
     for host, target in targets.items():
-        output.problems(shortfalls(host, [h for h in installed.plan.hooks if not can_run(host, h)]))
         if not SCOPES[scope].administered and (step := host.pending_step(target.path)):
             output.warn(step)
 
@@ -84,6 +92,11 @@ def _install(
     return installed
 
 
+def _weakenings(installed: Installed) -> list[Weakening]:
+    hosts = [target.host.name for target in installed.settings if target.hooks is not None]
+    return on_hosts(installed.plan.weakenings, hosts)
+
+
 def _probe_hosts(installed: Installed, project: Project) -> None:
     written = [one for one in installed.settings if one.hooks is not None]
     for host in dict.fromkeys(target.host for target in written):
@@ -93,7 +106,6 @@ def _probe_hosts(installed: Installed, project: Project) -> None:
         switches = off_switches(host, project, managed=managed)
         output.problems([*(reason for reasons in ignored for reason in reasons), *switches])
         output.problems([] if managed else skip_variables(host, project))
-        output.problems(shortfalls(host, installed.plan.hooks))
         idle = {hook.name for hook in installed.plan.hooks if not can_run(host, hook)}
         found = probe(host, project.root, host.managed_command if managed else host.command)
         hooks = output.count(len(set(found.hooks) - idle), "hook")

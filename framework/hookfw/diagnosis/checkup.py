@@ -1,5 +1,6 @@
 """`hookfw doctor`: check each step that an event passes, then send a test event through all."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -7,6 +8,7 @@ from hookfw.base.errors import HookfwError, Place
 from hookfw.base.version import VERSION
 from hookfw.compile.accepted.policy import scope_in_force
 from hookfw.compile.hooks import compile_hooks
+from hookfw.compile.host_limits import can_run
 from hookfw.compile.origins import NotInstalled, Permissions
 from hookfw.compile.scopes import Scope, load_scope
 from hookfw.compile.unattended import FETCH_SECONDS
@@ -17,14 +19,17 @@ from hookfw.diagnosis.settings import check_settings
 from hookfw.diagnosis.sources import check_sources
 from hookfw.hosts.host import Host
 from hookfw.install.entries import Target, targets_for
-from hookfw.install.host_limits import can_run, hosts_left_out, shortfalls
+from hookfw.install.excludes import ignored_by_git
+from hookfw.install.host_limits import hosts_left_out
 from hookfw.install.probe import probe
 from hookfw.install.receipts import clone_receipt
+from hookfw.model.changes import modes_of
 from hookfw.model.hook import Hook
 from hookfw.model.plan import load_plan
 from hookfw.model.project import Project
 from hookfw.model.scopes import CLONE_SCOPES, DEFAULT_SCOPE, GLOBAL_SCOPES, SCOPES
-from hookfw.runtime.dispatch import without_skipped
+from hookfw.model.skipping import skips, without_skipped
+from hookfw.model.weakening import on_hosts
 
 # A probe recompiles a stale plan, which would repair these. Doctor must change nothing.
 REPAIRED_BY_COMPILE = ("stale-lock", "edited-cache", "entries-behind", "no-entry")
@@ -58,6 +63,7 @@ def examine(project: Project) -> Report:
     elif hooks:
         for host, commands in hosts.items():
             _probe(project, host, commands, hooks, report)
+    report.weakenings = on_hosts(report.weakenings, [host.name for host in hosts])
     _note_quiet_hooks(hooks, report)
     return report
 
@@ -79,6 +85,7 @@ def _check_hooks(project: Project, scopes: list[Scope], report: Report) -> list[
     for gap in compiled.gaps:
         report.add("not-installed" if isinstance(gap, NotInstalled) else "does-not-load", [gap])
     report.notes += map(str, compiled.warnings)
+    report.weakenings += [*compiled.weakenings, *skips(compiled.hooks)]
     hooks = [hook for hook in compiled.hooks if not hook.is_unavailable]
     report.add("does-not-load", (load_problem(hook, project.root) for hook in hooks))
     if not hooks and not report.problems:
@@ -93,7 +100,7 @@ def _check_hosts(
     """Returns the hosts that would start hookfw, each with the commands that it would run."""
     by_host: dict[Host, list[Target]] = {}
     for name, traits in SCOPES.items():
-        covered = hooks if traits.in_clone else [hook for hook in hooks if hook.scope == name]
+        covered = hooks if traits.in_clone else [hook for hook in hooks if hook.is_of(name)]
         is_used = project.has_config(*CLONE_SCOPES) if traits.merged else project.has_config(name)
         for target in targets_for(project, name, scopes, covered):
             wanted = target if is_used else replace(target, hooks=None)
@@ -104,7 +111,8 @@ def _check_hosts(
         if is_named and (files := check_settings(project, host, targets, report)):
             started[host] = {command for file in files for command in file.dispatch_commands()}
             check_version(host, files, report)
-            report.notes += shortfalls(host, hooks)
+            shared = [one.path for one in targets if SCOPES[one.scope].committed and one.hooks]
+            report.notes += map(str, ignored_by_git(project, filter(os.path.exists, shared)))
             report.notes += [f"{host.title}: {host.project_caveat}"] if host.project_caveat else []
     if clone_receipt(project).exists and not report.has("no-entry", "ignored-settings"):
         report.add("no-entry", hosts_left_out(project, scopes))
@@ -127,15 +135,16 @@ def _probe(
     for version in sorted({reply.version for reply in replies} - {VERSION}):
         report.notes.append(f"{host.title} starts hookfw {version}, and this is {VERSION}.")
     if not report.problems:  # or these would only say the same again
-        missing = [hook.name for hook in without_skipped(hooks)[0] if hook.name not in found]
+        missing = [hook.name for hook in without_skipped(hooks) if hook.name not in found]
         unexplained = [f"The probe did not find {', '.join(missing)}."] if missing else []
         texts = [text for reply in replies for text in reply.problems] or unexplained
         report.add("probe", [HookfwError(text, hint=INSTALL) for text in texts])
 
 
 def _note_quiet_hooks(hooks: list[Hook], report: Report) -> None:
-    if audited := [hook.name for hook in hooks if hook.mode == "audit"]:
+    if audited := [name for name, mode in modes_of(hooks).items() if mode == "audit"][::-1]:
         report.notes.append(f"In audit mode, and so only logging: {', '.join(audited)}.")
-    if skipped := without_skipped(hooks)[1]:
+    report.notes += [str(one) for one in report.weakenings if one.kind != "skipped"]
+    if skipped := [one.hook for one in report.weakenings if one.kind == "skipped"]:
         message = f"HOOKFW_SKIP turns off {', '.join(skipped)} for an agent started from here."
         report.add("skipped", [HookfwError(message, hint="Unset it.")])

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from hookfw.base.errors import HookfwError
 from hookfw.hosts.host import Host
 from hookfw.model.scopes import SCOPES, ScopeName
+from hookfw.model.weakening import Weakening
 
 INSTALL = "Run `hookfw install`."
 CORRECT_IT = "Correct that, and run `hookfw doctor` again."
@@ -17,6 +18,7 @@ class Report:
 
     problems: list[tuple[str, HookfwError]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    weakenings: list[Weakening] = field(default_factory=list)
     live: dict[Host, list[str]] = field(default_factory=dict)
 
     def add(self, cause: str, problems: Iterable[HookfwError | None]) -> None:

@@ -61,13 +61,13 @@ def install(project: Project, scope: ScopeName, allowed: Permissions, *, locked:
             write_launcher()
         if in_clone:
             keep_out_of_git(project, [one.path for one in staged if SCOPES[one.scope].merged])
-            _trust_sources(receipt, scopes, allowed)
+            _trust_sources(receipt, compiled.all_scopes, allowed)
             for one in compiled.all_scopes:
                 accept(project, one)
         written += [file.path for file in entries.save(staged, receipt)]
         if in_clone:  # a project's plan follows the user's config by itself
             plan.watch(receipt.watched)
-            plan.needed = receipt.personal_files
+            plan.needed, plan.was_shown = receipt.personal_files, True
             save_plan(project.plan_path, plan)
     return Installed(compiled, plan, staged, written)
 

@@ -10,7 +10,7 @@ from hookfw.hosts.host import Answer, Host, Reply
 from hookfw.model.events import GUARD_EVENTS, SEEN_EVENTS
 from hookfw.model.failures import OutOfTime, TimeLimit
 from hookfw.model.project import Project
-from hookfw.model.skipping import is_skipped
+from hookfw.model.skipping import without_skipped
 from hookfw.runtime.intake import BadEvent, read_payload
 from hookfw.runtime.judge import Judgement
 from hookfw.runtime.managed import has_ordinary_entry, left_to_managed_entry, managed_plan
@@ -57,7 +57,7 @@ def _answer_payload(host: Host, payload: Payload, only_hook: str | None, managed
     project = Project(host.start_dir(payload))
     event = host.read(payload, project.root)
     plan = builtin_plan() if only_hook else (managed_plan if managed else current_plan)(project)
-    hooks = without_skipped(plan.hooks)[0]
+    hooks = without_skipped(plan.hooks)
     if only_hook:
         hooks = [hook for hook in hooks if only_hook in (hook.id, hook.name)]
         if not any(only_hook in (hook.id, hook.name) for hook in plan.hooks):
@@ -99,12 +99,6 @@ def _notices(plan: Plan, project: Project, event: Event, host: Host, managed: bo
     if notices.is_logged:
         _log(event, host, notices)
     return notices.lines
-
-
-def without_skipped(hooks: list[Hook]) -> tuple[list[Hook], list[str]]:
-    """The hooks that HOOKFW_SKIP leaves on, and the names of the others."""
-    skipped = list(filter(is_skipped, hooks))
-    return [hook for hook in hooks if hook not in skipped], [hook.name for hook in skipped]
 
 
 def _reply_unjudged(host: Host, problem: BadEvent, only_hook: str | None, managed: bool) -> Reply:

@@ -31,10 +31,10 @@ class Notices:
         else:
             changes = self._changes() if session.is_behind else []
             problems = {f"{event.session_id} {text}": text for text in plan.problems}
-            self._texts = [*_first_time(problems, self._told_path), *changes]
+            self._texts = [*changes, *_first_time(problems, self._told_path)]
             self.is_logged = bool(changes)
-        if session.is_behind:
-            session.remember()
+        if session.is_behind or event.name == "SessionStart":
+            session.remember(starting=event.name == "SessionStart")
 
     @property
     def lines(self) -> list[str]:
@@ -50,9 +50,11 @@ class Notices:
         plan = self.plan
         self._unheard_news()  # it has now been heard
         news = [] if self._session.has_seen_plan else plan.news
-        if (last := self._session.last_told()) is None:
-            return [*news, *([] if plan.was_shown else _lines(self._lasting))]
-        modes, weakenings = last
+        modes, weakenings, was_started = self._session.last_told()
+        if plan.was_shown and not was_started:
+            return news  # it began before hookfw was set up, by a user who has read `install`
+        if modes is None:
+            return [*news, *_lines(self._lasting)]
         return [
             *(text for text in news if not text.startswith(CHANGED)),
             *describe_changes(modes, modes_of(plan.hooks)),

@@ -38,17 +38,18 @@ class Session:
     def has_seen_plan(self) -> bool:
         return self._told_stamp.partition(b" ")[0] == self._stamp.partition(b" ")[0]
 
-    def last_told(self) -> tuple[dict[str, str], list[str]] | None:
-        """The hooks' modes and the weakenings. None for a session that is not known."""
+    def last_told(self) -> tuple[dict[str, str] | None, list[str], bool]:
+        """The hooks' modes (None if unknown), the weakenings, and whether its start was seen."""
         try:
-            modes, weakenings = fastjson.loads(self._told.decode() or "null")
+            modes, weakenings, was_started = fastjson.loads(self._told.decode() or "null")
         except (ValueError, TypeError):
-            return None
-        return modes, weakenings
+            return None, [], False
+        return modes, weakenings, was_started
 
-    def remember(self) -> None:
+    def remember(self, *, starting: bool) -> None:
         """A plain write will do: a torn file only makes the session unknown."""
-        told = [modes_of(self._plan.hooks), list(map(str, self._plan.weakenings))]
+        was_started = starting or self.last_told()[2]
+        told = [modes_of(self._plan.hooks), list(map(str, self._plan.weakenings)), was_started]
         try:
             os.makedirs(os.path.dirname(self._path), 0o700, exist_ok=True)
             with open(self._path, "wb") as file:

@@ -50,4 +50,11 @@ def _as_data(report: Report) -> dict[str, object]:
         for cause, problem in report.problems
     ]
     live = {host.name: hooks for host, hooks in report.live.items()}
-    return {"ok": not problems, "problems": problems, "notes": report.notes, "live": live}
+    weakenings = [one.as_data() for one in report.weakenings]
+    return {
+        "ok": not problems,
+        "problems": problems,
+        "notes": report.notes,
+        "live": live,
+        "weakenings": weakenings,
+    }
