@@ -73,3 +73,17 @@ def test_a_regex_that_never_ends_costs_that_rule_alone(project):
     reply = project.send("UserPromptSubmit", prompt="a" * 99 + "b")
     assert "local/rule failed: timed out" in reply.notice
     assert reply.reason.endswith("[local/next]")
+
+
+def test_a_rule_looks_inside_scripts_only_if_it_opts_in(project):
+    project.write({"Makefile": "a:\n\twipe all\nb:\n\tpurge all\nc:\n\trm db/1.sql\n"})
+    project.install(
+        local(
+            rule({"command": "wipe"}, indirect=True),
+            rule({"command": "purge"}, id="direct"),
+            rule({"path": "db/**"}, id="files", indirect=True),
+        )
+    )
+    assert "No. (Found in Makefile line 2, target a.)" in project.bash("make a").reason
+    assert project.bash("make b").silent
+    assert project.bash("make c").reason.endswith("[local/files]")

@@ -74,7 +74,7 @@ class Follower(CertainWalker):
     def follow(self, command: Command) -> None:
         if len(self._open) >= MAX_NESTING or not (reader := reader_for(command)):
             return
-        module = f"{__package__}.{reader}"
+        module = f"hookfw.shell.indirect.{reader}"
         __import__(module)
         outer = self._parent, self.doubt
         self._parent = command

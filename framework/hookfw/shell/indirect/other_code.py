@@ -32,20 +32,20 @@ _BLOCKS = ("do", "def", "if", "unless", "while")  # in Ruby, these last until `e
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
-def read_code(code: str, language: str, findings: Findings) -> None:
-    _Reader(code, language, findings).read()
+def read_code(code: str, dialect: str, findings: Findings) -> None:
+    _Reader(code, dialect, findings).read()
 
 
 class _Reader:
     """Whatever follows a condition or opens a function is in doubt until its statement ends."""
 
-    def __init__(self, code: str, language: str, findings: Findings) -> None:
+    def __init__(self, code: str, dialect: str, findings: Findings) -> None:
         self.found = findings
-        self.language = language
+        self.dialect = dialect
         self.tokens = [token.strip(" ") for token in _TOKEN.findall(code)]
         self.position = 0
         self.names: dict[str, object] = {}
-        self.can_run = language != "JavaScript" or "child_process" in code
+        self.can_run = dialect != "JavaScript" or "child_process" in code
 
     def peek(self, ahead: int = 0) -> str:
         return "".join(self.tokens[self.position + ahead : self.position + ahead + 1])
@@ -55,10 +55,10 @@ class _Reader:
         for index, token in enumerate(self.tokens):
             self.position = index + 1
             self.found.certain = not any(doubts[:100])
-            opens_block = self.language == "Ruby" and token in _BLOCKS
+            opens_block = self.dialect == "Ruby" and token in _BLOCKS
             if opens_block and (token == "do" or self.peek(-2) in ("", "\n", ";")):
                 doubts += [True, False]
-            elif self.language == "Ruby" and token == "end" and doubts[2:]:
+            elif self.dialect == "Ruby" and token == "end" and doubts[2:]:
                 del doubts[-2:]
             elif token in _CLOSERS:
                 doubts.append(False)
@@ -132,7 +132,7 @@ class _Reader:
 
     def expression(self) -> object:
         value = self.term()
-        while self.peek() == ("." if self.language in ("Perl", "PHP") else "+"):
+        while self.peek() == ("." if self.dialect in ("Perl", "PHP") else "+"):
             self.position += 1
             more = self.term()
             fits = isinstance(value, str) and isinstance(more, str) and len(value) < MAX_VALUE
@@ -166,7 +166,7 @@ class _Reader:
 
     def string(self, token: str) -> str | None:
         text = token[1:-1].replace("\\" + token[0], token[0])
-        if token[0] == ("`" if self.language == "JavaScript" else '"'):
+        if token[0] == ("`" if self.dialect == "JavaScript" else '"'):
             pieces = _INTERPOLATION.split(text)
             values = [
                 self.named(piece.removesuffix("()")) if index % 3 else piece
