@@ -36,7 +36,8 @@ def path_matches(pattern: str, path: str, root: str) -> bool:
     """Match an absolute path much as .gitignore would from `root`.
 
     `*` stays within a name and `**` spans folders. A pattern with no inner `/` fits a name at
-    any depth. A pattern that fits a folder fits all below it. `/` and `~` start absolute ones.
+    any depth. A pattern that fits a folder fits all below it. `/` and `~` start absolute ones,
+    which also fit through a linked folder, as `/tmp` is on macOS.
     """
     pattern = os.path.expanduser(pattern)
     names = [name for name in pattern.split("/") if name not in ("", ".")]
@@ -51,6 +52,8 @@ def path_matches(pattern: str, path: str, root: str) -> bool:
             path = path.removeprefix(inside)
         else:
             return False
+    elif (real := os.path.realpath(pattern)) != pattern and path_matches(real, path, root):
+        return True
     return sequence_matches([*names, "**"], path.strip("/").split("/"), "**", matches)
 
 

@@ -49,7 +49,7 @@ def cache_folders() -> list[str]:
 def is_host_note(path: str, project_dir: str) -> bool:
     """Whether it is among what an agent keeps for itself: plans, memory and tool results."""
     return not is_within(path, os.path.realpath(project_dir)) and any(
-        path_matches(f"/{pattern}", path[len(home) :], "/")
+        path_matches(f"./{pattern}", path, home)
         for folder in settings_folders()
         if is_within(path, home := os.path.realpath(folder.in_home()))
         for pattern in folder.notes
@@ -79,7 +79,7 @@ def _resolved(*folders: str) -> list[str]:
 def _lies_below(folders: list[str], path: str, project_dir: str) -> bool:
     """A project or a home that is itself in such a folder is no scratch, nor is what holds it."""
     kept = _resolved(project_dir, places.home())
-    return any(
+    return path not in folders and any(
         path.startswith(folder + "/")
         and not any(
             is_within(own, path) or (own.startswith(folder + "/") and is_within(path, own))

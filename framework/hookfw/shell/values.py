@@ -46,12 +46,13 @@ UNKNOWN = Stream()
 class Write:
     """A file that is created, changed or `deleted`, and the `content` added where that is known."""
 
-    __slots__ = ("content", "deleted", "path")
+    __slots__ = ("appended", "content", "deleted", "path")
 
     def __init__(self, path: str, content: str | None = None, deleted: bool = False) -> None:
         self.path = path
         self.content = content if content is None else str(content)
         self.deleted = deleted
+        self.appended = False  # by a redirection that keeps what the file holds
 
     def __repr__(self) -> str:
         return f"Write({self.path!r}, {self.content!r}, deleted={self.deleted})"

@@ -14,7 +14,8 @@
   description: >-
     Denies deleting the project, your home folder or anything outside the project. It checks `rm -r`
     and `find -delete`, and also denies them for the project's `.git` and for a path that it cannot
-    work out. Other paths below the project's root or /tmp may be deleted.
+    work out. It allows other paths below the project's root, a temp folder or another worktree of
+    the repository, and a tool's cache.
   language: python
   entry: removal.py:block_rm_rf
   traits: [default]
@@ -75,12 +76,34 @@
   description: >-
     Denies commands that can wreck a machine or a database. These are writing to or formatting a
     disk, fork bombs, a recursive chmod or chown of `/` or your home folder, shutting down, and
-    passing DROP or TRUNCATE to a database client.
+    passing DROP or TRUNCATE to a database client, unless the database is named as one for tests.
   language: python
   entry: system.py:block_dangerous_commands
   traits: [default]
   tools: [Bash]
   timeout: 30
+
+- id: confirm-data-loss
+  description: >-
+    Asks you before a call destroys data that is not in the project. That means deleting or
+    overwriting existing files outside it, here or over `ssh`; resetting, dropping or flushing a
+    database; removing container volumes; and deleting a hosted repository, release, project or
+    bucket. It allows appending, new files, temp folders, caches, the agent's own plans and memory,
+    the repository's other worktrees, and databases that the call names as being for tests.
+  language: python
+  entry: data_loss/guard.py:confirm_data_loss
+  traits: [default, asks]
+  tools: [Bash, Write, Edit]
+  timeout: 30
+  parameters:
+    allow_paths:
+      type: "string[]"
+      default: []
+      description: Files and folders outside the project that may be deleted or overwritten.
+    allow_patterns:
+      type: "string[]"
+      default: []
+      description: Commands to allow, given by their first words and options, such as `supabase db reset --local`.
 
 - id: block-work-on-main
   description: Denies commit, merge, rebase and cherry-pick on a protected branch.

@@ -18,7 +18,8 @@ def block_rm_rf(ctx: Context) -> Verdict:
             if loss := _loss(command, word, ctx):
                 return deny(
                     f"{command.program} would delete {code(word)}, {loss}. Name folders below the "
-                    "project root or /tmp by their literal paths, or ask the user to delete it."
+                    "project root or a temp folder by their literal paths, or ask the user to "
+                    "delete it."
                 )
     return allow()
 
@@ -32,7 +33,9 @@ def _loss(command: Command, word: str, ctx: Context) -> str:
     # Whatever `build/$name` is, it is no worse than `build/*`.
     start = word.replace("`", "$").replace("{", "$").partition("$")[0]
     path = command.path(start + "*") if start and start[0] != "~" and ".." not in word else None
-    if path and not _loss_at(path, ctx) and path != os.path.realpath("/tmp") + "/*":
+    if path and not _loss_at(path, ctx) and not _is_all_of_temp(path, ctx):
+        return ""
+    if _is_below_tmpdir(word):
         return ""
     return "whose value is not known here and may be empty"
 
@@ -48,10 +51,34 @@ def _loss_at(path: str, ctx: Context) -> str:
     history = project + "/.git"
     if _takes(path, history) or (is_within(path, history) and not path.endswith(".lock")):
         return "which holds the project's history"
-    temp = os.path.realpath("/tmp")
-    is_scratch = path.startswith(temp + "/") and (home == temp or not is_within(path, home))
-    is_safe = is_scratch or is_within(path, project)
+    is_safe = is_within(path, project) or _is_scratch(path, ctx)
     return "" if is_safe else f"which is outside the project ({path})"
+
+
+def _is_scratch(path: str, ctx: Context) -> bool:
+    """One tool's cache may go, but not all caches at once, nor all of another worktree."""
+    from hookfw.policies import scratch
+
+    folder, name = os.path.split(path)
+    if scratch.is_temp(path, ctx.project_dir):
+        return True
+    whole = folder if _is_wildcard(name) else path
+    is_one_cache = whole in scratch.cache_folders() and not whole.endswith(("/.cache", "/Caches"))
+    return is_one_cache or scratch.is_scratch(whole, ctx.project_dir)
+
+
+def _is_all_of_temp(path: str, ctx: Context) -> bool:
+    from hookfw.policies.scratch import temp_folders
+
+    return path.removesuffix("/*") in temp_folders(ctx.project_dir)
+
+
+def _is_below_tmpdir(word: str) -> bool:
+    """Whether it is `$TMPDIR/name`, and `/name`, which that is without the variable, is nothing."""
+    variable, _, rest = word.partition("/")
+    name = rest.partition("/")[0]
+    is_plain = set(name).isdisjoint("$`*?[") and ".." not in rest
+    return variable in ("$TMPDIR", "${TMPDIR}") and is_plain and not os.path.lexists("/" + name)
 
 
 def _takes(pattern: str, folder: str) -> bool:

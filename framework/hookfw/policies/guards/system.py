@@ -6,7 +6,8 @@ import os
 
 from hookfw import Context, Verdict, allow, deny
 from hookfw.base import globs
-from hookfw.policies.guards.common import asks_for_help, code, quoted
+from hookfw.policies.guards.common import asks_for_help, quoted
+from hookfw.policies.guards.data_loss.tools import PROGRAMS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,12 +26,11 @@ WIPING = ("-a", "--all", "-Z", "--zap-all")
 PARTITIONING = {"mklabel", "mktable", "mkpart", "rm"}
 SHUTDOWNS = ("shutdown", "reboot", "halt", "poweroff")
 SYSTEM_FOLDERS = "/ /bin /boot /etc /home /lib /root /sbin /usr /var /System /Users"
-DATABASE_CLIENTS = frozenset(
-    ("psql", "pgcli", "mysql", "mariadb", "mycli", "sqlite3", "duckdb", "sqlcmd", "sqlplus"),
-).union(("clickhouse-client", "cockroach", "cqlsh", "snowsql", "usql", "dropdb", "mysqladmin"))
-REMOTE_RUNNERS = ("docker", "docker-compose", "podman", "kubectl", "ssh")
+DISKUTIL_WIPES = (
+    "erase", "zerodisk", "randomdisk", "secureerase", "partitiondisk", "splitpartition", "reformat",
+    "deletevolume", "deletecontainer",
+)  # fmt: skip
 FORMATS, SHUTS_DOWN = "formats a disk", "shuts the machine down"
-SCRIPT_LIMIT = 10_000  # shlex takes more than linear time
 
 
 def block_sudo(ctx: Context) -> Verdict:
@@ -70,6 +70,7 @@ def block_dangerous_commands(ctx: Context) -> Verdict:
     for command in ctx.commands:
         describe = HARMS.get("mkfs" if command.program.startswith(FORMATTERS) else command.program)
         harm = (describe and describe(command)) or _overwritten_disk(command)
+        harm = harm or _database_harm(command, ctx)
         if harm and not asks_for_help(command):
             return deny(
                 f"{quoted(command)} {harm}, which cannot be undone. Narrow it to what the task "
@@ -107,32 +108,20 @@ def _ownership_harm(command: Command) -> str:
     return ""
 
 
-def _remote_words(command: Command) -> list[str]:
-    """Its arguments, and the words of a script among them that starts a database client."""
-    words = list(command.argv)
-    for script in command.argv:
-        if " " in script and not DATABASE_CLIENTS.isdisjoint(script[:SCRIPT_LIMIT].split()):
-            import shlex
-
-            try:
-                words += shlex.split(script[:SCRIPT_LIMIT])
-            except ValueError:
-                pass  # an open quote: it is no script
-    return words
+def _diskutil_harm(command: Command) -> str:
+    wipes = any(verb.lower().startswith(DISKUTIL_WIPES) for verb in command.operands[:2])
+    return FORMATS if wipes and not any("ram://" in word for word in command.argv) else ""
 
 
-def _database_harm(command: Command) -> str:
-    is_remote = command.program in REMOTE_RUNNERS
-    names = _remote_words(command) if is_remote else [command.program]
-    if DATABASE_CLIENTS.isdisjoint(names) or ":memory:" in command.argv:
+def _database_harm(command: Command, ctx: Context) -> str:
+    if command.program not in PROGRAMS:
         return ""
-    if "dropdb" in names or ("mysqladmin" in names and "drop" in command.argv):
-        return "drops a database"
-    from hookfw.policies.guards.sql import destructive_statement
+    text = " ".join([*command.argv, command.stdin or ""]).lower()
+    if "drop" not in text and "truncate" not in text:
+        return ""
+    from hookfw.policies.guards.data_loss.clients import plain_drop
 
-    texts = [*command.argv, *names, *(value for _, value in command.options), command.stdin or ""]
-    statement = next(filter(None, map(destructive_statement, texts)), "")
-    return statement and f"runs {code(statement)}"
+    return plain_drop(command, ctx.project_dir)
 
 
 # What each program would do that cannot be undone. A false answer means that this use is harmless.
@@ -140,11 +129,10 @@ _HARM_ROWS: dict[str, Callable[[Command], object]] = {
     "mkfs": _formatted_disk,  # and all other FORMATTERS
     "wipefs sgdisk": lambda c: c.has(*WIPING) and _formatted_disk(c),
     "parted": lambda c: PARTITIONING.intersection(c.operands) and _formatted_disk(c),
-    "diskutil": lambda c: c.matches("diskutil erase*") and FORMATS,
+    "diskutil": _diskutil_harm,
     "chmod chown chgrp": _ownership_harm,
     " ".join(SHUTDOWNS): lambda c: not c.has("-c", "-k", "--show") and SHUTS_DOWN,
     "systemctl": lambda c: "".join(c.operands[:1]) in SHUTDOWNS and SHUTS_DOWN,
     "init telinit": lambda c: c.argv[1:] in (["0"], ["6"]) and SHUTS_DOWN,
-    " ".join((*DATABASE_CLIENTS, *REMOTE_RUNNERS)): _database_harm,
 }
 HARMS = {program: harm for programs, harm in _HARM_ROWS.items() for program in programs.split()}

@@ -46,6 +46,8 @@ class Redirections:
             self._feed(redirect, stream or recorder.saved_in(paths) or UNKNOWN)
         if ">" in operator:
             writes = [Write(path) for path in paths]
+            for write in writes:
+                write.appended = operator in (">>", "&>>", "<>")
             self.writes += writes
             if redirect.descriptor in ("", "1") and operator != "<>" and target[:2] != ">(":
                 self._stdout = writes

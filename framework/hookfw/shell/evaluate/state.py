@@ -29,6 +29,8 @@ class ShellState:
     def __init__(self, cwd: str, env: dict[str, str]) -> None:
         self.env = env
         self._variables = {"HOME": [os.path.expanduser("~")]}
+        if temp := os.environ.get("TMPDIR"):
+            self._variables["TMPDIR"] = [temp]
         for name, value in env.items():
             self._variables[name] = [value]
         self._variables["."] = self._variables["PWD"] = [cwd]

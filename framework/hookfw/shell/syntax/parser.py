@@ -25,7 +25,7 @@ _LONGEST_KEYWORD = len("function")
 def parse(text: str, limits: Limits) -> tuple[list[Node], bool]:
     """The script, and whether all of it is valid.
 
-    After a syntax error it holds the commands before it, then one named UNPARSED.
+    After a syntax error it holds what zsh might run of it, then a command named UNPARSED.
     """
     parser = Parser(text, limits)
     script: list[Node] = []
@@ -34,6 +34,9 @@ def parse(text: str, limits: Limits) -> tuple[list[Node], bool]:
         if parser.peek():
             raise ShellSyntaxError
     except ShellSyntaxError:
+        from hookfw.shell.syntax.zsh import forgiving_script
+
+        script = forgiving_script(Parser(text, limits))
         rest = Node("simple")
         rest.words.append([Part("opaque", UNPARSED)])
         return [*script, rest], False
@@ -109,6 +112,8 @@ class Parser(Scanner):
             chain = self._and_or()
             following = self.skip_blanks()
             nodes += [Node("subshell", chain)] if following == "&" else chain
+            if self.is_zsh and following not in (";", "&", "\n"):
+                continue  # as between the test and the body of `if [[ -f a ]] { ... }`
             if following not in (";", "&", "\n") or self.peek(2) in (";;", ";&"):
                 break
             self.position += following != "\n"
@@ -146,6 +151,18 @@ class Parser(Scanner):
         return node
 
     def command(self, keyword: str) -> Node:
+        start, heredocs = self.position, len(self._heredocs)
+        try:
+            return self._command(keyword)
+        except ShellSyntaxError:
+            if not self.is_zsh or not (self.peek() or keyword in _OPENERS):
+                raise
+        from hookfw.shell.syntax.zsh import recovered
+
+        del self._heredocs[heredocs:]
+        return recovered(self, keyword, start)
+
+    def _command(self, keyword: str) -> Node:
         if keyword in _CLOSERS or keyword == "!":
             raise ShellSyntaxError
         if keyword not in _OPENERS:
@@ -172,7 +189,7 @@ class Parser(Scanner):
         while character := self.skip_blanks():
             if character in "<>&{0123456789" and self._redirect(node):
                 continue
-            if character in "\n;&|()":
+            if character in "\n;&|()" and not (node.words and self.at_zsh_pattern()):
                 break
             word = self.word() if node.words else self._first_word()
             if self.peek() == "(" and (not node.words or node.words[0] in _DECLARERS):
@@ -224,6 +241,8 @@ class Parser(Scanner):
             self.position = start
             return False
         self.position += len(operator)
+        if operator.endswith(">"):
+            self.take("! ")  # zsh's spelling of `>|`
         self.skip_blanks()
         if self._at_descriptor() and not operator.endswith("&"):
             raise ShellSyntaxError

@@ -11,6 +11,9 @@ _HEREDOC_STOPS = frozenset("\\$`")
 _NAME_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
 _SPECIAL_PARAMETERS = frozenset("@*#?-$!0123456789")
 _PATTERN_OPENERS = ("@", "!", "?", "*", "+")
+_PLAIN_QUALIFIERS = frozenset(
+    "ND./@"
+)  # Bash would take `*(N)` for a pattern, but nobody means that
 
 
 class Scanner:
@@ -20,6 +23,7 @@ class Scanner:
         self.text = text
         self.position = 0
         self.limits = limits
+        self.is_zsh = False  # see zsh.py
         self._not_arithmetic: set[int] = set()
 
     def parenthesised_script(self) -> list[Node]:
@@ -77,8 +81,12 @@ class Scanner:
             if character in _ACTIVE:
                 self._active(parts, quoted=False)
             elif character == "(" and plain.endswith(_PATTERN_OPENERS):
-                self.position += 1
-                parts += [Part("text", "("), *self.enclosed("(", ")"), Part("text", ")")]
+                parts += self._pattern_group(may_qualify=plain.endswith("*"))
+            elif plain == "=" and len(parts) == 1 and self.at_zsh_pattern():
+                self.position -= 1
+                parts = [self._substitution("process", quoted=False)]
+            elif self.at_zsh_pattern() and not plain.endswith("="):
+                parts += self._pattern_group(may_qualify=bool(parts))
             elif self.peek(2) in ("<(", ">("):
                 parts.append(self._substitution("process", quoted=False))
             elif not parts:
@@ -87,6 +95,21 @@ class Scanner:
                 return "".join(part.text for part in parts)
             else:
                 return parts
+
+    def at_zsh_pattern(self) -> bool:
+        return self.is_zsh and self.peek() == "(" and self.peek(2) != "()"
+
+    def _pattern_group(self, may_qualify: bool) -> list[Part]:
+        """`(a|b)` in a pattern. A zsh qualifier, as in `*.c(N.)`, only narrows it, so it goes."""
+        self.position += 1
+        inner = self.enclosed("(", ")")
+        text = "".join(part.text for part in inner)
+        is_qualifier = (
+            set(text).isdisjoint("|$`") if self.is_zsh else set(text) <= _PLAIN_QUALIFIERS
+        )
+        if may_qualify and is_qualifier and text:
+            return []
+        return [Part("text", "("), *inner, Part("text", ")")]
 
     def heredoc_parts(self) -> list[Part]:
         """All the text, as the body of a heredoc whose delimiter is not quoted."""

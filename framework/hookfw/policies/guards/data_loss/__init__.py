@@ -1,0 +1,1 @@
+"""`confirm-data-loss`: what a call would destroy that no copy of the project brings back."""

@@ -1,0 +1,110 @@
+"""What a database client or a framework's console is told to run."""
+
+from collections.abc import Iterator
+
+from hookfw.base import live_state
+from hookfw.policies.guards.common import code
+from hookfw.policies.guards.data_loss import tools
+from hookfw.policies.guards.data_loss.elsewhere import HERE, SERVER, Step, steps_of
+from hookfw.policies.guards.data_loss.patterns import match, values
+from hookfw.policies.guards.data_loss.sql import destructive_statements
+from hookfw.policies.guards.data_loss.throwaway import uses_test_data
+from hookfw.policies.scratch import is_scratch
+from hookfw.shell.effects import Command
+
+MAX_FILE = 256 * 1024  # a dump has its first DROP near the top
+_FILE_DATABASES = ("sqlite3", "litecli", "duckdb")
+_DROPPERS = {"dropdb": "", "mysqladmin": "drop"}
+_INCLUDES = (".read", "\\i", "\\include", "source", "SOURCE", "\\.")
+_FLUSHES = ("flushall", "flushdb")
+
+
+def plain_drop(command: Command, project_dir: str) -> str:
+    """For block-dangerous-commands: a DROP or TRUNCATE that is spelled out in the call."""
+    for step in steps_of(command):
+        names = match(_DROPPERS, step.argv)
+        if names is not None and not uses_test_data(step, names):
+            return "drops a database"
+        for statement, _ in _statements(step, project_dir, reads_files=False):
+            if not statement.upper().startswith("DELETE"):
+                return f"runs {code(statement)}"
+    return ""
+
+
+def client_loss(step: Step, project_dir: str) -> str:
+    for statement, loses_data in _statements(step, project_dir, reads_files=True):
+        if loses_data:
+            return f"runs {code(statement)}"
+    operands = match(tools.CONSOLES, step.argv)
+    if operands is None or uses_test_data(step, _databases(step, operands)):
+        return ""
+    for text in (*_texts(step), *_files(step)):
+        if call := _clearing_call(text, is_input=text not in step.argv):
+            return f"runs {code(call)} on a database"
+    return ""
+
+
+def _clearing_call(text: str, is_input: bool) -> str:
+    for line in text.splitlines():
+        words, packed = line.split() or [""], "".join(line.split())
+        is_model_cleared = any(
+            name.removesuffix(".all").isalnum() and name[0].isupper()
+            for statement in packed.split(";")
+            if (name := statement.removesuffix(".delete_all").removesuffix(".destroy_all"))
+            != statement
+        )
+        is_flush = is_input and words[0].lower() in _FLUSHES
+        if is_flush or is_model_cleared or any(c in packed for c in tools.CLEARING_CALLS.split()):
+            return line
+    return ""
+
+
+def _statements(step: Step, project_dir: str, reads_files: bool) -> Iterator[tuple[str, bool]]:
+    operands = match(tools.SQL_CLIENTS, step.argv)
+    if operands is None:
+        return
+    databases = _databases(step, operands)
+    if step.command.program in _FILE_DATABASES:
+        path = step.command.path(databases[0]) if databases else None
+        if not databases or (path and is_scratch(path, project_dir)):
+            return
+    texts = [*_texts(step), *(_files(step) if reads_files else ())]
+    in_test = uses_test_data(step, databases)
+    yield from destructive_statements(";\n".join(texts), in_test)
+
+
+def _databases(step: Step, operands: list[str]) -> list[str]:
+    """The operand that may name the database. One that follows an option may be its value."""
+    if step.command.program in ("psql", "mysql", "mariadb"):
+        operands = list(step.command.operands)
+    elif step.command.program in _FILE_DATABASES:
+        operands = [word for word in step.argv[1:] if word[:1] != "-" and len(word) > 1]
+    names = (
+        word.rpartition("dbname=")[2].split(" ")[0] if "dbname=" in word else word
+        for word in operands
+    )
+    found = [name for name in names if " " not in name and not name.endswith((".sql", ".js"))]
+    return found[:1]
+
+
+def _texts(step: Step) -> list[str]:
+    given = [word for word in step.argv[1:] if word[:1] != "-" or "\n" in word]
+    attached = [value for _, value in step.command.options if value and value not in given]
+    return [*given, *attached, step.command.stdin or ""]
+
+
+def _files(step: Step) -> list[str]:
+    """The text of the files on this machine that it opens, or that it or a carrier is fed."""
+    paths: list[str | None] = []
+    for each in (*step.carriers, step):
+        if each.place == HERE:
+            feeders = [each.command, *each.command._stdin.sources]
+            fed = (c for c in feeders if c is each.command or c.program == "cat")
+            paths += [path for command in fed for path in command.reads]
+    if step.place != SERVER:  # a container often has the project mounted
+        names = values(step.argv, "-f --file -i -init --queries-file")
+        names += step.command.values("-f") + [word for word in step.argv if word.endswith(".js")]
+        lines = (line.split() for text in _texts(step) for line in text.splitlines())
+        names += [words[1].strip("';") for words in lines if words[1:] and words[0] in _INCLUDES]
+        paths += map(step.command.path, names)
+    return [live_state.read_text(path, MAX_FILE) or "" for path in dict.fromkeys(paths) if path]

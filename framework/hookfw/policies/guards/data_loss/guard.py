@@ -1,0 +1,47 @@
+"""The hook itself. It loads the rest only for a call that may destroy something."""
+
+from __future__ import annotations
+
+from hookfw import Context, Verdict, allow, ask
+from hookfw.base.globs import is_within
+from hookfw.policies.guards.common import project_root, quoted
+from hookfw.policies.guards.data_loss.tools import PROGRAMS, STARTERS, tool_name
+from hookfw.policies.guards.reach import judged_commands, judged_writes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hookfw.shell.effects import Command
+
+
+def confirm_data_loss(ctx: Context) -> Verdict:
+    loss = _loss_of_files(ctx) or _loss_by_tools(ctx)
+    return (
+        ask(f"{loss}. This cannot be undone: go ahead only if it is not needed.")
+        if loss
+        else allow()
+    )
+
+
+def _loss_of_files(ctx: Context) -> str:
+    writes = judged_writes(ctx)
+    root = project_root(ctx) if writes else ""
+    stays_inside = all(is_within(write.path, root) for write, _ in writes)
+    if stays_inside and all(command.program != "rsync" for command in judged_commands(ctx)):
+        return ""
+    from hookfw.policies.guards.data_loss.files import LocalFiles
+
+    return LocalFiles(ctx).loss()
+
+
+def _loss_by_tools(ctx: Context) -> str:
+    for command in filter(_names_a_tool, judged_commands(ctx)):
+        from hookfw.policies.guards.data_loss.stores import loss_by
+
+        if loss := loss_by(command, ctx):
+            return f"{quoted(command)} {loss}"
+    return ""
+
+
+def _names_a_tool(command: Command) -> bool:
+    words = command.argv if command.program.rstrip("0123456789.") in STARTERS else command.argv[:1]
+    return not PROGRAMS.isdisjoint(map(tool_name, words))

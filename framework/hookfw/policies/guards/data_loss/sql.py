@@ -1,0 +1,89 @@
+"""Finding the statements that destroy something in SQL, outside its strings and comments."""
+
+from collections.abc import Iterator
+
+from hookfw.policies.guards.data_loss.throwaway import is_test_name
+
+_SKIPPED = {"'": "'", "--": "\n", "/*": "*/", "$$": "$$"}
+_FILLERS = frozenset(
+    ("IF", "NOT", "EXISTS", "ONLY", "CASCADE", "RESTRICT", "TEMP", "TEMPORARY", "UNIQUE", "FROM")
+).union(("RESTART", "IDENTITY", "WITH", "FORCE", "MATERIALIZED", "UNLOGGED", "CONCURRENTLY"))
+_DATABASES = ("DATABASE", "SCHEMA", "KEYSPACE")
+_HOLDING_DATA = (*_DATABASES, "TABLE", "OWNED")
+_ALWAYS_TRUE = (["TRUE"], ["1"], ["1=1"], ["1", "=", "1"])
+
+
+def destructive_statements(sql: str, in_test: bool) -> Iterator[tuple[str, bool]]:
+    """Each DROP, TRUNCATE and DELETE of every row, and whether data goes with it.
+
+    Left out is what the same text made, makes again or rolls back, and what is in a test database.
+    """
+    if not any(verb in sql.lower() for verb in ("drop", "truncate", "delete")):
+        return
+    statements = [(text, _words(text)) for text in _statements(sql)]
+    verbs = [words[0] for _, words in statements if words]
+    if verbs[:1] in (["BEGIN"], ["START"]) and verbs[-1] == "ROLLBACK" and "COMMIT" not in verbs:
+        return
+    defined = {words[2] for _, words in statements if words[2:] and words[0] == "CREATE"}
+    made: set[str] = set()
+    for text, words in statements:
+        if len(words) < 2:
+            continue
+        verb, kind, names = words[0], words[1], words[2:]
+        if verb == "USE":
+            in_test = is_test_name(kind)
+        elif verb == "CREATE" and "EXISTS" not in text.upper():
+            made.update(names[:1])
+        elif verb == "DROP" and kind not in _HOLDING_DATA:
+            if not in_test and defined.isdisjoint(names[:1]):
+                yield text, False
+        elif verb == "DROP" and kind in _DATABASES:
+            is_inside_test = in_test and kind == "SCHEMA"
+            if not is_inside_test and not all(n in made or is_test_name(n) for n in names):
+                yield text, True
+        elif not in_test and not all(n in made or _is_scratch(n) for n in _emptied(words)):
+            yield text, True
+
+
+def _emptied(words: list[str]) -> list[str]:
+    """The tables that lose all their rows, or a column."""
+    verb, *rest = words
+    rest = rest[1:] if rest[0] == "TABLE" else rest
+    if verb == "DELETE":
+        condition = rest[rest.index("WHERE") + 1 :] if "WHERE" in rest else ["TRUE"]
+        return rest[:1] if condition in _ALWAYS_TRUE and "LIMIT" not in rest else []
+    if verb == "ALTER":
+        return rest[:1] if " DROP COLUMN " in " ".join(words) else []
+    return rest if verb in ("DROP", "TRUNCATE") else []
+
+
+def _is_scratch(table: str) -> bool:
+    """A table named `test_results` holds real data, so only its database's name is trusted."""
+    database, _, name = table.rpartition(".")
+    return name.startswith(("TMP_", "TEMP_", "#")) or is_test_name(database)
+
+
+def _words(statement: str) -> list[str]:
+    spaced = statement.upper().translate(str.maketrans(",()", "   ", '"`[]'))
+    return [word for word in spaced.split() if word not in _FILLERS]
+
+
+def _statements(sql: str) -> Iterator[str]:
+    for statement in _bare(sql).split(";"):
+        lines = map(str.strip, statement.splitlines())
+        yield " ".join(line for line in lines if line[:1] not in "\\." and line != "GO")
+
+
+def _bare(sql: str) -> str:
+    kept = []
+    position = 0
+    while position < len(sql):
+        opener = "'" if sql[position] == "'" else sql[position : position + 2]
+        if opener in _SKIPPED:
+            end = sql.find(_SKIPPED[opener], position + len(opener))
+            position = len(sql) if end < 0 else end + len(_SKIPPED[opener])
+            kept.append("\n")
+        else:
+            kept.append(sql[position])
+            position += 1
+    return "".join(kept)
