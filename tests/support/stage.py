@@ -93,7 +93,7 @@ class Stage:
             mock.patch.dict(os.environ, env, clear=True),
             mock.patch("hookfw.runtime.dispatch.read_payload", lambda: payload),
         ):
-            reply = _reply(get_host("claude"), None)
+            reply = _reply(get_host("claude"), None, False)
         return Reply(reply.exit_code, json.dumps(reply.body), reply.stderr)
 
     def judge(self, scene):

@@ -21,12 +21,9 @@ def destructive_statements(sql: str, in_test: bool) -> Iterator[tuple[str, bool]
     if not any(verb in sql.lower() for verb in ("drop", "truncate", "delete")):
         return
     statements = [(text, _words(text)) for text in _statements(sql)]
-    verbs = [words[0] for _, words in statements if words]
-    if verbs[:1] in (["BEGIN"], ["START"]) and verbs[-1] == "ROLLBACK" and "COMMIT" not in verbs:
-        return
     defined = {words[2] for _, words in statements if words[2:] and words[0] == "CREATE"}
     made: set[str] = set()
-    for text, words in statements:
+    for text, words in _without_rollbacks(statements):
         if len(words) < 2:
             continue
         verb, kind, names = words[0], words[1], words[2:]
@@ -43,6 +40,18 @@ def destructive_statements(sql: str, in_test: bool) -> Iterator[tuple[str, bool]
                 yield text, True
         elif not in_test and not all(n in made or _is_scratch(n) for n in _emptied(words)):
             yield text, True
+
+
+def _without_rollbacks(statements: list[tuple[str, list[str]]]) -> list[tuple[str, list[str]]]:
+    kept: list[tuple[str, list[str]]] = []
+    opened = None
+    for text, words in statements:
+        if words == ["ROLLBACK"] and opened is not None:
+            del kept[opened:]
+        if words[:1] in (["BEGIN"], ["START"], ["COMMIT"], ["END"], ["ROLLBACK"]):
+            opened = len(kept) if words[0] in ("BEGIN", "START") else None
+        kept.append((text, words))
+    return kept
 
 
 def _emptied(words: list[str]) -> list[str]:
