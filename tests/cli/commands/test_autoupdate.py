@@ -360,3 +360,15 @@ def test_a_relative_source_is_found_from_a_linked_worktree(project, make_source,
     source.commit(release("two"), "v1.1.0")
     linked.hookfw("autoupdate")
     assert (enforced(linked), enforced(project)) == ("two", "one")
+
+
+def test_a_token_in_the_query_of_a_url_is_never_shown(project, source, tmp_path):
+    link = tmp_path / "hooks?private_token=hunter22"
+    link.symlink_to(str(source))
+    project.install(config(f"file://{link}"))
+    source.commit(release("two"), "v1.1.0")
+    for words in ("autoupdate --dry-run --format markdown", "autoupdate --json", "list --json"):
+        done = project.hookfw(*words.split())
+        assert "v1.1.0" in done.out and "hunter22" not in done.out + done.err
+    assert "hunter22" not in (project / ".hookfw.lock").read_text()
+    assert enforced(project) == "two"

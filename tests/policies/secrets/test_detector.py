@@ -224,7 +224,7 @@ def test_a_doubtful_secret_is_hidden_but_may_be_written(text):
         "htpasswd -bc users me {}",
         "curl -H 'Authorization: Digest {}' localhost",
         '{{"name":"API_KEY","value":"{}"}}',
-        '{{"value": "{}", "name": "API_KEY"}}',
+        'body {{"value": "{}", "name": "API_KEY"}}',
     ],
 )
 def test_mask_also_hides_weak_passwords(template):
