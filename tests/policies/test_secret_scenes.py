@@ -32,6 +32,8 @@ FILES = {
     "tests/fixtures/server.key": KEY,
     "gcp/service-account.json": json.dumps({"private_key": KEY}),
     "api/.env": f"MAIL_PASSWORD={WORD}\n",
+    "deploy/prod.env": f"MAIL_PASSWORD={WORD}\n",
+    "deploy/ports.env": "PORT=80\n",
     "config.yml": CONFIG,
     "docs/log.md": "Secrets are hidden.\n",
 }
@@ -55,6 +57,7 @@ STOPPED = [
     "head -3 certs/server.key",
     "openssl rsa -in certs/server.key -text -noout",
     "cat gcp/service-account.json",
+    "cat deploy/prod.env",
     "gh auth token",
     "security find-generic-password -s mail -w",
     "kubectl config view --raw | head -30",
@@ -89,6 +92,7 @@ PASSED = [
     r"grep '^\[' ~/.aws/credentials",
     "grep -q _authToken ~/.npmrc && echo yes",
     "grep ^registry ~/.npmrc",
+    "cat deploy/ports.env",
     "grep current-context ~/.kube/config",
     "jq '.auths | keys' ~/.docker/config.json",
     "cat ~/.config/gh/hosts.yml .npmrc certs/server.pem tests/fixtures/server.key",
@@ -205,6 +209,12 @@ def test_reads_and_writes(stage):
         return reply.decision == "deny"
 
     assert ([one for one in STOPPED if not stops(one)], list(filter(stops, PASSED))) == ([], [])
+
+
+def test_redaction_adds_no_hook_before_a_call_that_writes_nothing(stage):
+    hooks = json.loads((stage.project / ".claude/settings.json").read_text())["hooks"]
+    assert hooks["PreToolUse"][0]["matcher"] != "*"
+    assert hooks["PostToolUse"][0]["matcher"] == "*"
 
 
 def test_output(stage):

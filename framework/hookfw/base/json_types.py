@@ -18,8 +18,9 @@ Mode: TypeAlias = Literal["enforce", "ask", "audit"]
 OnError: TypeAlias = Literal["allow", "deny"]
 # What a built-in declares under `traits` in its manifest, for those who cannot run it to see.
 Trait: TypeAlias = Literal[
-    "default", "asks", "approves", "calls_model", "needs_commands", "gate", "prepares"
-]
+    "default", "asks", "approves", "calls_model", "needs_commands", "gate", "prepares",
+    "guards_writes",  # before a call, it needs only the tools that can write a file
+]  # fmt: skip
 WeakeningKind: TypeAlias = Literal[
     "overridden",  # another scope decides its settings, params or rev
     "dropped",  # a config that enables it is not in force here

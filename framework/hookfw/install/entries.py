@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from hookfw.hosts.host import Entries
 
 # On top of the hooks' own time: a recompile, and reading the longest command.
+WRITING_TOOLS = ("Bash", "Write", "Edit", "MultiEdit", "NotebookEdit")
 OVERHEAD_SECONDS = COMPILE_SECONDS + 60
 CLONE_EVENTS = ("UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop")
 CLONE_SECONDS = 600  # for a trusted clone's hooks, which are not known in advance
@@ -78,9 +79,11 @@ def needs_of(hooks: Iterable[Hook]) -> dict[str, Need]:
         for event in hook.events:
             need = needs.setdefault(event, Need(OVERHEAD_SECONDS))
             need.seconds += hook.timeout
-            need.tools.update(hook.tools or ["*"])
+            only_writes = event == "PreToolUse" and "guards_writes" in hook.traits
+            tools = hook.tools or (WRITING_TOOLS if only_writes else ["*"])
+            need.tools.update(tools)
             if hook.fails_closed:
-                need.fail_closed_tools.update(hook.tools or ["*"])
+                need.fail_closed_tools.update(tools)
     return dict(sorted(needs.items()))
 
 

@@ -8,7 +8,7 @@
     instead.
   language: python
   entry: guards.py:sanitize_api_keys
-  traits: [default]
+  traits: [default, guards_writes]
   events: [PreToolUse, PostToolUse, PostToolUseFailure]
   timeout: 30
   parameters:

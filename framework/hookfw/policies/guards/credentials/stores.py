@@ -32,7 +32,8 @@ POSSIBLE_STORES = (
     " .m2/settings.xml .gradle/gradle.properties .bundle/config nuget/nuget.config .terraformrc"
     " .kube/* kubeconfig* *.kubeconfig .pg_service.conf .dbt/profiles.yml .snowflake/*.toml"
     " .sentryclirc .aws/config credentials credentials.json client_secret*.json"
-    " *service?account*.json *serviceaccount*.json *-adminsdk-*.json *-key.json"
+    " *service?account*.json *serviceaccount*.json *-adminsdk-*.json *-key.json ?*.env"
+    " .streamlit/secrets.toml"
 )
 PUBLIC_ENDINGS = (".pub", ".example", ".sample", ".template", ".md")
 
@@ -59,7 +60,7 @@ PRINTERS = {
 _TABLES = (STORES, LOGIN_SETTINGS, POSSIBLE_STORES)
 # Each row with the start of its first name, which rules out most paths at once.
 _ROWS = [
-    (ending.lstrip("*").partition("*")[0].partition("?")[0], ending, table)
+    (ending.lstrip("*?").partition("*")[0].partition("?")[0], ending, table)
     for table in _TABLES
     for ending in table.split()
 ]
