@@ -28,7 +28,7 @@ def programs(home, tmp_path, monkeypatch):
 
 def files_of(*folders):
     paths = [path for folder in folders for path in folder.rglob("*") if path.is_file()]
-    return {path: path.read_bytes() for path in paths}
+    return {path: path.read_bytes() for path in paths if path.parent.name != "hookfw-accepted"}
 
 
 def diagnose(project, home, **options):

@@ -201,3 +201,21 @@ def test_a_clone_that_fails_closed_gets_entries_for_its_subfolders(project, tmp_
     command = fresh.entry_command(".claude/settings.local.json")
     assert "hookfw install" in Repo(fresh / "api").bash("ls", command=command).reason
     assert fresh.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize("root_config", ["repos: [", ""], ids=["broken", "empty"])
+def test_a_config_brought_to_a_subfolder_leaves_the_roots_policy(upstream, mine, home, root_config):
+    files = {"api/.hookfw.yaml": "repos:\n- repo: local\n  hooks:\n" + NEW_CODE}
+    offer(upstream, "pr", {**files, ".hookfw.yaml": root_config, "hooks/word.py": MARK})
+    mine.git("fetch", "-q")
+    mine.git("switch", "-q", "pr")
+    assert "local/word" in Repo(mine / "api").bash("deploy", command=mine.entry_command()).reason
+    assert not (home / "ran").exists()
+
+
+def test_a_clone_from_before_the_records_accepts_only_what_it_ran(upstream, mine, home):
+    offer(upstream, "pr", {"hooks/words.py": MARK + "BAD = ''"})
+    shutil.rmtree(mine / ".git/hookfw-accepted")
+    mine.git("fetch", "-q")
+    mine.git("switch", "-q", "pr")
+    assert denied(mine, "deploy") and not (home / "ran").exists()

@@ -12,6 +12,7 @@ from hookfw.cli.render import output
 from hookfw.cli.render.progress import fetching
 from hookfw.compile.host_limits import can_run
 from hookfw.compile.origins import NotInstalled
+from hookfw.compile.trust import has_trusted_origin
 from hookfw.config.urls import public_url
 from hookfw.diagnosis.loading import script_problem
 from hookfw.install import installation
@@ -59,7 +60,8 @@ def apply_edit(project: Project, scope: ScopeName, trusting: Collection[str] = (
         if SCOPES[scope].merged:
             keep_out_of_git(project, [])
         flag = "" if scope == DEFAULT_SCOPE else f" --scope {scope}"
-        click.echo(f"Next, run `hookfw install{flag}`.", err=True)
+        if not (SCOPES[scope].in_clone and has_trusted_origin(project)):
+            click.echo(f"Next, run `hookfw install{flag}`.", err=True)
         return
     if SCOPES[scope].committed and not receipt.has_entries_of(scope):
         scope = MERGED_SCOPE  # it was installed without the committed entries

@@ -16,7 +16,7 @@ def scopes_above(project: Project, inherit: bool, load: Loader) -> list[Scope]:
     if not (folders := list(_folders_above(project))):
         return []
     parent = Project(folders[0])
-    if not parent.has_config(DEFAULT_SCOPE):
+    if not parent.counts_on_config(DEFAULT_SCOPE):
         return []
     scopes = [
         replace(load(parent, name), home=parent.root, only_required=not inherit)

@@ -42,19 +42,30 @@ def compile_trusted(
     broken |= _unrecorded(scopes, live)
     scopes = sorted([*scopes, *stand_ins], key=lambda scope: scope.rank)
     allowed = Permissions(sources, deadline=FETCH_SECONDS)
-    compiled = compile_hooks(project, scopes, allowed, scope_in_force)
+    broken_above: list[str] = []
+
+    def load_above(parent: Project, name: ScopeName) -> Scope:
+        try:
+            return scope_in_force(parent, name)
+        except (HookfwError, OSError) as problem:
+            if not (stand_in := _stand_in(parent, name)):
+                raise
+            broken_above.append(describe(problem))
+            return stand_in
+
+    compiled = compile_hooks(project, scopes, allowed, load_above)
     for scope in compiled.all_scopes:
         live = [with_accepted_code(hook, scope) for hook in live]
     fill_plan(plan, compiled, live)
     plan.news += [note for origin in compiled.origins for note in origin.notes]
-    errors = [*broken.values(), *map(str, compiled.errors)]
+    errors = [*broken.values(), *broken_above, *map(str, compiled.errors)]
     if not errors:
         plan.news += describe_changes(modes_of(last.hooks), modes_of(plan.hooks)) if last else []
         return compiled
     outcome = "The last good plan holds until this is fixed."
     if last and any(hook.scope in broken or not stand_ins for hook in live):
         plan.hooks, plan.weakenings = live, last.weakenings
-    elif len(stand_ins) < len(broken) or not stand_ins:
+    elif compiled.errors or len(stand_ins) < len(broken):
         unknown = broken.keys() - {scope.name for scope in stand_ins}
         plan.hooks += [h for name in unknown for h in _refusals(project, name, broken[name])]
         outcome = "The other hooks still run."

@@ -37,7 +37,7 @@ REPAIRED_BY_COMPILE = ("stale-lock", "edited-cache", "entries-behind", "no-entry
 
 def examine(project: Project) -> Report:
     report = Report()
-    if not project.has_config(*SCOPES):
+    if not any(map(project.counts_on_config, SCOPES)):
         hint = "Start one with `hookfw init`."
         place = Place(project.config_path(DEFAULT_SCOPE))
         report.add("no-hooks", [HookfwError("There is no config.", place, hint)])

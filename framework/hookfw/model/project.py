@@ -89,6 +89,10 @@ class Project:
         """Whether any of these scopes has a config."""
         return any(os.path.lexists(self.config_path(scope)) for scope in scopes)
 
+    def counts_on_config(self, scope: ScopeName) -> bool:
+        """Whether a scope has a config, or an accepted one that stands in for it."""
+        return self.has_config(scope) or os.path.exists(self.accepted_path(self.config_path(scope)))
+
     def sources_base(self, config_path: str) -> str:
         """Where a relative `repo` starts. For a linked worktree, that is the main worktree."""
         folder = os.path.dirname(config_path)

@@ -66,7 +66,7 @@ def held_back(scope: Scope, review: Review, added: list[Hook]) -> list[Weakening
         cause = f"is missing or empty, so the last good policy holds ({names or 'no hooks'})"
         return [Weakening(file, "waiting", cause, RESTORE, scope.name)]
     causes = {
-        name: f"keeps its accepted state: git brought a {file} that {_verb(name, before, after)} it"
+        name: _cause(file, was_there=name in before, is_there=name in after)
         for name in changed
         if name not in applied
     }
@@ -80,8 +80,11 @@ def held_back(scope: Scope, review: Review, added: list[Hook]) -> list[Weakening
     return [Weakening(name, "waiting", cause, ACCEPT, scope.name) for name, cause in causes.items()]
 
 
-def _verb(name: str, before: dict[str, object], after: dict[str, object]) -> str:
-    return "adds" if name not in before else "changes" if name in after else "drops"
+def _cause(file: str, *, was_there: bool, is_there: bool) -> str:
+    if not was_there:
+        return f"does not run yet: git brought a {file} that adds it"
+    verb = "changes" if is_there else "drops"
+    return f"keeps its accepted state: git brought a {file} that {verb} it"
 
 
 def _uses(config: Config) -> dict[str, object]:

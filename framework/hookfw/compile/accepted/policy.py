@@ -28,8 +28,12 @@ def scope_in_force(project: Project, name: ScopeName) -> Scope:
     """A scope whose hooks may run: as on disk, but for what waits for `hookfw install`."""
     if not SCOPES[name].in_clone:
         return load_scope(project, name)
-    policy = _Policy(project, name)
-    return policy.on_disk() if _predates_records(project) else policy.in_force()
+    # The first release kept no record of what was accepted.
+    if os.path.exists(project.install_marker) and not os.path.isdir(project.accepted_dir):
+        scope = scope_to_accept(project, name)
+        if _ran_before(project, scope):
+            return scope
+    return _Policy(project, name).in_force()
 
 
 def last_accepted_scope(project: Project, name: ScopeName) -> Scope | None:
@@ -52,14 +56,16 @@ def accept(project: Project, scope: Scope) -> None:
             os.unlink(path)
 
 
-def _predates_records(project: Project) -> bool:
-    """Whether a release that kept no records installed the clone, and runs these very files."""
-    if os.path.isdir(project.accepted_dir) or not os.path.exists(project.install_marker):
-        return False
-    plan = load_plan(project.plan_path)
-    seen = plan.watched if plan else {}
-    path = project.config_path(DEFAULT_SCOPE)
-    return seen.get(path, signature(path)) == signature(path)
+def _ran_before(project: Project, scope: Scope) -> bool:
+    """Whether the last plan, if there is one, ran these very files."""
+    if not (plan := load_plan(project.plan_path)) or not scope.review:
+        return True
+    return all(
+        plan.watched[path] == seen
+        if path in plan.watched
+        else not os.path.isfile(path) or os.path.getctime(path) <= plan.made_at
+        for path, seen in scope.review.watched.items()
+    )
 
 
 class _Policy:
