@@ -82,7 +82,7 @@ def needs_of(hooks: Iterable[Hook]) -> dict[str, Need]:
             only_writes = event == "PreToolUse" and "guards_writes" in hook.traits
             tools = hook.tools or (WRITING_TOOLS if only_writes else ["*"])
             need.tools.update(tools)
-            if hook.fails_closed:
+            if hook.unwaived().fails_closed:  # so that entries do not change with the date
                 need.fail_closed_tools.update(tools)
     return dict(sorted(needs.items()))
 
@@ -101,7 +101,7 @@ def targets_for(
     """One scope's file on every host. Hosts that the config does not name get no entries."""
     hosts = hosts_named(project, name, scopes)
     if SCOPES[name].committed:  # so from the project's config alone
-        hooks = [hook for hook in hooks if hook.scope == name and not hook.is_unavailable]
+        hooks = [hook for hook in hooks if hook.is_of(name) and not hook.is_unavailable]
     elif SCOPES[name].merged:  # one file serves every worktree of the clone
         others = [plan for plan in plans_in(project.plans_dir) if plan.root != project.root]
         theirs = [hook for plan in others if os.path.isdir(plan.root) for hook in plan.hooks]
