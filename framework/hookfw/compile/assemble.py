@@ -5,7 +5,8 @@ import time
 from pathlib import Path
 
 from hookfw.base.errors import HookfwError
-from hookfw.compile.hooks import Compiled, with_last_good
+from hookfw.compile.compiled import Compiled
+from hookfw.compile.last_good import with_last_good
 from hookfw.compile.origins import Unreachable
 from hookfw.config.lock import save_lock
 from hookfw.config.manifest import BUILTIN_GROUPS, MANIFEST_NAME

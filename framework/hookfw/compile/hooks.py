@@ -1,87 +1,32 @@
 """Compile the scopes' configs into hooks. Nothing here writes outside the cache."""
 
 import os
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 
 from hookfw.base.errors import HookfwError, Place
 from hookfw.base.remotes import clone_origin, origin_file
 from hookfw.compile.accepted.holding import held_back, only_guards, with_accepted_code
+from hookfw.compile.compiled import Compiled
+from hookfw.compile.custom_scopes import add_custom_hooks
 from hookfw.compile.host_limits import shortfalls, unread_commands
 from hookfw.compile.local_code import local_code, missing_local_code
-from hookfw.compile.merge import UNKNOWN_HOOKS, Choice, custom_hooks_in_force, merge, uses_by_hook
+from hookfw.compile.merge import Choice, merge, uses_by_hook
 from hookfw.compile.origins import (
     DATA_ONLY,
-    NotInstalled,
     Origin,
     Permissions,
-    Unreachable,
     load_origins,
 )
-from hookfw.compile.overrides import Resolved, differences, left_out
+from hookfw.compile.overrides import Resolved, differences
 from hookfw.compile.resolve import build_environment, resolve, stand_in
 from hookfw.compile.scopes import Scope, load_scope
 from hookfw.compile.subfolders import Loader, files_above, scopes_above
-from hookfw.compile.waivers import effect_of, idle_waivers, waived, waiver_for
-from hookfw.config.lock import Pins
-from hookfw.config.urls import public_url
+from hookfw.compile.waivers import idle_waivers, waived, waiver_for
 from hookfw.hosts import HOST_NAMES, get_host
 from hookfw.languages import get_language
 from hookfw.model.hook import Hook
-from hookfw.model.plan import signature
 from hookfw.model.project import Project
-from hookfw.model.scopes import CLONE_SCOPES, GLOBAL_SCOPES
-from hookfw.model.weakening import Weakening
-
-
-@dataclass
-class Compiled:
-    """`hooks` is all that is on, with a stand-in for each that cannot run.
-
-    `errors` are mistakes in a config or a manifest. `gaps` are what is missing though the config
-    is right: a source that is down or not yet installed, a custom hooks file that does not load.
-    """
-
-    scopes: Sequence[Scope]
-    origins: list[Origin]
-    hooks: list[Hook] = field(default_factory=list)
-    disabled: list[Hook] = field(default_factory=list)
-    errors: list[HookfwError] = field(default_factory=list)
-    gaps: list[HookfwError] = field(default_factory=list)
-    warnings: list[HookfwError] = field(default_factory=list)
-    weakenings: list[Weakening] = field(default_factory=list)
-    watched: dict[str, str] = field(default_factory=dict)
-    above: Sequence[Scope] = ()
-    origin_url: str = ""  # the clone's, where a waiver asks for it
-
-    @property
-    def all_scopes(self) -> list[Scope]:
-        """With those above a subfolder, in order of precedence."""
-        return sorted([*self.scopes, *self.above], key=lambda scope: scope.rank)
-
-    def add(self, hooks: list[Hook]) -> None:
-        """Add the hooks of one name, and what each scope's waivers do to them."""
-        self.hooks += hooks
-        for scope in self.all_scopes:
-            if waiver := waiver_for(hooks[0], scope, self.origin_url):
-                self.weakenings += effect_of(waiver, scope, hooks)
-
-    def watch(self, paths: Iterable[str]) -> None:
-        self.watched = {**{path: signature(path) for path in paths}, **self.watched}
-
-    def pins(self, scope: Scope) -> Pins:
-        """What the scope's lock should hold. A source that could not be had keeps its pins."""
-        origins = [one for one in self.origins if one.scope is scope and one.source.is_git]
-        unknown = {public_url(one.source.repo) for one in origins if not one.commit}
-        return {
-            **{key: commit for key, commit in scope.pins.items() if key[0] in unknown},
-            **{(public_url(o.source.repo), o.source.rev): o.commit for o in origins if o.commit},
-        }
-
-    def report(self, problem: HookfwError) -> None:
-        found = self.gaps if isinstance(problem, NotInstalled | Unreachable) else self.errors
-        if str(problem) not in map(str, found):
-            found.append(problem)
+from hookfw.model.scopes import CLONE_SCOPES
 
 
 def compile_hooks(
@@ -95,7 +40,7 @@ def compile_hooks(
         compiled.origin_url = clone_origin(project.worktree)
     compiled.origins = load_origins(project, compiled.all_scopes, allowed)
     _add_hooks(compiled, allowed)
-    _add_custom_hooks(compiled, project, allowed)
+    add_custom_hooks(compiled, project, allowed)
     for scope in compiled.all_scopes:
         _hold_back(compiled, project, scope)
     is_known = not any(hook.is_unavailable for hook in compiled.hooks)
@@ -226,59 +171,3 @@ def _cached_files(hook: Hook) -> list[str]:
     if hook.commit and hook.root:
         paths.append(os.path.join(hook.root, get_language(hook.language).entry_file(hook.entry)))
     return paths
-
-
-def _add_custom_hooks(compiled: Compiled, project: Project, allowed: Permissions) -> None:
-    if not (having := [scope for scope in compiled.all_scopes if scope.config.custom_hooks]):
-        return
-    from hookfw.compile.custom import custom_path
-
-    in_force = custom_hooks_in_force(having)
-    by_file = {custom_path(scope): scope for scope in reversed(in_force)}
-    for scope in having:
-        if by_file.get(custom_path(scope)) is scope:
-            for hook in _custom_hooks(compiled, scope, project, allowed):
-                compiled.add([waived(hook, waiver_for(hook, scope, compiled.origin_url))])
-        elif custom_path(scope) not in by_file:
-            for hook in _custom_hooks(Compiled([], []), scope, project, allowed):  # for the names
-                compiled.weakenings.append(left_out(hook.name, scope, in_force))
-
-
-def _custom_hooks(
-    compiled: Compiled, scope: Scope, project: Project, allowed: Permissions
-) -> list[Hook]:
-    from hookfw.compile import custom
-
-    path = custom.custom_path(scope)
-    compiled.watch([path])
-    neighbours: list[str] = []
-    try:
-        if not allowed.run_code and scope.name not in GLOBAL_SCOPES:
-            raise NotInstalled("Custom hooks are loaded only after `hookfw install`.")
-        hooks = custom.discover(scope, scope.home or project.root, neighbours)
-    except HookfwError as problem:
-        compiled.gaps.append(problem)
-        hooks = [custom.custom_stand_in(scope, problem)]
-    hooks[-1].files = sorted({path, *neighbours})
-    compiled.watch(neighbours)
-    return hooks
-
-
-def with_last_good(hooks: list[Hook], last: Sequence[Hook]) -> list[Hook]:
-    """Replace each hook that cannot run with the working one from the last plan, if any."""
-    working = [hook for hook in last if not hook.is_unavailable]
-    live = {hook.key for hook in hooks if not hook.is_unavailable}
-    kept: list[Hook] = []
-    for hook in hooks:
-        earlier = [old for old in working if _stands_for(hook, old) and old.key not in live]
-        if hook.source == "custom":  # their code is gone too; they only say where `on_error` holds
-            gone = [old.made_unavailable(hook.problem) for old in last if _stands_for(hook, old)]
-            earlier = [old.changed(files=hook.files) for old in gone if old.key not in live]
-        kept += [one for one in earlier or [hook] if one not in kept]
-    return kept
-
-
-def _stands_for(hook: Hook, old: Hook) -> bool:
-    same_source = (hook.source, hook.repo, hook.subdir) == (old.source, old.repo, old.subdir)
-    whole_source = hook.id == UNKNOWN_HOOKS or hook.source == "custom"
-    return hook.is_unavailable and same_source and (whole_source or hook.id == old.id)

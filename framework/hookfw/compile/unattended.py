@@ -9,7 +9,8 @@ from hookfw.base.errors import HookfwError, Place
 from hookfw.compile.accepted.holding import with_accepted_code
 from hookfw.compile.accepted.policy import last_accepted_scope, scope_in_force
 from hookfw.compile.assemble import describe, fill_plan
-from hookfw.compile.hooks import Compiled, compile_hooks
+from hookfw.compile.compiled import Compiled
+from hookfw.compile.hooks import compile_hooks
 from hookfw.compile.origins import DATA_ONLY, Permissions
 from hookfw.compile.resolve import make_hook
 from hookfw.compile.scopes import Scope, load_scope

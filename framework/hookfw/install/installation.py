@@ -9,7 +9,8 @@ from pathlib import Path
 from hookfw.base.errors import HookfwError, Place
 from hookfw.compile.accepted.policy import accept, scope_in_force, scope_to_accept
 from hookfw.compile.assemble import fill_plan, save_pins, start_plan
-from hookfw.compile.hooks import Compiled, compile_hooks
+from hookfw.compile.compiled import Compiled
+from hookfw.compile.hooks import compile_hooks
 from hookfw.compile.origins import Permissions
 from hookfw.compile.scopes import Scope
 from hookfw.hosts import HOST_NAMES, get_host

@@ -7,7 +7,8 @@ from hookfw.base.git import ask_git
 from hookfw.base.remotes import origin_file
 from hookfw.compile.accepted.policy import accept
 from hookfw.compile.assemble import describe, start_plan
-from hookfw.compile.hooks import Compiled, compile_hooks
+from hookfw.compile.compiled import Compiled
+from hookfw.compile.hooks import compile_hooks
 from hookfw.compile.origins import Permissions
 from hookfw.compile.scopes import Scope
 from hookfw.compile.trust import trusted_patterns

@@ -79,6 +79,7 @@ def _fall_back(path: str, project: Project | None, last: Plan | None, cause: str
     plan = Plan(project.root if project else "", _still_safe(last) if last else [])
     outcome = "The last good plan still holds" if last else "No hook is running"
     plan.problems = [f"The hooks could not be compiled: {cause}. {outcome}. Run `hookfw install`."]
+    plan.weakenings = last.weakenings if last else []
     plan.retry_at = time.time() + RETRY_SECONDS
     plan.watch(last.watched if last else ())
     if project:

@@ -4,7 +4,7 @@ import json
 
 from hookfw.base.text import one_line
 from hookfw.cli.render import output
-from hookfw.compile.hooks import Compiled
+from hookfw.compile.compiled import Compiled
 from hookfw.config.manifest import builtin_manifest
 from hookfw.model.hook import Hook
 from hookfw.model.scopes import trusted_scopes

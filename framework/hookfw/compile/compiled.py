@@ -1,0 +1,68 @@
+"""What a compile yields: the hooks, and all that is wrong with them or weakens them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from hookfw.base.errors import HookfwError
+from hookfw.compile.origins import (
+    NotInstalled,
+    Origin,
+    Unreachable,
+)
+from hookfw.compile.scopes import Scope
+from hookfw.compile.waivers import effect_of, waiver_for
+from hookfw.config.lock import Pins
+from hookfw.config.urls import public_url
+from hookfw.model.hook import Hook
+from hookfw.model.plan import signature
+from hookfw.model.weakening import Weakening
+
+
+@dataclass
+class Compiled:
+    """`hooks` is all that is on, with a stand-in for each that cannot run.
+
+    `errors` are mistakes in a config or a manifest. `gaps` are what is missing though the config
+    is right: a source that is down or not yet installed, a custom hooks file that does not load.
+    """
+
+    scopes: Sequence[Scope]
+    origins: list[Origin]
+    hooks: list[Hook] = field(default_factory=list)
+    disabled: list[Hook] = field(default_factory=list)
+    errors: list[HookfwError] = field(default_factory=list)
+    gaps: list[HookfwError] = field(default_factory=list)
+    warnings: list[HookfwError] = field(default_factory=list)
+    weakenings: list[Weakening] = field(default_factory=list)
+    watched: dict[str, str] = field(default_factory=dict)
+    above: Sequence[Scope] = ()
+    origin_url: str = ""  # the clone's, where a waiver asks for it
+
+    @property
+    def all_scopes(self) -> list[Scope]:
+        """With those above a subfolder, in order of precedence."""
+        return sorted([*self.scopes, *self.above], key=lambda scope: scope.rank)
+
+    def add(self, hooks: list[Hook]) -> None:
+        """Add the hooks of one name, and what each scope's waivers do to them."""
+        self.hooks += hooks
+        for scope in self.all_scopes:
+            if waiver := waiver_for(hooks[0], scope, self.origin_url):
+                self.weakenings += effect_of(waiver, scope, hooks)
+
+    def watch(self, paths: Iterable[str]) -> None:
+        self.watched = {**{path: signature(path) for path in paths}, **self.watched}
+
+    def pins(self, scope: Scope) -> Pins:
+        """What the scope's lock should hold. A source that could not be had keeps its pins."""
+        origins = [one for one in self.origins if one.scope is scope and one.source.is_git]
+        unknown = {public_url(one.source.repo) for one in origins if not one.commit}
+        return {
+            **{key: commit for key, commit in scope.pins.items() if key[0] in unknown},
+            **{(public_url(o.source.repo), o.source.rev): o.commit for o in origins if o.commit},
+        }
+
+    def report(self, problem: HookfwError) -> None:
+        found = self.gaps if isinstance(problem, NotInstalled | Unreachable) else self.errors
+        if str(problem) not in map(str, found):
+            found.append(problem)
