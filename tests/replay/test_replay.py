@@ -31,7 +31,10 @@ repos:
       - {id: soft, language: rule, when: {command: tag}, then: deny, message: Hm., mode: ask}
       - {id: trial, language: rule, when: {command: make}, then: deny, message: Hm., mode: audit}
   - repo: builtin
-    hooks: [{id: auto-approve-readonly}, {id: block-sudo}, {id: sanitize-api-keys}]
+    hooks:
+      - id: auto-approve-readonly
+      - id: block-sudo
+      - {id: sanitize-api-keys, events: [PostToolUse]}
 """
 LEAVES_A_MARK = """
 custom_hooks: mine.py

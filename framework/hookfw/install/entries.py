@@ -23,8 +23,8 @@ if TYPE_CHECKING:
     from hookfw.hosts.host import Entries
 
 # On top of the hooks' own time: a recompile, and reading the longest command.
-WRITING_TOOLS = ("Bash", "Write", "Edit", "MultiEdit", "NotebookEdit")
 OVERHEAD_SECONDS = COMPILE_SECONDS + 60
+WRITING_TOOLS = ("Bash", "Write", "Edit", "MultiEdit", "NotebookEdit")
 CLONE_EVENTS = ("UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop")
 CLONE_SECONDS = 600  # for a trusted clone's hooks, which are not known in advance
 ENTRY_MARK = "hookfw/launcher"  # in every entry's command
