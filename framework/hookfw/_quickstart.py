@@ -33,7 +33,7 @@ _ROOTS = (
 )
 # Reading scripts has a second bundle, so that a call which starts none does not pay for it.
 _SCRIPT_READER = "hookfw.shell.indirect.follower"
-_SCRIPT_ROOTS = "follower packages make_targets shell_files inline"
+_SCRIPT_ROOTS = "follower packages shell_files"
 _BUNDLED = ("hookfw", "__future__")
 _ModuleSpec: "Any" = type(__spec__)
 _real_import = builtins.__import__

@@ -13,12 +13,20 @@ if TYPE_CHECKING:
 _PLAIN_ANYWAY = frozenset(
     ("rm", "rimraf", "sudo", "doas", "su", "sh", "bash", "psql", "mysql", "mongosh", "ssh")
 )
+# The latest call's indirect and judged commands. Every guard asks for the same ones.
+_latest: list[Sequence[Command]] = [(), ()]
 
 
 def judged_commands(ctx: Context) -> Sequence[Command]:
     """The direct commands, each followed by the indirect ones that it is certain to run."""
     if not ctx.indirect_commands:
         return ctx.commands
+    if _latest[0] is not ctx.indirect_commands:
+        _latest[:] = ctx.indirect_commands, _merged(ctx)
+    return _latest[1]
+
+
+def _merged(ctx: Context) -> list[Command]:
     started: dict[Command, list[Command]] = {command: [command] for command in ctx.commands}
     for command in filter(_is_judged, ctx.indirect_commands):
         starter = command
