@@ -128,6 +128,19 @@ def test_the_real_client_is_guarded_for_a_user_who_is_not_root(claude, install, 
 
 
 @pytest.mark.client
+def test_a_trusted_clone_is_guarded_once_with_no_install(claude, install, project):
+    install("trust: ['https://git.test/acme/*']\n" + SUDO)
+    project.commit({".hookfw.yaml": RULE})
+    project.git("remote", "add", "origin", "git@git.test:acme/app.git")
+    project.git("update-ref", "refs/remotes/origin/main", "HEAD")
+    for runs in (1, 2):
+        calls = claude(project, [real_claude.bash("touch denied")], allow=["Bash"])["calls"]
+        assert "Not that." in calls[0]["content"]
+        assert len(project.hookfw("log", "--json").out.splitlines()) == runs
+        project.hookfw("install")
+
+
+@pytest.mark.client
 @pytest.mark.parametrize("client", [real_codex, real_gemini])
 def test_the_other_real_clients_run_the_managed_entry(claude, install, project, client):
     install("hosts: [claude, codex, gemini]\n" + RULE)

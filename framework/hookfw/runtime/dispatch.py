@@ -56,7 +56,7 @@ def _reply(host: Host, only_hook: str | None, managed: bool) -> Reply:
 def _answer_payload(host: Host, payload: Payload, only_hook: str | None, managed: bool) -> Reply:
     project = Project(host.start_dir(payload))
     event = host.read(payload, project.root)
-    plan = builtin_plan() if only_hook else (managed_plan if managed else current_plan)(project)
+    plan = builtin_plan() if only_hook else _plan(project, host, managed)
     hooks = without_skipped(plan.hooks)
     if only_hook:
         hooks = [hook for hook in hooks if only_hook in (hook.id, hook.name)]
@@ -75,6 +75,10 @@ def _answer_payload(host: Host, payload: Payload, only_hook: str | None, managed
         if any(result.verdicts or result.failure for result in judgement.results):
             _log(judgement.original, host, judgement)
     return host.reply(event, answer)
+
+
+def _plan(project: Project, host: Host, managed: bool) -> Plan:
+    return managed_plan(project, host) if managed else current_plan(project)
 
 
 def _judge(hooks: list[Hook], event: Event, parts: list[Event]) -> tuple[Answer, list[Judgement]]:
@@ -105,8 +109,7 @@ def _reply_unjudged(host: Host, problem: BadEvent, only_hook: str | None, manage
     project = Project(host.start_dir({}))
     event = host.read({"hook_event_name": problem.name or host.guard_event}, project.root)
     text = f"This event {problem}, so no hook could judge it."
-    plan_of = managed_plan if managed else current_plan
-    hooks = [] if only_hook or problem.too_large else plan_of(project).hooks
+    hooks = [] if only_hook or problem.too_large else _plan(project, host, managed).hooks
     fails_closed = event.name in GUARD_EVENTS and any(hook.fails_closed for hook in hooks)
     refused = problem.too_large or fails_closed
     answer = Answer("deny", f"Blocked by hookfw: {text}") if refused else Answer()

@@ -33,8 +33,12 @@ _STEERING = (
 )
 
 
-def managed_plan(project: Project) -> Plan:
+def managed_plan(project: Project, host: Host) -> Plan:
     """The managed hooks for this project. It also cleans the environment that they inherit."""
+    if not os.path.exists(places.launcher()) and host.command in _commands(host, host.guard_event):
+        from hookfw.runtime.recompile import give_user_a_launcher
+
+        give_user_a_launcher()  # for the ordinary entry, which `trust` puts beside this one
     _clean_environment()
     plan = load_plan(PLAN_PATH)
     if not plan or not _is_current(plan):
@@ -113,8 +117,9 @@ def _clean_environment() -> None:
 def left_to_managed_entry(hooks: list[Hook], host: Host, event_name: str) -> list[Hook]:
     """The hooks of a user's plan that the host's managed entry runs for this event."""
     managed = [hook for hook in hooks if hook.scope == ADMINISTERED_SCOPE]
-    is_served = managed and host.reads_managed_files() and _has_entry(host, event_name)
-    return managed if is_served else []
+    if not managed or not host.reads_managed_files():
+        return []
+    return managed if host.managed_command in _commands(host, event_name) else []
 
 
 def has_ordinary_entry(host: Host, project: Project) -> bool:
@@ -129,13 +134,13 @@ def has_ordinary_entry(host: Host, project: Project) -> bool:
     return "XDG_STATE_HOME" in text and not is_off and os.path.exists(places.launcher())
 
 
-def _has_entry(host: Host, event_name: str) -> bool:
+def _commands(host: Host, event_name: str) -> list[str]:
+    """What the managed settings run on an event."""
     try:
         with open(host.managed_files()[0], "rb") as file:
             groups = fastjson.loads(file.read().decode().removeprefix("\ufeff"))["hooks"][
                 event_name
             ]
-        commands = [handler.get("command") for group in groups for handler in group["hooks"]]
+        return [handler.get("command") for group in groups for handler in group["hooks"]]
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
-        return False
-    return host.managed_command in commands
+        return []

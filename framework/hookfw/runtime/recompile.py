@@ -37,6 +37,13 @@ def recompile_managed(last: Plan | None) -> Plan:
     return last
 
 
+def give_user_a_launcher() -> None:
+    from hookfw.install.launcher import write_launcher
+
+    with suppress(OSError):
+        write_launcher()
+
+
 def _in_child(compile_plan: Callable[[], Plan]) -> tuple[Plan | None, str]:
     """The plan, or why there is none."""
 
