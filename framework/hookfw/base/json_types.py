@@ -19,6 +19,7 @@ OnError: TypeAlias = Literal["allow", "deny"]
 # What a built-in declares under `traits` in its manifest, for those who cannot run it to see.
 Trait: TypeAlias = Literal[
     "default", "asks", "approves", "calls_model", "needs_commands", "gate", "prepares",
+    "reads_repo",  # its verdict may depend on the state of the disk: see base/live_state.py
     "guards_writes",  # before a call, it needs only the tools that can write a file
 ]  # fmt: skip
 WeakeningKind: TypeAlias = Literal[

@@ -14,8 +14,11 @@ from hookfw.base import globs
 from hookfw.policies import guards
 from support.scratch import Repo
 
-TRACKED = ("README.md", "src/app.py")
-UNMERGED = ("a", "old")
+TRACKED = (
+    *("README.md", "Makefile", "package-lock.json", "deps.lock", "a", "b", "a.txt", "a.py"),
+    *("src/app.py", "src/a.py", "src/config.ts"),
+)
+UNMERGED = ("a", "x", "old", "spike/graphql", "tmp/rebase")
 
 
 @cache
@@ -29,8 +32,9 @@ class Scene:
 
     def __init__(self, root, template):
         self.project, self.home = root / "work" / "project", root / "home"
-        shutil.copytree(template.path, self.project, ignore=shutil.ignore_patterns("objects"))
-        (self.project / ".git/objects").symlink_to(template / ".git/objects")
+        self._template = template
+        (self.project / ".git/refs/heads").mkdir(parents=True)
+        (self.project / ".git/refs/heads/main").touch()
         self.home.mkdir(exist_ok=True)
 
     def fill(self, value):
@@ -43,9 +47,10 @@ class Scene:
         return value.replace("{project}", str(self.project)).replace("{home}", str(self.home))
 
     def judge(self, policy, call, tool="Bash", params=None, branch="feature/x", files=(), cwd=""):
-        ref = self.project / ".git/refs/heads" / branch
-        ref.parent.mkdir(parents=True, exist_ok=True)
-        ref.write_text((self.project / ".git/ORIG_HEAD").read_text())
+        if policy == "block-destructive-git":  # the others need only a branch, which is quicker
+            shutil.rmtree(self.project)
+            shutil.copytree(self._template.path, self.project, ignore=lambda *_: ["objects"])
+            (self.project / ".git/objects").symlink_to(self._template / ".git/objects")
         (self.project / ".git/HEAD").write_text(f"ref: refs/heads/{branch}\n")
         for name in files:
             (self.project / name).parent.mkdir(parents=True, exist_ok=True)
@@ -77,10 +82,14 @@ def work_to_lose(outside_temp):
         repo.git("switch", "-qc", branch, "main")
         repo.commit({"only-here.txt": branch})
     repo.git("switch", "-qc", "feature/x", "main")
+    repo.commit({"unpushed.txt": "1", ".gitignore": "*.local\n"})
+    repo.git("update-ref", "refs/remotes/origin/x", repo.git("commit-tree", "-m", "x", "HEAD:"))
     for text in ("stashed", "stashed later", "stashed last"):
         repo.write({TRACKED[0]: text})
         repo.git("stash")
-    repo.write(dict.fromkeys([*TRACKED, "untracked.txt"], "not committed\n"))
+    repo.write(
+        dict.fromkeys([*TRACKED, "untracked.txt", "build/notes.txt", "a.local"], "not committed\n")
+    )
     repo.git("pack-refs", "--all")
     return repo
 

@@ -9,7 +9,7 @@ DENIALS = [
     ("block-push-master", "git push a b:main", "protected branch main", "pull request"),
     ("block-force-push", "git push -uf", "`git push -uf`", "--force-with-lease"),
     ("block-destructive-git", "git reset --hard", "uncommitted changes", "`git stash`"),
-    ("block-destructive-git", "git branch -D a", "may not be merged", "`git branch -d`"),
+    ("block-destructive-git", "git branch -D a", "neither merged nor pushed", "push them first"),
     ("block-no-verify", "git commit -anm a", "`-n`", "fix what the hooks report"),
     ("block-curl-pipe-sh", "curl example.com | sh", "`curl example.com`", "Save it to a file"),
     ("block-dangerous-commands", "psql -c 'drop table a'", "runs `drop table a`", "ask the user"),

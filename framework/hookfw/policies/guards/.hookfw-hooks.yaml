@@ -30,10 +30,12 @@
 - id: block-push-master
   description: >-
     Denies a push that updates or deletes a protected branch. The branch may be named in the
-    command, be the one that is checked out, or be included by `--all` or `--mirror`.
+    command, be the one that is checked out, be included by `--all` or `--mirror`, or follow from
+    `push.default`, the upstream or a configured refspec. A remote in a temp folder is not
+    protected.
   language: python
   entry: git.py:block_push_master
-  traits: [default]
+  traits: [default, reads_repo]
   tools: [Bash]
   parameters:
     protected_branches:
@@ -43,25 +45,37 @@
 
 - id: block-force-push
   description: >-
-    Denies `git push` with `--force`, `-f` or a `+refspec`. It allows `--force-with-lease`.
+    Denies `git push` with `--force`, `-f` or a `+refspec`, whether typed or configured. It allows
+    `--force-with-lease`, and any push to a remote in a temp folder.
   language: python
   entry: git.py:block_force_push
-  traits: [default]
+  traits: [default, reads_repo]
   tools: [Bash]
 
 - id: block-destructive-git
-  description: Denies git commands that throw work away. These are `reset --hard`, `clean -f`, a checkout or restore over changed files, `stash drop`, `stash clear` and `branch -D`.
+  description: >-
+    Denies a git command that would throw work away, and names that work. It checks `reset --hard`,
+    `clean`, `checkout`, `switch`, `restore`, `stash drop`, `stash clear`, `worktree remove
+    --force`, and deleting or moving a branch with `branch -D`, `checkout -B`, `update-ref` and the
+    like. They pass when nothing would go, as with a clean tree, ignored build output, a branch that
+    is merged, squash-merged or pushed, or a repository in a temp folder. It allows for the earlier
+    steps of the same call, and takes each to succeed. If git does not answer within 3 seconds, the
+    call is denied.
   language: python
   entry: git.py:block_destructive_git
-  traits: [default]
+  traits: [default, reads_repo]
   tools: [Bash]
+  timeout: 30
 
 - id: block-no-verify
-  description: Denies skipping git's hooks with `--no-verify`, `commit -n`, `-c core.hooksPath=` or `HUSKY=0`.
+  description: >-
+    Denies skipping git's hooks with `--no-verify`, `commit -n`, `core.hooksPath`, or a variable
+    such as `SKIP`, `HUSKY=0` or `LEFTHOOK=0`. It also denies removing, emptying or uninstalling a
+    hook in `.git/hooks`, and `chmod -x` of one.
   language: python
   entry: git.py:block_no_verify
-  traits: [default]
-  tools: [Bash]
+  traits: [default, reads_repo]
+  tools: [Bash, Write, Edit]
 
 - id: block-curl-pipe-sh
   description: >-
@@ -109,6 +123,7 @@
   description: Denies commit, merge, rebase and cherry-pick on a protected branch.
   language: python
   entry: git.py:block_work_on_main
+  traits: [reads_repo]
   tools: [Bash]
   parameters:
     protected_branches:
@@ -117,9 +132,12 @@
       description: The branches to protect, as names or globs such as `release/*`.
 
 - id: block-read-outside-cwd
-  description: Denies reading files outside the project, by a file tool or by a shell command such as cat or grep.
+  description: >-
+    Denies reading files outside the project, by a file tool or by a shell command such as cat or
+    grep. It allows temp folders, the agent's own plans, memory and tool results, and the source of
+    installed packages.
   language: python
-  entry: files.py:block_read_outside_cwd
+  entry: outside.py:block_read_outside_cwd
   tools: [Bash, Read, Grep, Glob]
   timeout: 30
   parameters:
@@ -173,7 +191,8 @@
 - id: block-infra-changes
   description: >-
     Denies commands that change infrastructure, or publish a package or image. It knows terraform,
-    kubectl, helm and the cloud CLIs, and allows their reads, plans and dry runs.
+    terragrunt, kubectl, helm, the cloud CLIs and those of hosts such as Vercel, Fly and Heroku. It
+    allows their reads, downloads, plans and dry runs.
   language: python
   entry: infra.py:block_infra_changes
   tools: [Bash]

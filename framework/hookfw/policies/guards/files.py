@@ -1,27 +1,16 @@
-"""Guards for what is read and written, whether by a file tool or by the shell."""
+"""The guard against writing key files, whether by a file tool or by the shell."""
 
 import os
 
 from hookfw import Context, Verdict, allow, deny
-from hookfw.base.globs import is_within, path_matches
-from hookfw.policies.guards.common import code, is_allowed_path, project_root
+from hookfw.base.globs import path_matches
+from hookfw.policies.guards.common import code, project_root
 from hookfw.shell.effects import Command, Write
 
 SECRET_SUFFIXES = (".pem", ".key", ".p12", ".pfx", ".jks", ".keystore", ".ppk")
 SECRET_NAMES = ("credentials", "credentials.json", ".credentials.json", ".git-credentials")
 LOGIN_FILES = (".netrc", ".pgpass")
 SSH_KEYS = ("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")
-
-
-def block_read_outside_cwd(ctx: Context) -> Verdict:
-    root = project_root(ctx) if ctx.reads else ""
-    for path in ctx.reads:
-        if not is_within(path, root) and not is_allowed_path(path, ctx):
-            return deny(
-                f"{code(path)} is outside the project ({ctx.project_dir}). Work from the project's "
-                "files, or ask the user to paste it or to add it to this hook's `allow_paths`."
-            )
-    return allow()
 
 
 def block_secrets_write(ctx: Context) -> Verdict:

@@ -1,37 +1,67 @@
-"""Guards for a repository's branches, history and uncommitted work."""
+"""Guards for a repository's branches, history and uncommitted work.
+
+This file tells from a command's words whether it may matter. Only then does it import the
+modules of `git_state/`, which look at the repository.
+"""
 
 from hookfw import Context, Verdict, allow, deny
 from hookfw.base import globs
-from hookfw.policies.guards.common import quoted
+from hookfw.policies.guards.common import code, origin_of, quoted
+from hookfw.policies.guards.git_state import MANAGERS
+from hookfw.policies.guards.reach import judged_commands
 from hookfw.shell.effects import Command
+from hookfw.shell.programs.spellings import may_be_alias
 
 COMMITTING = ("commit", "merge", "rebase", "cherry-pick")
 HOOKED = (*COMMITTING, "push", "pull", "am", "revert", "checkout", "switch")
-DISCARDING = ("reset", "clean", "checkout", "switch", "restore", "stash", "branch")
-HOOK_SWITCHES = ("HUSKY", "LEFTHOOK")  # a hook manager is off when its variable is 0
+DISCARDING = (
+    "reset",
+    "clean",
+    "checkout",
+    "switch",
+    "restore",
+    "stash",
+    "branch",
+    "worktree",
+    "update-ref",
+)
+# A hook manager is off when one of the first is false, and skips hooks when one of the rest is set.
+ON_SWITCHES = ("HUSKY", "LEFTHOOK", "HK")
+SKIP_SWITCHES = (
+    *("SKIP", "PREK_SKIP", "LEFTHOOK_EXCLUDE", "HUSKY_SKIP_HOOKS", "OVERCOMMIT_DISABLE"),
+    *("SKIP_SIMPLE_GIT_HOOKS", "HK_SKIP_STEPS", "HK_SKIP_HOOK", "SKIP_HOOKS"),
+)
+FALSE = ("0", "false")
 EVERY_BRANCH = "every branch, protected ones too"
-STASH_FIRST = "Set the changes aside with `git stash` instead"
 
 
 def _git_commands(ctx: Context, *subcommands: str) -> list[Command]:
-    """The git commands with one of these subcommands."""
-    return [
-        command
-        for command in ctx.commands
-        if command.program == "git"
-        and "".join(command.operands[:1]) in subcommands
-        and not command.has("-h", "--help")
+    """The git commands with one of these subcommands. An alias is followed by what it runs."""
+    found = []
+    for command in judged_commands(ctx):
+        if command.program != "git" or command.has("-h", "--help"):
+            continue
+        if "".join(command.operands[:1]) in subcommands:
+            found.append(command)
+        elif may_be_alias(command) and command.path("."):
+            from hookfw.shell.programs.git_repository import Repository
+
+            Repository(command).ask("config", "-z", "--list")  # raises if it could not be looked up
+    return found
+
+
+def _pushes(ctx: Context) -> list[tuple[Command, str]]:
+    """Each push, once for each of its refspecs."""
+    pushes = [
+        one
+        for one in _git_commands(ctx, "push", "subtree")
+        if "push" in one.operands[:2] and not one.has("-n", "--dry-run")
     ]
+    if not pushes:
+        return []
+    from hookfw.policies.guards.git_state.pushes import refspecs_of
 
-
-def _pushes(ctx: Context) -> list[Command]:
-    pushes = _git_commands(ctx, "push")
-    pushes += [one for one in _git_commands(ctx, "subtree") if "push" in one.operands[:2]]
-    return [push for push in pushes if not push.has("-n", "--dry-run")]
-
-
-def _refspecs(push: Command) -> list[str]:
-    return list(push.operands[2 if push.operands[0] == "push" else 3 :])
+    return [(push, refspec) for push in pushes for refspec in refspecs_of(push, ctx.project_dir)]
 
 
 def _is_protected(branch: str | None, ctx: Context) -> bool:
@@ -42,32 +72,20 @@ def _is_protected(branch: str | None, ctx: Context) -> bool:
 
 
 def block_push_master(ctx: Context) -> Verdict:
-    for push in _pushes(ctx):
-        for branch in _pushed_branches(push):
-            if _is_protected(branch, ctx):
-                what = EVERY_BRANCH if branch == "*" else f"the protected branch {branch}"
+    for push, refspec in _pushes(ctx):
+        source, _, branch = refspec.removeprefix("+").partition(":")
+        if branch and _is_protected(branch, ctx):
+            what = EVERY_BRANCH if branch == "*" else f"the protected branch {branch}"
+            if source not in ("", "HEAD", "@", branch) and ":" not in "".join(push.operands[2:]):
                 return deny(
-                    f"{quoted(push)} changes {what}. Push a branch of your own "
-                    "(`git switch -c NAME && git push -u origin NAME`) and open a pull request."
+                    f"{quoted(push)} changes {what}, because git's settings send {source} there. "
+                    "Name both ends (`git push -u origin NAME:NAME`) and open a pull request."
                 )
+            return deny(
+                f"{quoted(push)} changes {what}. Push a branch of your own "
+                "(`git switch -c NAME && git push -u origin NAME`) and open a pull request."
+            )
     return allow()
-
-
-def _pushed_branches(push: Command) -> list[str | None]:
-    refspecs = [refspec.removeprefix("+") for refspec in _refspecs(push)]
-    if push.has("--all", "--branches", "--mirror") or ":" in refspecs:
-        return ["*"]
-    if not refspecs:
-        return [] if push.has("--tags") else [push.branch]
-    if "tag" in refspecs:
-        del refspecs[refspecs.index("tag") : refspecs.index("tag") + 2]
-    targets = [refspec.rpartition(":")[2] for refspec in refspecs]
-    return [
-        push.branch
-        if target in ("HEAD", "@")
-        else target.removeprefix("refs/").removeprefix("heads/")
-        for target in targets
-    ]
 
 
 def block_work_on_main(ctx: Context) -> Verdict:
@@ -76,15 +94,15 @@ def block_work_on_main(ctx: Context) -> Verdict:
         branch = operands[1] if subcommand == "rebase" and operands[1:] else command.branch
         if _is_protected(branch, ctx) and not command.has("--abort", "--quit", "--dry-run"):
             return deny(
-                f"`git {subcommand}` would change the protected branch {branch}. "
-                "Start a branch first: `git switch -c NAME`."
+                f"`git {subcommand}`{origin_of(command)} would change the protected branch "
+                f"{branch}. Start a branch first: `git switch -c NAME`."
             )
     return allow()
 
 
 def block_force_push(ctx: Context) -> Verdict:
-    for push in _pushes(ctx):
-        if push.has("-f", "--force") or any(word.startswith("+") for word in _refspecs(push)):
+    for push, refspec in _pushes(ctx):
+        if refspec.startswith("+"):
             return deny(
                 f"{quoted(push)} can overwrite other people's commits. "
                 "Use `git push --force-with-lease`, with no `--force`, `-f` or `+`."
@@ -93,57 +111,98 @@ def block_force_push(ctx: Context) -> Verdict:
 
 
 def block_destructive_git(ctx: Context) -> Verdict:
-    for command in _git_commands(ctx, *DISCARDING):
-        if harm := _discarded(command):
-            return deny(f"{quoted(command)} {harm}, or ask the user to run it.")
+    risky = [(one, kinds) for one in _git_commands(ctx, *DISCARDING) if (kinds := _risks(one))]
+    if not risky:
+        return allow()
+    from hookfw.base.live_state import CannotTell
+    from hookfw.policies.guards.git_state.forecast import Forecast
+    from hookfw.policies.guards.git_state.losses import Losses
+
+    forecast = Forecast(judged_commands(ctx))
+    for command, kinds in risky:
+        try:
+            loss = Losses(command, forecast, ctx.project_dir).of(kinds)
+        except CannotTell as why:
+            loss = f"may throw work away, and hookfw cannot tell what: {why}. Do without it"
+        if loss:
+            return deny(f"{quoted(command)} {loss}, or ask the user to run it.")
     return allow()
 
 
-def _discarded(command: Command) -> str:
-    """What the command throws away, and what to do instead."""
+def _risks(command: Command) -> list[str]:
+    """The kinds of work that the command is able to throw away. Each is a method of `Losses`."""
     forced = command.has("-f", "--force")
+    restarts = ["commits"] if command.has("-B", "-C", "--force-create") else []
     match command.operands:
-        case ["clean", *_] if forced and not command.has("-n", "--dry-run"):
-            return "deletes untracked files. List them with `git clean -n` and remove only yours"
-        case ["stash", "drop" | "clear", *_]:
-            return "deletes stashed work. Leave it there, or use `git stash pop`"
-        case ["branch", *_] if command.has("-D") or (forced and command.has("-d", "--delete")):
-            return "deletes a branch that may not be merged. Use `git branch -d`"
-        case ["reset", *_] if command.has("--hard"):
-            return f"discards uncommitted changes. {STASH_FIRST}, use `git reset --keep`"
+        case ["clean", *_] if not command.has("-n", "--dry-run"):
+            return ["untracked"]
+        case ["stash", "drop" | "clear", *_] | ["update-ref", "refs/stash", *_]:
+            return ["stashes"]
+        case ["branch", _, *_] if forced or command.has("-D", "-M", "-C"):
+            return ["commits"]
+        case ["update-ref", _, *_]:
+            return ["commits"]
+        case ["reset", *target] if command.has("--hard"):
+            return ["changes", "commits"] if target else ["changes"]
+        case ["worktree", "remove", *_] if forced:
+            return ["worktree"]
         case ["checkout" | "switch", *_] if forced or command.has("--discard-changes"):
-            return f"discards uncommitted changes. {STASH_FIRST}"
+            return ["changes", *restarts]
+        case ["checkout" | "switch", *_] | ["worktree", "add", _, *_] if restarts:
+            return restarts
         # Taking one side of a conflict is part of a merge, and git can bring the conflict back.
-        case ["checkout" | "restore", *_] if command.writes and not command.has(
-            "--ours", "--theirs"
-        ):
-            return f"discards uncommitted changes to those files. {STASH_FIRST}"
-    return ""
+        case ["checkout" | "restore", *_] if not command.has("--ours", "--theirs"):
+            return ["changes"] if command._files[1] else []
+    return []
 
 
 def block_no_verify(ctx: Context) -> Verdict:
-    for command in _git_commands(ctx, *HOOKED, "config"):
-        if bypass := _bypass(command):
+    for command in _git_commands(ctx, *HOOKED):
+        if (bypass := _bypass(command)) and not _is_in_temp(command, ctx):
             return deny(
-                f"`git {command.operands[0]}` with {bypass} skips the repository's git hooks. "
-                "Run it without that, and fix what the hooks report."
+                f"`git {command.operands[0]}`{origin_of(command)} with {bypass} skips the "
+                "repository's git hooks. Run it without that, and fix what the hooks report."
             )
+    if how := _hook_removal(ctx):
+        return deny(f"{how} turns off a git hook. Leave it on, and fix what the hooks report.")
     return allow()
 
 
 def _bypass(command: Command) -> str:
-    subcommand, *operands = command.operands
-    if subcommand == "config":
-        disables = [word.lower() for word in operands[-2:]] == ["core.hookspath", "/dev/null"]
-        return "`core.hooksPath /dev/null`" if disables else ""
-    if command.has("--no-verify", "--no-verif", "--no-veri"):
+    if command.has("--no-verify"):
         return "`--no-verify`"
-    if subcommand in ("commit", "am") and command.has("-n"):
+    if command.operands[0] in ("commit", "am") and command.has("-n"):
         return "`-n`"
-    settings = command.values("git -c", "git --config-env")
-    settings += [value for name, value in command.env.items() if name.startswith("GIT_CONFIG_KEY_")]
-    settings += command.env.get("GIT_CONFIG_PARAMETERS", "").replace("'", "").split()
-    if any(setting.partition("=")[0].lower() == "core.hookspath" for setting in settings):
-        return "`core.hooksPath` set"
-    switches = [f"`{name}=0`" for name in HOOK_SWITCHES if command.env.get(name) == "0"]
-    return "".join(switches[:1])
+    if command.env or command.has("git -c", "git --config-env"):
+        from hookfw.shell.programs.git_config import own_settings
+
+        if "core.hookspath" in dict(own_settings(command)):
+            return "`core.hooksPath` set"
+    for name, value in command.env.items():
+        is_false = value.lower() in FALSE
+        if (name in ON_SWITCHES and is_false) or (name in SKIP_SWITCHES and value and not is_false):
+            return code(f"{name}={value}")
+    return ""
+
+
+def _is_in_temp(command: Command, ctx: Context) -> bool:
+    from hookfw.policies.scratch import is_temp
+    from hookfw.shell.programs.git_repository import Repository
+
+    # A push leaves the temp folder.
+    stays = command.operands[0] != "push" and command.path(".")
+    return bool(stays) and is_temp(Repository(command).store, ctx.project_dir)
+
+
+def _hook_removal(ctx: Context) -> str:
+    commands = judged_commands(ctx)
+    texts = [write.path for write in ctx.writes]
+    for command in commands:
+        texts += [command.cwd, *command.argv] if command.program in ("chmod", "git") else ()
+    text = " ".join(texts).lower()
+    names_hooks = "hooks" in text or ".husky" in text
+    if not names_hooks and not any(command.program in MANAGERS for command in commands):
+        return ""
+    from hookfw.policies.guards.git_state import hooks
+
+    return hooks.turned_off(ctx, commands, _git_commands(ctx, *HOOKED))

@@ -4,9 +4,18 @@ from hookfw import Context, Verdict, allow, deny
 from hookfw.policies.guards.common import quoted
 from hookfw.shell.effects import Command
 
+
+def _each(groups: str, verbs: str) -> str:
+    return ", ".join(f"{group} {verb}" for group in groups.split() for verb in verbs.split())
+
+
+_FLY = "deploy, destroy, launch, scale count, scale vm, scale memory, " + _each(
+    "apps app machine machines volumes volume secrets postgres certs",
+    "create destroy delete remove restart stop set unset import",
+)
 _TERRAFORM = (
     "apply, destroy, import, taint, untaint, refresh, force-unlock, state rm, state mv, state push,"
-    " state replace-provider, workspace delete, run-all apply, run-all destroy"
+    " state replace-provider, workspace delete, apply-all, destroy-all"
 )
 _KUBECTL = (
     "apply, create, delete, edit, patch, replace, scale, autoscale, set, label, annotate, taint,"
@@ -22,13 +31,42 @@ CHANGES = {
     "pulumi": "up, update, destroy, down, import, refresh, stack rm, state delete",
     **dict.fromkeys(("cdk", "cdktf"), "deploy, destroy, bootstrap"),
     **dict.fromkeys(("sam", "serverless", "sls"), "deploy, delete, remove, sync"),
-    **dict.fromkeys(("fly", "flyctl"), "deploy, destroy, apps destroy, secrets set"),
-    "vercel": "deploy, promote, rollback, remove, rm, --prod",
-    "netlify": "deploy, sites:delete",
-    "wrangler": "deploy, publish, delete, rollback, pages deploy, secret put, secret delete",
-    "firebase": "deploy, *:delete",
+    **dict.fromkeys(("fly", "flyctl"), _FLY),
+    **dict.fromkeys(
+        ("vercel", "vc"),
+        "deploy, redeploy, promote, rollback, remove, rm, alias set, "
+        + _each("env domains dns project alias certs", "add rm remove update"),
+    ),
+    **dict.fromkeys(
+        ("netlify", "ntl"),
+        "deploy, *:delete, sites:create, env:set, env:unset, env:import, env:clone",
+    ),
+    "wrangler": (
+        "deploy, publish, delete, rollback, * deploy, * delete, * put, secret bulk, d1 "
+        "execute --remote, d1 migrations apply --remote, "
+    )
+    + _each("d1 queues", "create"),
+    "firebase": (
+        "deploy, *:delete, *:deploy, *:disable, *:set, *:unset, *:remove, *:destroy, "
+        "database:update"
+    ),
+    "heroku": (
+        "create, destroy, restart, rollback, scale, *:create, *:destroy, *:set, *:unset, "
+        "*:add, *:remove, *:delete, *:scale, *:restart, *:stop, *:rollback, *:release, "
+        "*:promote, *:reset, *:restore, container:push, maintenance:on"
+    ),
+    "railway": "up, down, deploy, redeploy, delete, add, variables --set, "
+    + _each("variables variable volume environment service", "set delete"),
+    "supabase": "db push, db reset --linked, config push, "
+    + _each("functions secrets projects branches", "deploy set unset create delete"),
+    "render": "restart, deploys create, services delete",
+    "amplify": "push, publish, delete, env remove",
+    "eb": "create, deploy, terminate, setenv, scale",
+    "kamal": "setup, deploy, redeploy, rollback, remove",
+    "sst": "deploy, remove, secret set",
+    "eas": "submit, update, deploy",
     "gh": "release create, release delete, release upload, repo delete",
-    "gsutil": "rm, mv, mb, rb, cp * gs://*, rsync * gs://*",
+    "gsutil": "rm, mv, mb, rb",
     **dict.fromkeys(("npm", "pnpm", "bun"), "publish, unpublish, deprecate"),
     "yarn": "publish, npm publish",
     "cargo": "publish, yank",
@@ -74,6 +112,14 @@ def _changes(command: Command) -> bool:
         return False
     if program in CLOUDS:
         return _changes_cloud(command)
+    words = command.operands
+    if program == "terragrunt" and words[:1] in (["run"], ["run-all"], ["stack"]):
+        inner = " ".join(word for word in words if word not in ("run", "run-all", "stack"))
+        return any(f"{inner} ".startswith(f"{change} ") for change in _TERRAFORM.split(", "))
+    if program == "gsutil" and words[:1] in (["cp"], ["rsync"]):
+        return "://" in words[-1]
+    if program in ("vercel", "vc") and all(word[:1] in "./" for word in words[:1]):
+        return not command.has("-v", "--version")  # with no subcommand, it deploys
     return any(command.matches(f"{program} {change}") for change in CHANGES[program].split(", "))
 
 

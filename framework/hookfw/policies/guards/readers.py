@@ -48,13 +48,16 @@ UNSAFE_OPTIONS = {
     "less": "-o -O --log-file",
     "sort": "--compress-program",
     "fd": "-x -X --exec --exec-batch",
-    "jq": "--rawfile --slurpfile",
+    "jq": "--rawfile --slurpfile -f --from-file",
     "yq": "-s --split-exp",
     "file": "-C --compile",
     "tree": "-R",
     "printf": "-v",
-    "git": "--ext-diff -O --open-files-in-pager",
+    "git": "--ext-diff -O --open-files-in-pager --no-exclude-standard",
 }
+# What the languages of jq and yq call the environment.
+ENVIRONMENT_NAMES = _names("env ENV strenv envsubst")
+SECRET_WORDS = ("KEY", "TOKEN", "SECRET", "PASSW", "CREDENTIAL")
 SYSTEM_FOLDERS = ("", "/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin")
 HARMLESS_VARIABLES = _names("LANG LC_ALL LC_COLLATE LC_CTYPE TZ NO_COLOR COLUMNS TERM IFS CI")
 VERSIONED = _names("node npm pnpm yarn python python3 pip uv go cargo rustc ruby java git make gcc")
@@ -108,6 +111,8 @@ def _program_nature(command: Command) -> Nature:
     program, operands = command.program, command.operands
     if program == "date" and (command.has("-s", "--set") or "".join(operands)[:1].isdigit()):
         return CHANGES
+    if _prints_environment(command):
+        return UNCLASSIFIED
     if program in READERS or (program in VERSIONED and command.argv[1:] == ["--version"]):
         return READS
     if program in SCRIPTED:
@@ -118,6 +123,19 @@ def _program_nature(command: Command) -> Nature:
     if program == "set" and command.options:
         return READS
     return UNCLASSIFIED if WRITING_VERBS.isdisjoint(operands[:2]) else CHANGES
+
+
+def _prints_environment(command: Command) -> bool:
+    """Variables may hold secrets, and they are no part of the project."""
+    if command.program in ("echo", "printf"):
+        unknown = " ".join(word for word in command.argv if not command.is_known(word))
+        names = [part.lstrip("{").partition(" ")[0] for part in unknown.split("$")[1:]]
+        return any(secret in name for name in names for secret in SECRET_WORDS)
+    if command.program not in ("jq", "yq"):
+        return False
+    text = " ".join(command.operands[: 2 if command.program == "yq" else 1])
+    words = "".join(c if c.isalnum() or c in "._/" else " " for c in text).split()
+    return any(word.partition(".")[0] in ENVIRONMENT_NAMES for word in words)
 
 
 def _script_nature(command: Command) -> Nature:

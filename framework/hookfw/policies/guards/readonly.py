@@ -5,6 +5,7 @@ import os
 from hookfw import Context, Verdict, allow, approve
 from hookfw.base.globs import is_within
 from hookfw.policies.guards.common import project_root
+from hookfw.policies.guards.credentials.env_files import is_env_file
 from hookfw.policies.guards.readers import CHANGES, LISTERS, READS, nature_of
 from hookfw.shell.effects import Command
 
@@ -23,6 +24,8 @@ REVISION_ENDS = ("", "..", "..HEAD", "...HEAD", "^", "~1")
 def auto_approve_readonly(ctx: Context) -> Verdict:
     root = project_root(ctx)
     if ctx.writes or not all(is_within(path, root) for path in ctx.reads):
+        return allow()
+    if any(map(is_env_file, ctx.reads)):
         return allow()
     if ctx.tool_name in READING_TOOLS and ctx.reads:
         return approve("It only reads the project.")

@@ -1,7 +1,7 @@
 """Whether a sed or awk program does nothing but print. In doubt, it does not."""
 
 _SED_HARMLESS = frozenset("0123456789,$~+!{}; \t\npPdDnNgGhHxlqQz=IM")
-_AWK_ESCAPES = ("system", "getline", "@", "ARGV")
+_AWK_ESCAPES = ("system", "getline", "@", "ARGV", "ENVIRON")
 
 
 def awk_only_prints(program: str) -> bool:

@@ -24,7 +24,18 @@ from hookfw.shell.values import (
 
 _SAVERS = ("curl", "wget", "tee")
 _BRANCH_CHANGERS = frozenset(
-    ("checkout", "switch", "branch", "rebase", "stash", "worktree", "clone", "init")
+    (
+        "checkout",
+        "switch",
+        "branch",
+        "rebase",
+        "stash",
+        "worktree",
+        "clone",
+        "init",
+        "config",
+        "remote",
+    )
 )
 
 
@@ -95,10 +106,15 @@ class CommandRecorder(Expander):
             for folder in command.values("git -C"):
                 command._cwd = moved(command._cwd, folder)
             command.cwd = str(command._cwd)
+            if command.has("git --git-dir") or "GIT_DIR" in command.env:
+                from hookfw.shell.programs.git import git_dir_of
+
+                branch = self._branches.at(moved(command._cwd, git_dir_of(command)))
+                command._branches = self._branches.switched(command._cwd, branch)
             if not _BRANCH_CHANGERS.isdisjoint(command.operands[:1]):
                 from hookfw.shell.programs.git import branches_after
 
-                self._branches = branches_after(command)
+                self._branches = branches_after(command, self._branches)
         elif command.matches("gh pr checkout"):
             self._branches = self._branches.switched(command._cwd, None)
 

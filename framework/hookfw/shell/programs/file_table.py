@@ -97,5 +97,6 @@ USAGES = {
     "git show": Usage("git show", writes="--output"),
     "git diff": Usage("git show", spares="--stat --name-only --name-status", writes="--output"),
     "git log": Usage("none", writes="--output"),
+    "git grep": Usage("read", script="-e -f", reads="-f"),
     "git blame": Usage("git show"),
 }

@@ -15,12 +15,22 @@ if TYPE_CHECKING:
     from hookfw.shell.programs.branches import Branches
 
 _CREATING = ("-b", "-B", "-c", "-C", "--create", "--force-create", "--orphan")
+_WHILE_BRANCHING = {"-f", "--force", "-q", "--quiet", "-t", "--track", "--no-track"}
 _REMOTES = ("origin/", "upstream/")
 
 
-def branches_after(command: Command) -> Branches:
+def git_dir_of(command: Command) -> str:
+    """The repository that the command names in place of the one in its folder, if any."""
+    return (command.values("git --git-dir") or [command.env.get("GIT_DIR", "")])[-1]
+
+
+def branches_after(command: Command, branches: Branches) -> Branches:
+    """Allow for the command. It joins `steps` if it may change settings or make a checkout."""
     subcommand, *operands = command.operands or [""]
-    branches, cwd = command._branches, command._cwd
+    cwd = moved(command._cwd, git_dir_of(command) or ".")
+    made = new_checkout(command)
+    if made or new_branch(command) or subcommand in ("config", "remote", "branch"):
+        branches = branches.after(command)
     if subcommand in ("checkout", "switch") and not checked_out_paths(command):
         if created := command.values(*_CREATING):
             return branches.switched(cwd, str(created[-1]))
@@ -31,9 +41,21 @@ def branches_after(command: Command) -> Branches:
             return branches.switched(cwd, str(operands[-1]))
     elif len(operands) > 1 and (subcommand == "rebase" or command.matches("git stash branch")):
         return branches.switched(cwd, str(operands[1]))
-    elif made := _new_worktree(command, subcommand, operands):
-        return branches.switched(moved(cwd, made[0]), made[1], is_new_worktree=True)
+    elif made:
+        return branches.switched(moved(command._cwd, made[0]), made[1], is_new_worktree=True)
     return branches
+
+
+def new_branch(command: Command) -> tuple[str, str] | None:
+    """The name and the start of a branch that the command creates, or starts afresh."""
+    created = command.values(*_CREATING)
+    options = {name for name, _ in command.options if not name.startswith("git ")}
+    match command.operands:
+        case ["checkout" | "switch", *start] | ["worktree", "add", _, *start] if created:
+            return created[-1], (start or ["HEAD"])[0]
+        case ["branch", name, *start] if options <= _WHILE_BRANCHING:
+            return name, (start or ["HEAD"])[0]
+    return None
 
 
 def _switch_target(command: Command, operands: list[str]) -> str | None:
@@ -49,10 +71,9 @@ def _switch_target(command: Command, operands: list[str]) -> str | None:
     return None if name.startswith(_REMOTES) or "~" in name or "^" in name else name
 
 
-def _new_worktree(
-    command: Command, subcommand: str, operands: list[str]
-) -> tuple[str, str | None] | None:
+def new_checkout(command: Command) -> tuple[str, str | None] | None:
     """The folder and branch of a checkout that the command makes."""
+    subcommand, *operands = command.operands or [""]
     named = command.values("-b", "-B", "--branch", "--initial-branch")
     if subcommand == "worktree" and operands[:1] == ["add"] and operands[1:]:
         branch = (named or operands[2:] or [os.path.basename(operands[1])])[0]
@@ -98,6 +119,10 @@ def _is_branch(cwd: str, name: str) -> bool:
     refs = (f"refs/heads/{name}", f"refs/remotes/origin/{name}")
     if any(os.path.isfile(os.path.join(worktree.common_dir, ref)) for ref in refs):
         return True
+    if os.path.isdir(os.path.join(worktree.common_dir, "reftable")):
+        from hookfw.base.git import ask_git
+
+        return bool(ask_git(worktree.root, "show-ref", *refs))
     try:
         with open(os.path.join(worktree.common_dir, "packed-refs"), "rb") as file:
             packed = file.read()

@@ -43,6 +43,8 @@ VALUED = {
     "git checkout": "-b -B --orphan --conflict --pathspec-from-file",
     "git switch": "-c -C --create --force-create --orphan --conflict",
     "git restore": "-s --source --conflict --pathspec-from-file",
+    "git update-ref": "-m",
+    "git reset": "--pathspec-from-file",
     "git clean": "-e --exclude",
     "git branch": "-u --set-upstream-to --contains --no-contains --merged --no-merged --points-at"
     " --sort --format",
@@ -105,6 +107,12 @@ VALUED = {
     "env-cmd": "stop -f -e --file",
     **dict.fromkeys(("entr", "valgrind", "ltrace", "unshare", "proxychains", "gosu"), "stop"),
     **dict.fromkeys(("asdf exec", "pyenv exec", "rbenv exec", "nvm exec", "fnm exec"), "stop2"),
+    "rtk": "stop",
+    "mise": "-c -C -E -j --command --cd --env --jobs",
+    "nix": "-c! --command!",
+    "volta run": "stop2 --node --npm --pnpm --yarn --env",
+    **dict.fromkeys(("devbox run", "rustup run", "railway run", "bun x", "npm x"), "stop2"),
+    **dict.fromkeys(("pkgx", "torsocks", "envchain", "gtime"), "stop"),
     "uvx": "stop -p --python --from --with",
     **dict.fromkeys(("command", "builtin", "nohup", "setsid", "chrt", "taskset"), "stop"),
     **dict.fromkeys(("unbuffer", "chronic", "busybox", "bunx", "corepack", "cross-env"), "stop"),
@@ -203,11 +211,19 @@ VALUED = {
     "cargo": "-p -Z -C --package --manifest-path --config --color",
     "make": "-C -f -I -o --directory --file",
     # Infrastructure and databases
-    "terraform": "long -var -var-file -target -out -state",
+    "terraform": "long -var -var-file -target -out -state --working-dir --config --tf-path"
+    " --parallelism --log-level --filter --queue-include-dir --queue-exclude-dir"
+    " --terragrunt-working-dir --terragrunt-config --terragrunt-parallelism",
+    "vercel": "-t -S -A -e -b -m --token --scope --cwd --local-config --target --env --build-env",
+    "wrangler": "-c -e --config --env --cwd",
+    "firebase": "-P --project --token",
+    **dict.fromkeys(("fly", "flyctl", "heroku"), "-a -c -r --app --config --remote"),
+    "supabase": "--workdir --project-ref",
     "kubectl": "-n -s -f -l -o -c -k -p -v --namespace --context --kubeconfig --cluster --user"
     " --server --token --as --filename --selector --output --container --request-timeout",
     "helm": "-n -f --namespace --kube-context --kubeconfig --values --set --version",
-    "aws": "--profile --region --output --endpoint-url --query --color --ca-bundle",
+    "aws": "--profile --region --output --endpoint-url --query --color --ca-bundle --exclude"
+    " --include --acl --cache-control --content-type --storage-class",
     "gcloud": "--project --account --configuration --region --zone --format --filter --verbosity",
     "az": "-g -n -o --resource-group --name --output --subscription --query",
     "pulumi": "-C -s --cwd --stack",

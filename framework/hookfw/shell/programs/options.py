@@ -2,6 +2,7 @@
 
 from hookfw.base import globs
 from hookfw.shell.programs.option_table import ALIASES, VALUED
+from hookfw.shell.programs.spellings import ABBREVIATED
 from hookfw.shell.values import derived
 
 _grammars: dict[str, frozenset[str]] = {}
@@ -81,10 +82,17 @@ class Arguments:
         self.options = [("git " + name, value) for name, value in self.options]
         return own
 
+    def _in_full(self, name: str) -> str:
+        key = f"git {self.operands[0]}" if self.program == "git" and self.operands else self.program
+        known = ABBREVIATED.get(key, "").split()
+        if name in known or len(name) < 3:
+            return name
+        return next((option for option in known if option.startswith(name)), name)
+
     def _option(self, word: str, pending: list[str], grammar: frozenset[str]) -> None:
         if word[1] == "-" or "long" in grammar:
             name, equals, value = word.partition("=")
-            value = derived(value, word)
+            name, value = self._in_full(name), derived(value, word)
             if not equals and name in grammar and pending:
                 value = pending.pop()
             if name + ":2" in grammar:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from hookfw.shell.programs.options import family
+from hookfw.shell.programs.spellings import may_be_alias
 from hookfw.shell.syntax.tree import is_name
 from hookfw.shell.values import Launch, Stream, derived, joined
 
@@ -29,6 +30,10 @@ _PREFIXES = {
     **dict.fromkeys(("pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx"), 1),
     **dict.fromkeys(("direnv exec", "mise exec", "op run", "doppler run"), 2),
     **dict.fromkeys(("nvm exec", "aws-vault exec", "infisical run"), 2),
+    **dict.fromkeys(("mise x", "rustup run", "chamber exec"), 2),
+    **dict.fromkeys(("devbox run", "volta run", "railway run", "bun x", "npm x", "envchain"), 1),
+    **dict.fromkeys(("nix develop", "nix shell", "flox activate", "opam exec", "stack exec"), 1),
+    **dict.fromkeys(("pkgx", "torsocks", "gtime"), 0),
 }
 # These hand text to a shell: the values of some options, or each operand.
 _SCRIPT_OPTIONS = {
@@ -36,6 +41,7 @@ _SCRIPT_OPTIONS = {
     "nodemon": ("-x", "--exec"),
     "nix-shell": ("--run", "--command"),
     "npx": ("-c", "--call"),
+    "mise": ("-c", "--command"),
 }
 _SCRIPT_OPERANDS = ("concurrently", "hyperfine")
 _TMUX_STARTS = ("new", "new-session", "new-window", "neww", "split-window", "splitw")
@@ -43,7 +49,12 @@ _RUNS_STDIN = ("exec(sys.stdin", "eval(sys.stdin", "exec(open(0", "eval(STDIN", 
 _WITH_SUBCOMMANDS = frozenset(key.partition(" ")[0] for key in _PREFIXES if " " in key)
 # With one of these options, the operands are not run.
 _INERT = {"command": ("-v", "-V"), "sudo": ("-l", "--list", "-e", "--edit")}
-_FOLDER_OPTIONS = {"env": ("-C", "--chdir"), "sudo": ("-D", "--chdir"), "uv": ("--directory",)}
+_FOLDER_OPTIONS = {
+    "env": ("-C", "--chdir"),
+    "sudo": ("-D", "--chdir"),
+    "uv": ("--directory",),
+    "mise": ("-C", "--cd"),
+}
 # The options that give an interpreter its code, or have it run none from stdin.
 _INTERPRETERS = {
     "python": ("-c", "-m"),
@@ -95,6 +106,9 @@ def _prefixed(command: Command, skipped: int) -> list[Launch]:
         return []
     dashes = command._arguments.after_dashes
     words = command.operands[dashes if dashes and skipped else skipped :]
+    if program == "nix":  # the command is all that follows this option
+        words = command._words[1:]
+        words = next((words[n + 1 :] for n, w in enumerate(words) if w in ("-c", "--command")), [])
     if program == "env":
         words = [*" ".join(command.values("-S", "--split-string")).split(), *words]
     if program == "flock" and words[:1] in (["-c"], ["--command"]):
@@ -166,7 +180,20 @@ def _git(command: Command, limits: Limits) -> list[Launch]:
         return [Launch("command", operands[2:])]
     if operands[:1] == ["rebase"]:
         return [_script("shell", script) for script in command.values("-x", "--exec")]
+    if may_be_alias(command):
+        from hookfw.shell.programs.git_config import alias_launches
+
+        return alias_launches(command)
     return []
+
+
+def _rtk(command: Command, limits: Limits) -> list[Launch]:
+    """It runs a command and shortens the output. A few subcommands are its own."""
+    name, *words = command.operands or [""]
+    if name in ("err", "test", "summary", "run"):
+        return [_script("shell", joined([word for word in words if word != "-c"], " "))]
+    start = {"proxy": [], "read": ["cat"], "": []}.get(name, [name])
+    return [Launch("command", [*start, *words])]
 
 
 def _tmux(command: Command, limits: Limits) -> list[Launch]:
@@ -192,6 +219,7 @@ _LAUNCHERS: dict[str, Callable[[Command, Limits], list[Launch]]] = {
     "watch": lambda command, _: [_script("shell", joined(command.operands, " "))],
     "trap": lambda command, _: [_script("exit", code) for code in command.operands[:-1][:1]],
     "git": _git,
+    "rtk": _rtk,
     "tmux": _tmux,
     **dict.fromkeys(("find", "xargs", "parallel"), _batch),
     **dict.fromkeys(_INTERPRETERS, _interpreter),

@@ -23,22 +23,22 @@ def block_env_files(ctx: Context) -> Verdict:
     writes = [(one.path, by) for one, by in judged_writes(ctx) if not (by and by.origin)]
     commands = judged_commands(ctx)
     for path, command in (*judged_reads(ctx), *writes):
-        if _is_env_file(path) and not _holds_nothing(path, command, ctx):
+        if is_env_file(path) and not _holds_nothing(path, command, ctx):
             return deny(f"{code(path)}{origin_of(command)} is {_ADVICE}")
     for command in commands:
-        if any(map(_is_env_file, remote_reads(command, commands))):
+        if any(map(is_env_file, remote_reads(command, commands))):
             return deny(f"{quoted(command)} prints {_ADVICE}")
     return allow()
 
 
-def _is_env_file(path: str) -> bool:
+def is_env_file(path: str) -> bool:
     name = os.path.basename(path).lower()
     if ".env" not in name and "vars" not in name and "env}" not in name and "{env" not in name:
         return False
     if "{" in name:  # the Grep tool's `*.{ts,env}`
         start, _, rest = name.partition("{")
         choices, _, end = rest.partition("}")
-        return "{" not in end and any(_is_env_file(start + c + end) for c in choices.split(","))
+        return "{" not in end and any(is_env_file(start + c + end) for c in choices.split(","))
     if name in NAMES or ("*" in name and any(globs.matches(name, one) for one in NAMES)):
         return not os.path.isdir(path)  # find and grep are given patterns
     parts = name.split(".")
