@@ -4,22 +4,23 @@ import os
 
 from hookfw import Context, Verdict, allow, deny
 from hookfw.base.globs import is_within, matches
-from hookfw.policies.guards.common import code, is_allowed_path, project_root
+from hookfw.policies.guards.common import code, is_allowed_path, origin_of, project_root
+from hookfw.policies.guards.reach import judged_commands
 from hookfw.shell.effects import Command
 
 
 def block_rm_rf(ctx: Context) -> Verdict:
     judged = set()
-    for command in ctx.commands:
+    for command in judged_commands(ctx):
         for word in command.removed_trees:
             if (target := (command.path("."), word, command.is_known(word))) in judged:
                 continue
             judged.add(target)
             if loss := _loss(command, word, ctx):
                 return deny(
-                    f"{command.program} would delete {code(word)}, {loss}. Name folders below the "
-                    "project root or a temp folder by their literal paths, or ask the user to "
-                    "delete it."
+                    f"{command.program} would delete {code(word)}{origin_of(command)}, {loss}. "
+                    "Name folders below the project root or a temp folder by their literal paths, "
+                    "or ask the user to delete it."
                 )
     return allow()
 
@@ -29,7 +30,7 @@ def _loss(command: Command, word: str, ctx: Context) -> str:
     if command.is_known(word):
         path = command.path(word)
         loss = _loss_at(path, ctx) if path else "in a folder that is not known"
-        return loss if word else ""
+        return loss if loss and word and not _is_made_by_call(path, command, ctx) else ""
     # Whatever `build/$name` is, it is no worse than `build/*`.
     start = word.replace("`", "$").replace("{", "$").partition("$")[0]
     path = command.path(start + "*") if start and start[0] != "~" and ".." not in word else None
@@ -65,6 +66,17 @@ def _is_scratch(path: str, ctx: Context) -> bool:
     whole = folder if _is_wildcard(name) else path
     is_one_cache = whole in scratch.cache_folders() and not whole.endswith(("/.cache", "/Caches"))
     return is_one_cache or scratch.is_scratch(whole, ctx.project_dir)
+
+
+def _is_made_by_call(path: str | None, remover: Command, ctx: Context) -> bool:
+    """Whether an earlier step makes the folder anew, and moves nothing that could be in it."""
+    earlier = ctx.commands[: ctx.commands.index(remover)] if not remover.origin else ()
+    made = (write.path for step in earlier if step.program == "mkdir" for write in step.writes)
+    if not path or path not in made or any(step.program in ("mv", "mount") for step in earlier):
+        return False
+    from hookfw.base import live_state
+
+    return not live_state.exists(path)
 
 
 def _is_all_of_temp(path: str, ctx: Context) -> bool:

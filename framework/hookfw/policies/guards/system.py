@@ -8,6 +8,7 @@ from hookfw import Context, Verdict, allow, deny
 from hookfw.base import globs
 from hookfw.policies.guards.common import asks_for_help, quoted
 from hookfw.policies.guards.data_loss.tools import PROGRAMS
+from hookfw.policies.guards.reach import judged_commands
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ FORMATS, SHUTS_DOWN = "formats a disk", "shuts the machine down"
 
 def block_sudo(ctx: Context) -> Verdict:
     allowed = ctx.params["allow_patterns"]
-    for command in ctx.commands:
+    for command in judged_commands(ctx):
         if command.program in ELEVATORS and not _starts_with_any(command, allowed):
             return deny(
                 f"{quoted(command)} runs as another user. Do it without {command.program} (a user-"
@@ -53,7 +54,7 @@ def _starts_with_any(command: Command, patterns: list[str]) -> bool:
 
 def block_curl_pipe_sh(ctx: Context) -> Verdict:
     verified = False
-    for command in ctx.commands:
+    for command in judged_commands(ctx):
         verified |= command.program in VERIFIERS and command.has("-c", "--check", "--verify")
         for source in command.code_from:
             if source.program in DOWNLOADERS and not (verified and source.writes):
@@ -67,7 +68,7 @@ def block_curl_pipe_sh(ctx: Context) -> Verdict:
 def block_dangerous_commands(ctx: Context) -> Verdict:
     if _has_fork_bomb(ctx.commands):
         return deny("This function keeps starting copies of itself (a fork bomb). Use a loop.")
-    for command in ctx.commands:
+    for command in judged_commands(ctx):
         describe = HARMS.get("mkfs" if command.program.startswith(FORMATTERS) else command.program)
         harm = (describe and describe(command)) or _overwritten_disk(command)
         harm = harm or _database_harm(command, ctx)
@@ -121,7 +122,7 @@ def _database_harm(command: Command, ctx: Context) -> str:
         return ""
     from hookfw.policies.guards.data_loss.clients import plain_drop
 
-    return plain_drop(command, ctx.project_dir)
+    return plain_drop(command, ctx)
 
 
 # What each program would do that cannot be undone. A false answer means that this use is harmless.

@@ -12,7 +12,8 @@ COPIERS = ("cp", "mv", "install", "rsync", "scp")
 _REPLACERS = {
     **dict.fromkeys(("tee", "sponge"), "-a --append"),
     **dict.fromkeys(("cp", "mv"), "-n --no-clobber -i --interactive -b --backup"),
-    **dict.fromkeys(("truncate", "dd", "scp", "ln", "ssh-keygen"), ""),
+    **dict.fromkeys(("truncate", "dd", "scp", "ln", "sort", "ssh-keygen"), ""),
+    "tar": "-r -u --append --update",
     "install": "-d -b --backup",
     "rsync": "-n --dry-run --list-only --ignore-existing -b --backup",
     "curl": "-C --no-clobber",

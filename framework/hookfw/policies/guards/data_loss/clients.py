@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
+from hookfw import Context
 from hookfw.base import live_state
 from hookfw.policies.guards.common import code
 from hookfw.policies.guards.data_loss import tools
 from hookfw.policies.guards.data_loss.elsewhere import HERE, SERVER, Step, steps_of
 from hookfw.policies.guards.data_loss.patterns import match, values
 from hookfw.policies.guards.data_loss.sql import destructive_statements
-from hookfw.policies.guards.data_loss.throwaway import uses_test_data
+from hookfw.policies.guards.data_loss.throwaway import is_test_name, uses_test_data
 from hookfw.policies.scratch import is_scratch
 from hookfw.shell.effects import Command
 
@@ -19,20 +20,20 @@ _INCLUDES = (".read", "\\i", "\\include", "source", "SOURCE", "\\.")
 _FLUSHES = ("flushall", "flushdb")
 
 
-def plain_drop(command: Command, project_dir: str) -> str:
+def plain_drop(command: Command, ctx: Context) -> str:
     """For block-dangerous-commands: a DROP or TRUNCATE that is spelled out in the call."""
-    for step in steps_of(command):
+    for step in steps_of(command, ctx):
         names = match(_DROPPERS, step.argv)
         if names is not None and not uses_test_data(step, names):
             return "drops a database"
-        for statement, _ in _statements(step, project_dir, reads_files=False):
+        for statement, _ in _statements(step, reads_files=False):
             if not statement.upper().startswith("DELETE"):
                 return f"runs {code(statement)}"
     return ""
 
 
-def client_loss(step: Step, project_dir: str) -> str:
-    for statement, loses_data in _statements(step, project_dir, reads_files=True):
+def client_loss(step: Step) -> str:
+    for statement, loses_data in _statements(step, reads_files=True):
         if loses_data:
             return f"runs {code(statement)}"
     operands = match(tools.CONSOLES, step.argv)
@@ -46,27 +47,30 @@ def client_loss(step: Step, project_dir: str) -> str:
 
 def _clearing_call(text: str, is_input: bool) -> str:
     for line in text.splitlines():
-        words, packed = line.split() or [""], "".join(line.split())
-        is_model_cleared = any(
-            name.removesuffix(".all").isalnum() and name[0].isupper()
-            for statement in packed.split(";")
-            if (name := statement.removesuffix(".delete_all").removesuffix(".destroy_all"))
-            != statement
-        )
-        is_flush = is_input and words[0].lower() in _FLUSHES
-        if is_flush or is_model_cleared or any(c in packed for c in tools.CLEARING_CALLS.split()):
+        first, packed = "".join(line.split()[:1]), "".join(line.split())
+        chosen = line[3:] if first == "use" else packed.partition("getSiblingDB(")[2]
+        if is_test_name(chosen.partition(")")[0]):
+            break
+        is_flush = is_input and first.lower() in _FLUSHES
+        is_listed = any(call in packed for call in tools.CLEARING_CALLS.split())
+        if is_flush or is_listed or any(map(_clears_model, packed.split(";"))):
             return line
     return ""
 
 
-def _statements(step: Step, project_dir: str, reads_files: bool) -> Iterator[tuple[str, bool]]:
+def _clears_model(ruby: str) -> bool:
+    model, _, method = ruby.replace(".all.", ".").partition(".")
+    return model[:1].isupper() and method in ("delete_all", "destroy_all")
+
+
+def _statements(step: Step, reads_files: bool) -> Iterator[tuple[str, bool]]:
     operands = match(tools.SQL_CLIENTS, step.argv)
     if operands is None:
         return
     databases = _databases(step, operands)
     if step.command.program in _FILE_DATABASES:
         path = step.command.path(databases[0]) if databases else None
-        if not databases or (path and is_scratch(path, project_dir)):
+        if not databases or (path and is_scratch(path, step.ctx.project_dir)):
             return
     texts = [*_texts(step), *(_files(step) if reads_files else ())]
     in_test = uses_test_data(step, databases)
@@ -99,6 +103,7 @@ def _files(step: Step) -> list[str]:
     for each in (*step.carriers, step):
         if each.place == HERE:
             feeders = [each.command, *each.command._stdin.sources]
+            feeders += [c for word in each.command._words for c in getattr(word, "sources", ())]
             fed = (c for c in feeders if c is each.command or c.program == "cat")
             paths += [path for command in fed for path in command.reads]
     if step.place != SERVER:  # a container often has the project mounted
@@ -107,4 +112,6 @@ def _files(step: Step) -> list[str]:
         lines = (line.split() for text in _texts(step) for line in text.splitlines())
         names += [words[1].strip("';") for words in lines if words[1:] and words[0] in _INCLUDES]
         paths += map(step.command.path, names)
-    return [live_state.read_text(path, MAX_FILE) or "" for path in dict.fromkeys(paths) if path]
+    written = {w.path: w.content for c in step.earlier() for w in c.writes} if paths else {}
+    named = filter(None, dict.fromkeys(paths))
+    return [written.get(path) or live_state.read_text(path, MAX_FILE) or "" for path in named]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from hookfw import Context
 from hookfw.base import places
 from hookfw.policies.guards.data_loss.patterns import match, values
 from hookfw.policies.guards.data_loss.tools import PROGRAMS, STARTERS, tool_name
@@ -34,7 +35,10 @@ _STARTER_STEPS = ("run", "exec", "x", "dlx", "workspace")
 class Step:
     """A command, where it runs, and the `carriers` that took it there, outermost first."""
 
-    def __init__(self, command: Command, place: str = HERE, outer: "Step | None" = None) -> None:
+    def __init__(
+        self, command: Command, ctx: Context, place: str = HERE, outer: "Step | None" = None
+    ) -> None:
+        self.ctx = ctx
         self.command = command
         self.argv = command.argv
         self.place = place
@@ -42,10 +46,15 @@ class Step:
         self.own_words = command.argv  # a carrier's, without the command that it carries
         self.container = ""  # the one that it enters
 
+    def earlier(self) -> Sequence[Command]:
+        """The commands that the call runs before this one."""
+        first, commands = [*self.carriers, self][0].command, self.ctx.commands
+        return () if first.origin else commands[: commands.index(first)]
 
-def steps_of(command: Command) -> Iterator[Step]:
+
+def steps_of(command: Command, ctx: Context) -> Iterator[Step]:
     """The command itself, and all that it runs elsewhere."""
-    pending = [Step(command)]
+    pending = [Step(command, ctx)]
     while pending:
         step = pending.pop()
         script, place = _carried(step)
@@ -54,7 +63,9 @@ def steps_of(command: Command) -> Iterator[Step]:
             if step.command.stdin:
                 script = f"{{ {script}\n}} <<< {_spelled([step.command.stdin])}"
             cwd = places.home() if place == SERVER != step.place else step.command.cwd
-            pending += [Step(inner, place, step) for inner in commands_of(script, cwd, None)][::-1]
+            pending += [Step(inner, ctx, place, step) for inner in commands_of(script, cwd, None)][
+                ::-1
+            ]
 
 
 def _carried(step: Step) -> tuple[str, str]:

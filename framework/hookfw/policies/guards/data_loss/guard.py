@@ -14,12 +14,9 @@ if TYPE_CHECKING:
 
 
 def confirm_data_loss(ctx: Context) -> Verdict:
-    loss = _loss_of_files(ctx) or _loss_by_tools(ctx)
-    return (
-        ask(f"{loss}. This cannot be undone: go ahead only if it is not needed.")
-        if loss
-        else allow()
-    )
+    if loss := _loss_of_files(ctx) or _loss_by_tools(ctx):
+        return ask(f"{loss}. This cannot be undone: go ahead only if that data is not needed.")
+    return allow()
 
 
 def _loss_of_files(ctx: Context) -> str:
@@ -34,7 +31,7 @@ def _loss_of_files(ctx: Context) -> str:
 
 
 def _loss_by_tools(ctx: Context) -> str:
-    for command in filter(_names_a_tool, judged_commands(ctx)):
+    for command in filter(_may_destroy, judged_commands(ctx)):
         from hookfw.policies.guards.data_loss.stores import loss_by
 
         if loss := loss_by(command, ctx):
@@ -42,6 +39,10 @@ def _loss_by_tools(ctx: Context) -> str:
     return ""
 
 
-def _names_a_tool(command: Command) -> bool:
+def _may_destroy(command: Command) -> bool:
     words = command.argv if command.program.rstrip("0123456789.") in STARTERS else command.argv[:1]
-    return not PROGRAMS.isdisjoint(map(tool_name, words))
+    if PROGRAMS.isdisjoint(map(tool_name, words)):
+        return False
+    from hookfw.policies.guards.data_loss.patterns import may_destroy
+
+    return may_destroy(command.argv, command.stdin or "")

@@ -4,11 +4,22 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from hookfw.base import globs
-from hookfw.policies.guards.data_loss.tools import tool_name
+from hookfw.policies.guards.data_loss.tools import HTTP_CLIENTS, PROGRAMS, TABLES, tool_name
 
+_CARRYING = frozenset(("ssh", "exec", "run"))
 _REHEARSALS = (
     "--help|-help|--dry-run|--dryrun|--dryRun|--pretend|--preview-only|--what-if|--dump-sql"
 )
+
+
+def may_destroy(argv: Sequence[str], stdin: str) -> bool:
+    """A first look, which spares `docker ps` and `rails test` the loading of everything else."""
+    programs = [index for index, word in enumerate(argv[:8]) if tool_name(word) in PROGRAMS]
+    if not _CARRYING.isdisjoint([tool_name(argv[0]), *argv[1:]]):
+        return True
+    if tool_name(argv[0]) in HTTP_CLIENTS.split() and "delete" in "".join([*argv, stdin]).lower():
+        return True
+    return any(match(table, argv[index:]) is not None for index in programs for table in TABLES)
 
 
 def match(table: dict[str, str], argv: Sequence[str]) -> list[str] | None:

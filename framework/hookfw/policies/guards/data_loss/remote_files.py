@@ -2,7 +2,6 @@
 
 import os
 
-from hookfw import Context
 from hookfw.base import places
 from hookfw.base.globs import is_within
 from hookfw.policies.guards.common import code
@@ -21,11 +20,11 @@ _MOUNT_KEYS = (("source", "src"), ("target", "dst", "destination"))
 _DATA_FOLDERS = "/data /bitnami /var/lib/postgresql /var/lib/mysql /var/lib/mongodb /var/lib/redis"
 
 
-def remote_loss(step: Step, ctx: Context) -> str:
+def remote_loss(step: Step) -> str:
     command = step.command
     deleted = changes.deleted_paths(command)
     if step.place != SERVER:
-        lost = [path for path in deleted if _outlives_container(path, step.carriers[-1], ctx)]
+        lost = [path for path in deleted if _outlives_container(path, step.carriers[-1])]
         return f"deletes {code(lost[0])} from a volume" if lost else ""
     if changes.mirrors(command):
         deleted += filter(None, map(command.path, command.operands[-1:]))
@@ -51,7 +50,7 @@ def _copied_over(command: Command) -> list[str]:
     return [path] if path else []
 
 
-def _outlives_container(path: str, carrier: Step, ctx: Context) -> bool:
+def _outlives_container(path: str, carrier: Step) -> bool:
     """Whether it is in a named volume, a mounted folder worth keeping, or a database's folder."""
     mounts = [mount.split(":") for mount in values(carrier.own_words, "-v --volume")]
     for mount in values(carrier.own_words, "--mount"):
@@ -60,7 +59,7 @@ def _outlives_container(path: str, carrier: Step, ctx: Context) -> bool:
     for source, folder, *_ in (mount for mount in mounts if len(mount) > 1 and all(mount)):
         if is_within(path, folder) and source.startswith(("/", ".")):
             here = carrier.command.path(source + path[len(folder.rstrip("/")) :])
-            return bool(here and LocalFiles(ctx).first_in(here))
+            return bool(here and LocalFiles(carrier.ctx).first_in(here))
         if is_within(path, folder):
             return not is_test_name(source) and "cache" not in source
     is_data = any(is_within(path, folder) for folder in _DATA_FOLDERS.split())

@@ -78,9 +78,18 @@ def _words(statement: str) -> list[str]:
 
 
 def _statements(sql: str) -> Iterator[str]:
-    for statement in _bare(sql).split(";"):
+    for statement in _with_use(_bare(sql)).split(";"):
         lines = map(str.strip, statement.splitlines())
         yield " ".join(line for line in lines if line[:1] not in "\\." and line != "GO")
+
+
+def _with_use(sql: str) -> str:
+    """Spell psql's way to change the database as the others do."""
+    lines = ((line, line.split()) for line in sql.splitlines())
+    return "\n".join(
+        f";USE {words[1]};" if words[1:] and words[0] in ("\\c", "\\connect") else line
+        for line, words in lines
+    )
 
 
 def _bare(sql: str) -> str:

@@ -10,7 +10,12 @@ from hookfw.policies.guards.data_loss.elsewhere import HERE, Step, steps_of
 from hookfw.policies.guards.data_loss.patterns import has, match, values
 from hookfw.policies.guards.data_loss.remote_files import remote_loss
 from hookfw.policies.guards.data_loss.requests import request_loss
-from hookfw.policies.guards.data_loss.throwaway import is_test_name, uses_test_data, words_in
+from hookfw.policies.guards.data_loss.throwaway import (
+    are_made_by_call,
+    is_test_name,
+    uses_test_data,
+    words_in,
+)
 from hookfw.shell.effects import Command
 
 _COMPOSE_FILES = [
@@ -25,13 +30,13 @@ _CACHE_WORDS = frozenset(("cache", "caches", "modules", "buildkit", "buildx", "v
 def loss_by(command: Command, ctx: Context) -> str:
     """The end of a sentence that starts with the command, or nothing."""
     allowed = ctx.params["allow_patterns"]
-    for step in steps_of(command):
+    for step in steps_of(command, ctx):
         is_allowed = any(s.command.matches(p) for s in (*step.carriers, step) for p in allowed)
         loss = not is_allowed and (
             _listed_loss(step)
-            or client_loss(step, ctx.project_dir)
+            or client_loss(step)
             or request_loss(step.command)
-            or (step.place != HERE and remote_loss(step, ctx))
+            or (step.place != HERE and remote_loss(step))
         )
         if loss:
             return loss
@@ -58,7 +63,7 @@ def _are_throwaway_volumes(step: Step, names: list[str]) -> bool:
     if names and all(is_test_name(name) or _CACHE_WORDS & words_in(name) for name in names):
         return True
     if "volume" in step.argv:
-        return False
+        return are_made_by_call(names, step)
     is_compose = any(word.endswith("compose") for word in step.argv[:4])
     return uses_test_data(step) or (is_compose and step.place == HERE and _has_no_volumes(step))
 

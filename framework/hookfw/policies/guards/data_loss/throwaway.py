@@ -19,7 +19,7 @@ _DATABASE_OPTIONS = (
 _DATABASE_VARIABLES = ("DATABASE", "DATABASE_URL", "DATABASE_URI", "DB_URL", "DB_NAME", "_DB")
 _SETTINGS_OPTIONS = (
     "-e --env --environment --settings --env-file --config -c -n --name --connection --dataSource"
-    " --project-name --namespace --app -a"
+    " --project-name --namespace --app"
 )
 _SETTINGS_VARIABLES = ("_ENV", "ENVIRONMENT", "SETTINGS_MODULE", "PROJECT_NAME", "COMPOSE_FILE")
 
@@ -45,7 +45,9 @@ def uses_test_data(step: Step, named: Sequence[str] = ()) -> bool:
     ]
     if any(is_test_name(carrier.container) for carrier in step.carriers):
         return True
-    if any(map(is_test_name, databases)):
+    if any(is_test_name(name) or ":/tmp/" in name.replace("///", "") for name in databases):
+        return True
+    if are_made_by_call(databases, step):
         return True
     if any(name not in ("", "default") and not name.endswith(".ts") for name in databases):
         return any(map(_is_test_project, step.carriers))
@@ -56,6 +58,12 @@ def uses_test_data(step: Step, named: Sequence[str] = ()) -> bool:
     if tool_name(step.argv[0]) == "artisan":  # without its own file, Laravel falls back to `.env`
         chosen = [name for name in chosen if live_state.exists(f"{step.command.cwd}/.env.{name}")]
     return bool(chosen) or any(map(_is_test_project, [*step.carriers, step]))
+
+
+def are_made_by_call(names: Sequence[str], step: Step) -> bool:
+    """Whether an earlier step of the call creates each of these databases or volumes."""
+    makers = (c for c in step.earlier() if c.program == "createdb" or c.matches("* volume create"))
+    return bool(names) and set(names) <= {command.argv[-1] for command in makers}
 
 
 def _is_test_project(step: Step) -> bool:

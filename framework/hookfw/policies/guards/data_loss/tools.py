@@ -153,8 +153,8 @@ CARRIERS = (
 )
 HTTP_CLIENTS = "curl gh glab http https xh"
 
-_TABLES = (FRAMEWORKS, DATABASES, VOLUMES, HOSTED, SQL_CLIENTS, CONSOLES)
-PROGRAMS = frozenset(" ".join([*map(" ".join, _TABLES), CARRIERS, HTTP_CLIENTS]).split())
+TABLES = (FRAMEWORKS, DATABASES, VOLUMES, HOSTED, SQL_CLIENTS, CONSOLES)
+PROGRAMS = frozenset(" ".join([*map(" ".join, TABLES), CARRIERS, HTTP_CLIENTS]).split())
 
 
 def tool_name(word: str) -> str:

@@ -1,0 +1,40 @@
+"""What the scenes in tests/scenes/data-loss.jsonl cannot show. No command here is run."""
+
+import random
+
+from hookfw.base.globs import path_matches
+from hookfw.shell.limits import Limits
+from hookfw.shell.syntax.parser import UNPARSED, parse
+
+HOOK = "confirm-data-loss"
+
+
+def test_it_asks_names_the_file_and_heeds_its_params(scene):
+    (scene.home / "notes.md").write_text("only copy\n")
+    verdict = scene.judge(HOOK, "rm ~/*.md")
+    assert verdict.kind == "ask"
+    assert f"deletes `{scene.home}/notes.md`" in verdict.reason
+    assert scene.judge(HOOK, "rm ~/*.md", params={"allow_paths": ["~/notes.md"]}).kind == "allow"
+
+    params = {"allow_patterns": ["supabase db reset --local"]}
+    assert scene.judge(HOOK, "npx supabase db reset --local", params=params).kind == "allow"
+    assert scene.judge(HOOK, "npx supabase db reset --linked", params=params).kind == "ask"
+
+
+def test_an_absolute_glob_matches_through_a_linked_folder(tmp_path):
+    root = tmp_path.resolve()
+    (root / "private").mkdir()
+    (root / "link").symlink_to("private")
+    assert path_matches(f"{root}/link/*.key", f"{root}/private/a.key", "/project")
+    assert not path_matches(f"{root}/link/*.key", f"{root}/private/a.txt", "/project")
+
+
+def test_no_mix_of_zsh_syntax_hides_the_command_after_it():
+    pieces = ["ls *.c(N.)", "cat =(ls)", "ls (a|b)", "for x (a b) echo $x", "() { a }", "ls <1-3>"]
+    chance = random.Random(1)
+    for _ in range(200):
+        before = (chance.choice(pieces) + chance.choice(["; ", " && ", "\n"]) for _ in range(3))
+        text = "".join(before) + "last step"
+        *_, last, marker = parse(text, Limits(text))[0]
+        assert last.words == ["last", "step"], text
+        assert marker.words[0][0].text == UNPARSED
