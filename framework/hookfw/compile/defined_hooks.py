@@ -46,7 +46,7 @@ def hooks_in_config(config_path: str) -> DefinedHooks:
     uses = [replace(use, enabled=True) for source in local for use in source.hooks or ()]
     manifest = Manifest({use.id: use.definition for use in uses if use.definition})
     source = Source("local", Place(config_path), uses)
-    origin = Origin(scope, source, ("local", ""), "local", manifest, scope.folder)
+    origin = Origin(scope, source, (source.repo, ""), source.repo, manifest, scope.folder)
     return replace(_compile(origin), project_dir=os.path.realpath(scope.folder))
 
 
