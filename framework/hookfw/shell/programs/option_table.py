@@ -13,6 +13,7 @@ ALIASES = {
     ),
     **dict.fromkeys(("gawk", "mawk", "nawk"), "awk"),
     "gsed": "sed",
+    "gmake": "make",
     "gtimeout": "timeout",
     "nodejs": "node",
     "pypy": "python",
@@ -210,6 +211,7 @@ VALUED = {
     "pip": "-r -e -c -i -t -f --requirement --editable --constraint --index-url --target --python",
     "cargo": "-p -Z -C --package --manifest-path --config --color",
     "make": "-C -f -I -o --directory --file",
+    "just": "stop -f -d --justfile --working-directory",
     # Infrastructure and databases
     "terraform": "long -var -var-file -target -out -state --working-dir --config --tf-path"
     " --parallelism --log-level --filter --queue-include-dir --queue-exclude-dir"
