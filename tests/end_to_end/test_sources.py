@@ -144,7 +144,8 @@ def test_run_from_a_git_hook_it_leaves_the_users_repository_alone(project, sourc
     env = {"GIT_DIR": project / ".git", "GIT_INDEX_FILE": project / ".git/index"}
     project.hookfw("install", env=env)
     project.hookfw("autoupdate", env=env)
-    assert files_of(project / ".git") == before
+    changed = {path for path, _ in files_of(project / ".git").items() ^ before.items()}
+    assert {path.parent.name for path in changed} <= {"hookfw-accepted"}
     assert enforced(project) == "two"
 
 

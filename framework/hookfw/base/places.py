@@ -51,6 +51,11 @@ def state_dir() -> str:
     return _xdg("XDG_STATE_HOME", ".local/state")
 
 
+def data_dir() -> str:
+    """For spare copies of what the state folder must not lose."""
+    return _xdg("XDG_DATA_HOME", ".local/share")
+
+
 def launcher() -> str:
     """An executable that takes hookfw's arguments, whatever PATH says."""
     return os.path.join(state_dir(), "launcher")

@@ -98,7 +98,7 @@ def _path(name: str) -> str:
 
 def _spare(path: str) -> str:
     """A copy that keeps a clone guarded if the state folder is deleted."""
-    return os.path.join(places.cache_dir(), "receipts", os.path.basename(path))
+    return os.path.join(places.data_dir(), "receipts", os.path.basename(path))
 
 
 def _load(name: str, marker: str) -> Receipt:

@@ -49,9 +49,14 @@ def scope_to_accept(project: Project, name: ScopeName) -> Scope:
 def accept(project: Project, scope: Scope) -> None:
     """Keep the files that are in force, to stand in for whatever git brings later."""
     if scope.review:
-        path = project.accepted_path(scope.config.path)
-        if any(copy.text is not None for copy in scope.review.copies.values()):
-            save_record(path, scope.review.copies)
+        path, copies = project.accepted_path(scope.config.path), scope.review.copies
+        if not scope.is_held:  # the lock may just have been written
+            disk = Tree(scope.review.root)
+            lock = os.path.relpath(scope.config.path, disk.root).removesuffix(".yaml") + ".lock"
+            if (text := disk.read(lock)) != copies[lock].text:
+                copies[lock] = replace(copies[lock], text=text)
+        if any(copy.text is not None for copy in copies.values()):
+            save_record(path, copies)
         elif os.path.exists(path):
             os.unlink(path)
 

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from hookfw.base.children import Deadline
 from hookfw.base.git import ask_git, run_git
 from hookfw.compile.review import Content
+from hookfw.config.urls import public_url
+from hookfw.model.scopes import CLONE_CONFIGS
 
 COPY_LIMIT = 1 << 20
 TOO_LARGE = "\0too large to keep: "
@@ -26,7 +28,7 @@ class Tree:
         if not os.path.isfile(file := os.path.join(self.root, path)):
             return None
         with open(file, "rb") as stream:
-            return _content(stream.read())
+            return _content(stream.read(), path)
 
     def names_in(self, folder: str) -> list[str]:
         if self.rev:
@@ -51,13 +53,17 @@ def contents_at(root: str, revs: Sequence[str], path: str) -> dict[str, Content]
         if size.isdigit():
             # A link that leaves the repository counts as the place that it names.
             is_file = kind in (b"blob", b"symlink")
-            contents[rev] = _content(answers[start : start + int(size)]) if is_file else None
+            contents[rev] = _content(answers[start : start + int(size)], path) if is_file else None
             start += int(size) + 1
     return contents
 
 
-def _content(data: bytes) -> str:
-    """git may change line endings on checkout, so they do not count."""
+def _content(data: bytes, path: str) -> str:
+    """git may change line endings on checkout, so they do not count. No copy has a URL's token."""
     if len(data) > COPY_LIMIT:
         return TOO_LARGE + hashlib.sha256(data).hexdigest()
-    return os.fsdecode(data if b"\0" in data else data.replace(b"\r\n", b"\n"))
+    data = data if b"\0" in data else data.replace(b"\r\n", b"\n")
+    text = os.fsdecode(data)
+    if os.path.basename(path) in CLONE_CONFIGS and (public := public_url(text)) != text:
+        return f"{public}\n# {hashlib.sha256(data).hexdigest()}\n"  # so that any change still shows
+    return text
