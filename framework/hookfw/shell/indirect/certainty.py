@@ -153,7 +153,7 @@ class CertainWalker(Walker):
 
     def _bodies(self, node: Node, stdin: Stream) -> Stream:
         if node.kind == "test":
-            words = [(self.arguments([word]) or [""])[0] for word in node.words]
+            words = ["=~" if w == "=~" else (self.arguments([w]) or [""])[0] for w in node.words]
             self.status = status_of_test(words, self.state.cwd)
             return NOTHING
         if node.patterns:

@@ -40,7 +40,7 @@ class _Request:
 
     def __init__(self, command: Command) -> None:
         self.options: list[tuple[str, str]] = []
-        self.words: list[str] = []
+        self.words = command.program.split(":", 1)[1:]  # the `watch` of `npm:watch`
         pending = command._words[:0:-1]
         while pending and (word := pending.pop()) != "--":
             name, equals, value = word.partition("=")
@@ -86,7 +86,7 @@ def scripts_of(command: Command, files: ScriptFiles) -> Iterator[Script]:
     for package in packages:
         names, arguments = _wanted(command.program, request, package)
         is_modern_yarn = command.program == "yarn" and files.first(package.folder, [".yarnrc.yml"])
-        is_alone = is_modern_yarn or request.values("--ignore-scripts")
+        is_alone = is_modern_yarn or request.values("--ignore-scripts", "--run")
         for name in names:
             for step in [name] if is_alone else ["pre" + name, name, "post" + name]:
                 if step in package.scripts:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from hookfw.shell.indirect.scripts import Script, ScriptFiles, is_shell_script
+from hookfw.shell.programs.starters import SHELLS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
 
 
 def scripts_of(command: Command, files: ScriptFiles) -> list[Script]:
+    if command.program in SHELLS and len(command.argv) == 1:
+        return _fed(command, files)
     launch = command._unread
     word = launch.file if launch else command._words[0]
     path = command.path(word)
@@ -26,3 +29,11 @@ def scripts_of(command: Command, files: ScriptFiles) -> list[Script]:
     script.arguments = command._words if is_executed else command.operands
     script.is_sourced = is_sourced
     return [script]
+
+
+def _fed(shell: Command, files: ScriptFiles) -> list[Script]:
+    """The script of `bash < file` or `cat file | bash`."""
+    feeders = shell._stdin.sources
+    is_piped = [feeder.program for feeder in feeders] == ["cat"]
+    paths = (feeders[0] if is_piped else shell).reads[:1]
+    return [Script(files.read(path) or "", shell._cwd, path) for path in paths]

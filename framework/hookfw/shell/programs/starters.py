@@ -12,6 +12,8 @@ _READERS = {
     **dict.fromkeys(("make", "gmake"), "make_targets"),
     "just": "just_recipes",
 }
+_SHORTHANDS = ("npm:", "pnpm:", "yarn:", "bun:")  # as in `concurrently npm:watch`
+SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
 # What is installed in such a folder is a tool, and no script of the user's.
 _TOOL_FOLDERS = ("/usr/", "/bin/", "/sbin/", "/opt/", "/etc/", "/nix/")
 _TOOL_FOLDER_NAMES = ("env/bin/", "node_modules/", "/.nvm/", "/.sdkman/", "/.asdf/", "/.cargo/")
@@ -24,6 +26,10 @@ def reader_for(command: Command) -> str:
         return "inline"
     if command.program in _READERS:
         return _READERS[command.program]
+    if command.argv[:2] == ["node", "--run"] or command.program.startswith(_SHORTHANDS):
+        return "packages"
+    if command.program in SHELLS and len(command.argv) == 1:
+        return "shell_files"  # its script comes on standard input
     path = launch.file if launch else command.argv[0]
     if not launch and "/" not in path:
         return ""
