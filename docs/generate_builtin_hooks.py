@@ -43,8 +43,10 @@ They judge [what a call does](shell-model.md), not how it is written. A commit m
 The guards cannot see:
 
 - PowerShell commands, or what an MCP tool does.
-- What a program does once it has started. That includes `python -c`, `make`, `npm run`, a script
-  written by an earlier call, and shell or git aliases.
+- What a program does once it has started. They do read
+  [scripts, make and just targets, and inline code](shell-model.md#inside-scripts),
+  and judge what is certain to run there.
+- Shell aliases.
 - Commands that run elsewhere, through `ssh` or `docker exec`. The one exception is SQL passed
   directly to a database client there.
 - SQL in a file that a database client opens.

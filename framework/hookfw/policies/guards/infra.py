@@ -2,6 +2,7 @@
 
 from hookfw import Context, Verdict, allow, deny
 from hookfw.policies.guards.common import quoted
+from hookfw.policies.guards.reach import judged_commands
 from hookfw.shell.effects import Command
 
 
@@ -97,7 +98,7 @@ LOCAL_OR_READING = ("update-kubeconfig", "start-query", "start-live-tail")
 
 
 def block_infra_changes(ctx: Context) -> Verdict:
-    for command in ctx.commands:
+    for command in judged_commands(ctx):
         if _changes(command) and not any(map(command.matches, ctx.params["allow_patterns"])):
             return deny(
                 f"{quoted(command)} changes live infrastructure or publishes a release. Show the "

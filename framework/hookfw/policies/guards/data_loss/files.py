@@ -58,7 +58,8 @@ class LocalFiles:
         if mirrors_away and not is_scratch(target.partition(":")[2], self._ctx.project_dir):
             yield "deletes what is not in its source from", target
         for source, target in changes.copies(command):
-            if changes.replaces(command):
+            reinstalls = command.origin and "/bin/" in target  # as `make install` does
+            if changes.replaces(command) and not reinstalls:
                 yield from self._replaced(source, target, changes.mirrors(command))
             if source and not command.has("-n", "--dry-run"):
                 self._saved[source] = target
