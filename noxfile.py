@@ -71,5 +71,13 @@ def bench(session):
     """Speed and memory beside the peers. Arguments name other scripts in benchmarks/."""
     session.install("--force-reinstall", ".")
     session.install(*nox.project.dependency_groups(PROJECT, "bench"))
-    for name in session.posargs or ("dispatch", "indirect", "commands", "sizes", "gate", "replay"):
+    for name in session.posargs or (
+        "dispatch",
+        "indirect",
+        "commands",
+        "sizes",
+        "gate",
+        "undo",
+        "replay",
+    ):
         session.run("python", f"benchmarks/{name}.py")
