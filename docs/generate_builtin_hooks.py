@@ -47,11 +47,15 @@ The guards cannot see:
   [scripts, make and just targets, and inline code](shell-model.md#inside-scripts),
   and judge what is certain to run there.
 - Shell aliases.
-- Commands that run elsewhere, through `ssh` or `docker exec`. The one exception is SQL passed
-  directly to a database client there.
-- SQL in a file that a database client opens.
-- The value of a variable that the command itself does not set, apart from `HOME` and `PWD`.
-  `block-rm-rf` denies deleting a path that depends on one, and such a path is never approved.
+- Commands that run elsewhere, through `ssh` or `docker exec`. The exceptions are the guards for
+  databases and env files, and `confirm-data-loss`. It cannot look at a server's files, so it asks
+  about any that may be overwritten there, unless the name is that of a log, a backup or a build.
+- Which database a tool's settings choose. One counts as being for tests only if the call says so,
+  as `RAILS_ENV=test` and `shop_test` do. Of an SQL file, only the first 256 KB are read.
+- Who made a file. `confirm-data-loss` also asks about one that the agent wrote in an earlier call.
+- The value of a variable that the command itself does not set, apart from `HOME`, `PWD` and
+  `TMPDIR`. `block-rm-rf` denies deleting a path that depends on one, and such a path is never
+  approved.
 - The files that a recursive search or copy finds. For example, `grep -r KEY .` also reads `.env`.
 - A secret that is encoded or split into parts, or that is in the output of a failed call.
 """

@@ -13,7 +13,7 @@ def test_it_asks_names_the_file_and_heeds_its_params(scene):
     (scene.home / "notes.md").write_text("only copy\n")
     verdict = scene.judge(HOOK, "rm ~/*.md")
     assert verdict.kind == "ask"
-    assert f"deletes `{scene.home}/notes.md`" in verdict.reason
+    assert f"deletes `{scene.home}/notes.md`" in verdict.message
     assert scene.judge(HOOK, "rm ~/*.md", params={"allow_paths": ["~/notes.md"]}).kind == "allow"
 
     params = {"allow_patterns": ["supabase db reset --local"]}

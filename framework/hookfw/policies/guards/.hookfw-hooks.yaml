@@ -106,7 +106,7 @@
     the repository's other worktrees, and databases that the call names as being for tests.
   language: python
   entry: data_loss/guard.py:confirm_data_loss
-  traits: [default, asks]
+  traits: [default, asks, reads_repo]
   tools: [Bash, Write, Edit]
   timeout: 30
   parameters:

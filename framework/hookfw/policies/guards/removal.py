@@ -87,6 +87,9 @@ def _is_all_of_temp(path: str, ctx: Context) -> bool:
 
 def _is_below_tmpdir(word: str) -> bool:
     """Whether it is `$TMPDIR/name`, and `/name`, which that is without the variable, is nothing."""
+    if word.startswith("${TMPDIR:-"):  # the command is also judged with the default in its place
+        rest = word.partition("}/")[2]
+        return rest[:1] not in "$`*" and ".." not in rest
     variable, _, rest = word.partition("/")
     name = rest.partition("/")[0]
     is_plain = set(name).isdisjoint("$`*?[") and ".." not in rest
