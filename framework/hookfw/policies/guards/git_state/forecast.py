@@ -26,10 +26,10 @@ class Forecast:
     def files(self, repository: Repository) -> Files:
         files = self._files[repository.root] = self._files.get(repository.root) or Files(repository)
         for step in self._steps(files, repository.command):
-            if step.program not in ("git", "mkdir"):
-                for write in step.writes:
-                    files.follow_write(write)
-            elif (other := _repository_of(step)) and other.root == repository.root:
+            makes_work = step.program not in ("git", "mkdir")
+            for write in step.writes if makes_work else step._redirected_writes:
+                files.follow_write(write)
+            if (other := _repository_of(step)) and other.root == repository.root:
                 files.follow(step)
         return files
 

@@ -34,6 +34,10 @@ class Losses:
         self._repository = repository = Repository(command)
         places = (repository.store, repository.root + "/.git")
         is_scratch = all(is_temp(place, project_dir) for place in places)
+        if repository.is_new and not is_scratch and live_state.exists(repository.root):
+            raise live_state.CannotTell(
+                "the call makes a repository of files that are already there"
+            )
         self._is_throwaway = repository.is_new or is_scratch
 
     def of(self, kinds: Iterable[str]) -> str:
