@@ -18,7 +18,7 @@
     the repository, and a tool's cache.
   language: python
   entry: removal.py:block_rm_rf
-  traits: [default]
+  traits: [default, reads_repo]
   tools: [Bash]
   timeout: 30
   parameters:
@@ -153,7 +153,7 @@
     file yet, scratch files under the temp folder, and checking whether a file exists.
   language: python
   entry: credentials/env_files.py:block_env_files
-  traits: [default]
+  traits: [default, reads_repo]
   tools: [Bash, Read, Grep, Write, Edit, MultiEdit]
   timeout: 30
 
@@ -165,7 +165,7 @@
     copying it or piping it to a program, and a search that matches only harmless lines.
   language: python
   entry: credentials/reads.py:block_credential_reads
-  traits: [default]
+  traits: [default, reads_repo]
   tools: [Bash, Read, Grep]
   timeout: 30
   parameters:
