@@ -36,7 +36,7 @@ def check_rev(rev: str) -> None:
 
 def looks_like_commit(rev: str) -> bool:
     """True of a short commit id too, and so of a tag such as `20240101`."""
-    return re.fullmatch(r"[0-9a-fA-F]{4,40}", rev) is not None
+    return re.fullmatch(r"[0-9a-fA-F]{4,64}", rev) is not None
 
 
 def without_secrets(text: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from hookfw.store import staging
+from hookfw.store import cache, staging
 from hookfw.store.git import Access, GitError, open_git
 
 # `Repo.init` would cost a process, expand `$` in the path and obey an inherited GIT_DIR.
@@ -22,6 +22,10 @@ NOT_SERVED = re.compile(
     r"couldn't find remote ref|not our ref|unadvertised object|does not support shallow"
     r"|no such remote ref|did not send all necessary objects"
 )
+# git neither adapts an empty repository to the remote's hash, nor tells the hash beforehand.
+OTHER_HASH = re.compile(r"mismatched algorithms|does not support this repository's object format")
+SHA256_CONFIG = "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n"
+SHA256_DIGITS = 64
 
 
 class Repository:
@@ -39,6 +43,7 @@ class Repository:
 
     def fetch(self, name: str, likely: str | None = None) -> str | None:
         """The commit that a tag, a branch or a commit id means, or None if there is none."""
+        self._suit_hash_of(name)
         if self._fetch_tips([f"+{name}:refs/wanted"]):
             fetched = (self._git_dir / "FETCH_HEAD").read_bytes()
             if likely and fetched.startswith(likely.encode()):
@@ -52,7 +57,7 @@ class Repository:
             return
         is_shallow = (self._git_dir / "shallow").exists()
         refspecs = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"]
-        self._git.fetch(*FETCH, "--", self.url, refspecs, unshallow=is_shallow, update_head_ok=True)
+        self._fetch(refspecs, unshallow=is_shallow, update_head_ok=True)
         self._has_history = True
 
     def fetched_a_tag(self, name: str) -> bool:
@@ -65,7 +70,7 @@ class Repository:
         names = {f"refs/dated/{number}": ref for number, ref in enumerate(refs)}
         refspecs = [f"+{ref}:{name}" for name, ref in names.items()]
         if not self._fetch_tips(refspecs):
-            self._git.fetch(*FETCH, "--", self.url, refspecs)
+            self._fetch(refspecs)
         listing = self._git.for_each_ref(format="%(refname) 0%(creatordate:unix)")
         return {names[name]: int(date) for name, date in map(str.split, listing.splitlines())}
 
@@ -78,6 +83,7 @@ class Repository:
 
     def check_out(self, commit: str, tree: str) -> None:
         os.makedirs(tree)
+        self._suit_hash_of(commit)
         try:
             self._git(C=tree, work_tree=".").read_tree(commit, reset=True, u=True)
         except GitError:
@@ -85,10 +91,23 @@ class Repository:
             Path(self.workspace, "room").write_bytes(os.urandom(1 << 20))
             raise
 
+    def _suit_hash_of(self, name: str) -> None:
+        if len(name) == SHA256_DIGITS and cache.is_commit(name.lower()):
+            (self._git_dir / "config").write_text(SHA256_CONFIG)
+
+    def _fetch(self, refspecs: list[str], **options: int | None) -> None:
+        try:
+            self._git.fetch(*FETCH, "--", self.url, refspecs, **options)
+        except GitError as problem:
+            if not OTHER_HASH.search(problem.stderr):
+                raise
+            (self._git_dir / "config").write_text(SHA256_CONFIG)
+            self._git.fetch(*FETCH, "--", self.url, refspecs, **options)
+
     def _fetch_tips(self, refspecs: list[str]) -> bool:
         depth = None if self._has_history else 1
         try:
-            self._git.fetch(*FETCH, "--", self.url, refspecs, depth=depth)
+            self._fetch(refspecs, depth=depth)
         except GitError as problem:
             if NOT_SERVED.search(problem.stderr):
                 return False
