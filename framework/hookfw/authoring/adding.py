@@ -6,9 +6,9 @@ from dataclasses import replace
 from hookfw.base.errors import HookfwError, Place
 from hookfw.compile.origins import Origin, Permissions
 from hookfw.config import keys
-from hookfw.config.edit import items_of, set_rev, switch_hook
+from hookfw.config.edit import items_of, set_rev, switch_hook, take_all_hooks
 from hookfw.config.load import normal_subdir, parse_config
-from hookfw.config.model import Source
+from hookfw.config.model import Definition, Source
 from hookfw.config.shapes import suggest
 from hookfw.config.urls import public_url
 from hookfw.config.yaml.document import read_file_if_any
@@ -44,27 +44,30 @@ def find_source(
     raise HookfwError(message, hint="Name a tag, branch or commit with --rev.")
 
 
-def choose_hooks(origin: Origin, ids: tuple[str, ...], url: str) -> list[str]:
-    """The ids that were asked for or, if none was, all of the source's."""
-    available = list(origin.manifest.hooks) if origin.manifest else []
-    for hook_id in ids:
+def choose_hooks(origin: Origin, ids: tuple[str, ...], url: str) -> list[Definition]:
+    """The hooks that were asked for or, if none was, all of the source's."""
+    available = origin.manifest.hooks if origin.manifest else {}
+    wanted = dict.fromkeys(map(origin.current_id, ids))
+    for hook_id in wanted:
         if hook_id not in available:
             message = f"{public_url(url)} has no hook `{hook_id}`."
-            raise HookfwError(message, hint=suggest(hook_id, available))
+            raise HookfwError(message, hint=suggest(hook_id, list(available)))
     if not available:
         raise HookfwError(f"{public_url(url)} has no hooks that can run.")
-    return list(dict.fromkeys(ids)) or available
+    return [available[hook_id] for hook_id in wanted or available]
 
 
-def add_hooks(path: str, source: Source, ids: list[str], rev: str) -> bool:
-    """Enable the hooks, move the source to `rev` if given, and say whether the config changed."""
+def add_hooks(path: str, source: Source, hooks: list[Definition] | None, rev: str) -> bool:
+    """Enable the hooks (None is `hooks: all`), move to `rev` if given, and say if that changed."""
 
     def change(text: str) -> str:
         for index, item in items_of(parse_config(text, path), source):
             if rev and item.rev != rev:
                 text = set_rev(text, path, index, rev)
-        for hook_id in ids:
-            text = switch_hook(text, path, source, hook_id, enabled=True)
+        if hooks is None:
+            return take_all_hooks(text, path, source)
+        for hook in hooks:
+            text = switch_hook(text, path, source, hook.id, enabled=True, aliases=hook.aliases)
         return text
 
     return edit_config(path, change)

@@ -46,6 +46,8 @@ def compile_hooks(
     is_known = not any(hook.is_unavailable for hook in compiled.hooks)
     for scope in scopes:
         compiled.warnings += idle_waivers(scope, compiled.hooks if is_known else None)
+    retired = {hook.name: hook.deprecated for hook in compiled.hooks if hook.deprecated}
+    compiled.warnings += [HookfwError(f"{name} is deprecated: {retired[name]}") for name in retired]
     compiled.warnings += missing_local_code(compiled.origins)
     compiled.weakenings += unread_commands(compiled.hooks)
     for host in map(get_host, HOST_NAMES):

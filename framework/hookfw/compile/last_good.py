@@ -23,4 +23,4 @@ def with_last_good(hooks: list[Hook], last: Sequence[Hook]) -> list[Hook]:
 def _stands_for(hook: Hook, old: Hook) -> bool:
     same_source = (hook.source, hook.repo, hook.subdir) == (old.source, old.repo, old.subdir)
     whole_source = hook.id == UNKNOWN_HOOKS or hook.source == "custom"
-    return hook.is_unavailable and same_source and (whole_source or hook.id == old.id)
+    return hook.is_unavailable and same_source and (whole_source or hook.id in old.names)

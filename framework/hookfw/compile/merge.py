@@ -27,12 +27,15 @@ def uses_by_hook(origins: list[Origin]) -> list[list[Choice]]:
     """For each hook, in the order that hooks run, what each scope alone would choose."""
     uses: dict[tuple[tuple[str, str], str], list[Choice]] = {}
     for origin in origins:
+        releases = [other for other in origins if other.key == origin.key]
         for use in _uses(origin, origins):
             required = use.enabled and origin.scope.requires(use.required)
             choice = Choice(origin, use, required=required)
             if use.params is not None:
                 choice = replace(choice, params_use=use, params_scope=origin.scope.name)
-            uses.setdefault((origin.key, use.id), []).append(choice)
+            # Another scope may be on a later release, which has renamed the hook.
+            renamed = (new for one in releases if (new := one.current_id(use.id)) != use.id)
+            uses.setdefault((origin.key, next(renamed, use.id)), []).append(choice)
     rank = {"builtin": 0, "local": 2}
     return sorted(uses.values(), key=lambda own: rank.get(own[0].origin.source.repo, 1))
 
@@ -60,9 +63,9 @@ def custom_hooks_in_force(having: Sequence[Scope]) -> list[Scope]:
 def _uses(origin: Origin, origins: list[Origin]) -> list[Use]:
     """`hooks: all` gives way where the same scope lists a hook of the same source by name."""
     if origin.source.hooks is not None:
-        return origin.source.hooks
+        return [replace(use, id=origin.current_id(use.id)) for use in origin.source.hooks]
     named = {
-        use.id
+        origin.current_id(use.id)
         for other in origins
         if other.scope is origin.scope and other.key == origin.key
         for use in other.source.hooks or ()

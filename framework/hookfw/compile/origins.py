@@ -53,6 +53,9 @@ class Origin:
     problem: HookfwError | None = None
     notes: list[str] = field(default_factory=list)
 
+    def current_id(self, name: str) -> str:
+        return self.manifest.current_id(name) if self.manifest else name
+
 
 class NotInstalled(HookfwError):
     """The source waits for `hookfw install`."""

@@ -42,6 +42,8 @@ def resolve(choice: Choice) -> tuple[Hook, list[HookfwError]]:
         **_chosen_settings(choice, definition),
         language=definition.language,
         description=definition.description,
+        aliases=definition.aliases,
+        deprecated=definition.deprecated,
         entry=definition.entry,
         root="" if get_language(definition.language).in_process else origin.root,
         params=params,
@@ -107,6 +109,8 @@ def _preset(preset: Definition) -> Definition:
         builtin,
         language="builtin",
         description=preset.description or builtin.description,
+        aliases=preset.aliases,
+        deprecated=preset.deprecated or builtin.deprecated,
         parameters=parameters,
         settings=Settings(**_settings(preset.settings, builtin.settings)),
     )

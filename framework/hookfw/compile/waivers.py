@@ -15,7 +15,7 @@ def waiver_for(hook: Hook, scope: Scope, origin_url: str) -> Waiver | None:
     holding = [
         waiver
         for waiver in scope.config.waivers
-        if waiver.hook in (hook.id, hook.name)
+        if waiver.hook in hook.names
         and waiver.until >= today()
         and (waiver.repos is None or url_matches(origin_url, waiver.repos))
     ]
@@ -43,7 +43,7 @@ def effect_of(waiver: Waiver, scope: Scope, running: Sequence[Hook]) -> Iterator
 
 def idle_waivers(scope: Scope, enabled: Sequence[Hook] | None) -> Iterator[HookfwError]:
     """Warnings for the expired, and for those of no hook in `enabled`, where that is known."""
-    names = [name for hook in enabled or () for name in (hook.id, hook.name)]
+    names = [name for hook in enabled or () for name in hook.names]
     for waiver in scope.config.waivers:
         if waiver.until < today():
             message = f"The waiver for {waiver.hook} expired after {waiver.until}."

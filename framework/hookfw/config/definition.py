@@ -49,6 +49,8 @@ def read_definition(
         traits=hook.get("traits", []),
         examples=examples,
         entry_place=hook.place("entry"),
+        aliases=hook.get("aliases", []),
+        deprecated=hook.get("deprecated", "").strip(),
     )
 
 

@@ -5,6 +5,7 @@
 
 import os
 import re
+from collections.abc import Collection
 
 from hookfw.base.errors import HookfwError
 from hookfw.base.json_types import JsonObject
@@ -67,13 +68,21 @@ def add_use(text: str, path: str, index: int, hook_id: str, enabled: bool = True
     return _validated(config.append(("repos", index), "hooks", _hook_item(hook_id, enabled)), path)
 
 
-def switch_hook(text: str, path: str, source: Source, hook_id: str, enabled: bool) -> str:
+def switch_hook(
+    text: str, path: str, source: Source, hook_id: str, enabled: bool, aliases: Collection[str] = ()
+) -> str:
     """Turn a hook on or off with the smallest edit. `source` is added if the config lacks it."""
     items = dict(items_of(parse_config(text, path), source))
-    for index, item in items.items():
-        for position, use in enumerate(item.hooks or []):
-            if use.id == hook_id:
-                return set_enabled(text, path, index, position, enabled)
+    uses = [
+        (index, position)
+        for index, item in items.items()
+        for position, use in enumerate(item.hooks or [])
+        if use.id == hook_id or use.id in aliases
+    ]
+    for index, position in uses:
+        text = set_enabled(text, path, index, position, enabled)
+    if uses:
+        return text
     takes_all = [item for item in items.values() if item.hooks is None]
     if enabled == bool(takes_all):
         return text
@@ -81,9 +90,14 @@ def switch_hook(text: str, path: str, source: Source, hook_id: str, enabled: boo
     if listing:
         return add_use(text, path, listing[0], hook_id, enabled)
     source = takes_all[0] if takes_all else source
-    keys = {"repo": source.repo, "rev": source.rev, "subdir": source.subdir}
-    given = {key: value for key, value in keys.items() if value}
-    return add_source(text, path, {**given, "hooks": [_hook_item(hook_id, enabled)]})
+    return add_source(text, path, _source_item(source, [_hook_item(hook_id, enabled)]))
+
+
+def take_all_hooks(text: str, path: str, source: Source) -> str:
+    """Add the source with `hooks: all`. Items that name its hooks stay, with their settings."""
+    if any(item.hooks is None for _, item in items_of(parse_config(text, path), source)):
+        return text
+    return add_source(text, path, _source_item(source, "all"))
 
 
 def items_of(config: Config, source: Source) -> list[tuple[int, Source]]:
@@ -104,6 +118,11 @@ def set_enabled(text: str, path: str, index: int, position: int, enabled: bool) 
     if enabled and "<<" not in config.find(route).written:
         return config.remove(route, "enabled")
     return config.put(route, "enabled", enabled)
+
+
+def _source_item(source: Source, hooks: list[JsonObject] | str) -> JsonObject:
+    keys = {"repo": source.repo, "rev": source.rev, "subdir": source.subdir, "hooks": hooks}
+    return {key: value for key, value in keys.items() if value}
 
 
 def _hook_item(hook_id: str, enabled: bool) -> JsonObject:

@@ -161,6 +161,8 @@ _LANGUAGES = {name: own for name in NAMES if (own := _keys_of(get_language(name)
 _DEFINITION = {
     **_ID,
     "description": Key(_ANY_TEXT, "One line on what the hook does."),
+    "aliases": Key(ListOf(ID), "The hook's earlier ids, which keep working."),
+    "deprecated": Key(Text(), "Marks the hook as on its way out. Say what to use instead."),
     "language": Key(Choice(tuple(_LANGUAGES)), ", ".join(_LANGUAGES) + ".", required=True),
     **SETTINGS,
     "observer": Key(Flag(), "true runs the hook even after a deny."),

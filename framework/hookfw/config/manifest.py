@@ -57,10 +57,13 @@ def load_manifest_file(path: str) -> Manifest:
 def parse_manifest(text: str, path: str) -> Manifest:
     shape = keys.BUILTIN_MANIFEST if Path(path).is_relative_to(POLICIES) else keys.MANIFEST
     hooks: dict[str, Definition] = {}
+    owners: dict[str, Definition] = {}  # by id and by alias
     for hook in shape.read(document.parse(text, path), "A manifest") or []:
-        if first := hooks.get(hook["id"]):
-            raise hook.error("id", f"The id `{first.id}` is also on line {first.place.line}.")
-        hooks[hook["id"]] = read_definition(hook, builtin_manifest, hook.get("params"))
+        definition = hooks[hook["id"]] = read_definition(hook, builtin_manifest, hook.get("params"))
+        for name in (definition.id, *definition.aliases):
+            if (first := owners.setdefault(name, definition)) is not definition:
+                key = "id" if name == definition.id else "aliases"
+                raise hook.error(key, f"The id `{name}` is also on line {first.place.line}.")
     return Manifest(hooks)
 
 

@@ -58,6 +58,8 @@ class Definition:
     traits: list[Trait] = field(default_factory=list)
     examples: list[Example] = field(default_factory=list)
     entry_place: Place | None = None
+    aliases: list[str] = field(default_factory=list)
+    deprecated: str = ""
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,12 @@ class Manifest:
 
     hooks: dict[str, Definition]
     skipped: list[str] = field(default_factory=list)
+
+    def current_id(self, name: str) -> str:
+        """The id that an alias stands for. Any other name comes back as it is."""
+        if name in self.hooks:
+            return name
+        return next((hook.id for hook in self.hooks.values() if name in hook.aliases), name)
 
 
 @dataclass(frozen=True)

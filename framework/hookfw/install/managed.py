@@ -89,7 +89,7 @@ def _add_waivers_by_origin(plan: Plan, scope: Scope) -> None:
         hook.waivers_by_origin = [
             (waiver.repos, vars(weakening))
             for waiver in longest_first
-            if waiver.repos and waiver.hook in (hook.id, hook.name) and hook.mode != "audit"
+            if waiver.repos and waiver.hook in hook.names and hook.mode != "audit"
             for weakening in effect_of(waiver, scope, [waived(hook, waiver)])
         ]
 

@@ -32,6 +32,14 @@ class Mention:
         return f"{self.origin.name}/{self.id}"
 
     @property
+    def aliases(self) -> list[str]:
+        defined = self.origin.manifest.hooks.get(self.id) if self.origin.manifest else None
+        return defined.aliases if defined else []
+
+    def is_called(self, name: str) -> bool:
+        return any(name in (id, f"{self.origin.name}/{id}") for id in (self.id, *self.aliases))
+
+    @property
     def scope(self) -> ScopeName:
         return self.origin.scope.name
 
@@ -46,7 +54,7 @@ def known_origins(project: Project, allowed: Permissions) -> list[Origin]:
 def find_hook(project: Project, origins: list[Origin], name: str) -> list[Mention]:
     """What each scope says of the hook called `name`. A hook in use wins over an unused one."""
     mentions = _mentions(origins)
-    named = [mention for mention in mentions if name in (mention.id, mention.name)]
+    named = [mention for mention in mentions if mention.is_called(name)]
     if not named and _is_custom(project, name):
         hint = "Edit the `custom_hooks` file, or set HOOKFW_SKIP for one session."
         raise HookfwError("A custom hook is on for as long as it is in its file.", hint=hint)
@@ -69,7 +77,9 @@ def switch(project: Project, scope: ScopeName, hook: Mention, enabled: bool) -> 
     # A token from a personal config must not reach the committed one.
     committed = SCOPES[scope].committed
     source = replace(hook.origin.source, repo=public_url(repo) if committed else repo)
-    return edit_config(path, lambda text: edit.switch_hook(text, path, source, hook.id, enabled))
+    return edit_config(
+        path, lambda text: edit.switch_hook(text, path, source, hook.id, enabled, hook.aliases)
+    )
 
 
 def custom_hooks_path(project: Project, scope: ScopeName, typed: str) -> str:
@@ -118,6 +128,8 @@ def _mentions(origins: list[Origin]) -> list[Mention]:
         takes_all = any(item.hooks is None for item in items)
         offered = origin.manifest.hooks if origin.manifest else ()
         states: dict[str, bool | None] = dict.fromkeys(offered, takes_all or None)
-        states |= {use.id: use.enabled for item in items for use in item.hooks or []}
+        states |= {
+            origin.current_id(use.id): use.enabled for item in items for use in item.hooks or []
+        }
         mentions += [Mention(origin, hook_id, enabled) for hook_id, enabled in states.items()]
     return mentions

@@ -24,6 +24,8 @@ class Hook:
     source: str
     language = ""
     description = ""
+    aliases: Sequence[str] = ()  # its earlier ids
+    deprecated = ""  # its author's message
     entry = ""
     repo = ""
     subdir = ""
@@ -86,6 +88,11 @@ class Hook:
     @property
     def name(self) -> str:
         return f"{self.source}/{self.id}"
+
+    @property
+    def names(self) -> list[str]:
+        """All that a user may call it: each id that it has had, with and without the source."""
+        return [name for id in (self.id, *self.aliases) for name in (id, f"{self.source}/{id}")]
 
     @property
     def fails_closed(self) -> bool:

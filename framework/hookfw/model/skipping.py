@@ -19,14 +19,14 @@ def is_skipped(hook: Hook) -> bool:
 
 def without_skipped(hooks: Sequence[Hook]) -> list[Hook]:
     names = _names()
-    return [h for h in hooks if h.required or not (h.id in names or h.name in names)]
+    return [h for h in hooks if h.required or not any(name in h.names for name in names)]
 
 
 def skips(hooks: Sequence[Hook]) -> Iterator[Weakening]:
     """What each name in the variable does: it turns a hook off, or it has no effect."""
     remedy = "Take it out of HOOKFW_SKIP."
     for name in _names():
-        named = {hook.name: hook for hook in hooks[::-1] if name in (hook.id, hook.name)}
+        named = {hook.name: hook for hook in hooks[::-1] if name in hook.names}
         for hook in named.values():
             if hook.required:
                 cause = f"still runs despite HOOKFW_SKIP: the {hook.scope} config requires it"

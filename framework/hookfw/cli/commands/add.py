@@ -17,17 +17,24 @@ from hookfw.model.scopes import SCOPES, ScopeName
 @click.argument("url")
 @click.argument("ids", metavar="[ID]...", nargs=-1)
 @click.option("--rev", default="", help="A tag, branch or commit. Default: the newest release.")
+@click.option(
+    "--all", "takes_all", is_flag=True, help="Write `hooks: all`, so later releases' hooks are on."
+)
 @options.subdir
 @options.scope
-def command(url: str, ids: tuple[str, ...], rev: str, subdir: str, scope: ScopeName) -> None:
+def command(
+    url: str, ids: tuple[str, ...], takes_all: bool, rev: str, subdir: str, scope: ScopeName
+) -> None:
     """Add a source's hooks to a config: those named, or else every one.
 
     URL is a git URL, a path, or `builtin`.
     """
     if url == "local":
         raise click.UsageError("Local hooks are written in the config. For a folder, say ./local.")
-    if url == "builtin" and (rev or subdir or not ids):
-        raise click.UsageError("builtin takes the ids of hooks, and no --rev or --subdir.")
+    if takes_all and ids:
+        raise click.UsageError("Give the ids of hooks or --all, not both.")
+    if url == "builtin" and (rev or subdir or not (ids or takes_all)):
+        raise click.UsageError("builtin takes the ids of hooks or --all, and no --rev or --subdir.")
     project = options.current_project()
     path = project.config_path(scope)
     with fetching() as allowed:
@@ -35,10 +42,11 @@ def command(url: str, ids: tuple[str, ...], rev: str, subdir: str, scope: ScopeN
         origin = fetch_source(project, load_scope(project, scope), source, allowed)
     chosen = choose_hooks(origin, ids, url)
     what = public_url(source.repo) + (f" at {source.rev}" if source.rev else "")
-    if not add_hooks(path, source, chosen, rev):
+    if not add_hooks(path, source, None if takes_all else chosen, rev):
         output.say(f"{output.short_path(path)} already has these hooks of {what}.")
         return
-    output.say(f"Added {what} to {output.short_path(path)}: {', '.join(chosen)}")
+    names = ", ".join(hook.id for hook in chosen)
+    output.say(f"Added {what} to {output.short_path(path)}: {names}")
     if SCOPES[scope].committed and public_url(source.repo) != source.repo:
         output.warn(
             "The URL holds a credential. Move it to git's credential helper before you commit."

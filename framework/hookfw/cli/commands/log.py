@@ -6,10 +6,12 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import click
 
+from hookfw.base import globs, places
 from hookfw.base.json_types import LogRecord
 from hookfw.base.text import one_line
 from hookfw.cli import options
@@ -17,8 +19,10 @@ from hookfw.cli.render import output
 from hookfw.cli.render.calls import COLOURS, spell_call
 from hookfw.decisions.log import Reader, masked_record, time_of
 from hookfw.decisions.query import VERDICTS, Query, parse_time
+from hookfw.model.plan import load_plan
 from hookfw.model.project import Project
 from hookfw.model.weakening import Weakening
+from hookfw.runtime.managed import PLAN_PATH
 
 POLL_SECONDS = 0.25
 
@@ -38,8 +42,25 @@ def _project(_context: object, _option: object, path: str | None) -> str:
     return Project(path).root if os.path.isdir(path) else os.path.realpath(path)
 
 
+def _with_aliases(_context: object, _option: object, patterns: tuple[str, ...]) -> tuple[str, ...]:
+    """A renamed hook's records are under each id that it has had, and the plans know those."""
+    if not patterns:
+        return ()
+    paths = [PLAN_PATH, *map(str, Path(places.state_dir()).glob("plans/*/*.json"))]
+    renamed = [h for plan in map(load_plan, paths) if plan for h in plan.hooks if h.aliases]
+    meant = [h for h in renamed if any(globs.matches(p, n) for p in patterns for n in h.names)]
+    return (*patterns, *{name for hook in meant for name in hook.names if "/" in name})
+
+
 @click.command("log")
-@click.option("--hook", "hooks", metavar="ID", multiple=True, help="An id or a glob. Repeatable.")
+@click.option(
+    "--hook",
+    "hooks",
+    metavar="ID",
+    multiple=True,
+    callback=_with_aliases,
+    help="An id or a glob. Repeatable.",
+)
 @click.option(
     "--verdict",
     "verdicts",

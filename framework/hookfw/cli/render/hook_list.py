@@ -13,7 +13,16 @@ from hookfw.model.weakening import Weakening
 from hookfw.policies.secrets.detector import mask_data
 
 FIELDS = ("name", "id", "source", "repo", "rev", "commit", "scope", "description", "events")
-JSON_FIELDS = (*FIELDS, "tools", "params", "params_scope", "problem", "required", "waived_until")
+JSON_FIELDS: tuple[str, ...] = (
+    *FIELDS,
+    "tools",
+    "params",
+    "params_scope",
+    "problem",
+    "required",
+    "waived_until",
+)
+JSON_FIELDS += ("aliases", "deprecated")
 
 
 def show_hooks(
@@ -54,6 +63,7 @@ def _unused(compiled: Compiled) -> list[dict[str, str]]:
     listed = {hook.name for hook in (*compiled.hooks, *compiled.disabled)}
     return [
         {"name": f"{source}/{id}", "id": id, "source": source, "description": hook.description}
+        | {"deprecated": hook.deprecated}
         for source, manifest in manifests.items()
         for id, hook in manifest.hooks.items()
         if f"{source}/{id}" not in listed
@@ -71,7 +81,7 @@ def _show_tables(rows: list[tuple[Hook, str]], unused: list[dict[str, str]]) -> 
         for hook, status in rows
         if hook.source == "custom"
     ]
-    offered = [[row["id"], row["source"], one_line(row["description"])] for row in unused]
+    offered = [[row["id"], row["source"], _summary(row)] for row in unused]
     if configured:
         output.table(["Hook", "Source", "Scope", "Status", "Params"], configured)
     elif not custom:
@@ -81,6 +91,11 @@ def _show_tables(rows: list[tuple[Hook, str]], unused: list[dict[str, str]]) -> 
     if offered:
         title = "\nAvailable, with `hookfw enable ID`"
         output.table(["Hook", "Source", "Description"], offered, title)
+
+
+def _summary(unused: dict[str, str]) -> str:
+    message = unused["deprecated"]
+    return one_line(f"Deprecated: {message}" if message else unused["description"])
 
 
 def _scope(hook: Hook) -> str:
