@@ -11,7 +11,7 @@ nox.options.reuse_venv = "yes"
 
 
 def install(session, *groups):
-    session.install("-e", ".[serve]", *nox.project.dependency_groups(PROJECT, *groups))
+    session.install("-e", ".[otel,serve]", *nox.project.dependency_groups(PROJECT, *groups))
 
 
 @nox.session
@@ -61,7 +61,8 @@ def pythons(session):
 def minimums(session):
     """The tests with the oldest dependencies that pyproject.toml allows."""
     project = PROJECT["project"]
-    floors = [*project["dependencies"], *project["optional-dependencies"]["serve"]]
+    extras = project["optional-dependencies"]
+    floors = [*project["dependencies"], *extras["otel"], *extras["serve"]]
     session.install(*(floor.replace(">=", "==") for floor in floors))
     tests(session)
 
@@ -69,7 +70,7 @@ def minimums(session):
 @nox.session(default=False)
 def bench(session):
     """Speed and memory beside the peers. Arguments name other scripts in benchmarks/."""
-    session.install("--force-reinstall", ".")
+    session.install("--force-reinstall", ".[otel]")
     session.install(*nox.project.dependency_groups(PROJECT, "bench"))
     for name in session.posargs or (
         "dispatch",

@@ -5,13 +5,14 @@ import time
 from pathlib import Path
 
 from hookfw.base.errors import HookfwError
+from hookfw.base.remotes import clone_origin, origin_file
 from hookfw.compile.compiled import Compiled
 from hookfw.compile.last_good import with_last_good
 from hookfw.compile.origins import Unreachable
 from hookfw.config.lock import save_lock
 from hookfw.config.manifest import BUILTIN_GROUPS, MANIFEST_NAME
 from hookfw.model.hook import Hook
-from hookfw.model.plan import RETRY_SECONDS, Plan
+from hookfw.model.plan import RETRY_SECONDS, Plan, signature
 from hookfw.model.project import Project
 from hookfw.model.scopes import SCOPES
 
@@ -24,6 +25,8 @@ def start_plan(project: Project | None) -> Plan:
     plan.watch(str(policies / group / MANIFEST_NAME) for group in BUILTIN_GROUPS)
     if project:
         plan.watch(project.inputs())
+        plan.origin_signatures = list(map(signature, origin_file(project.worktree)))
+        plan.origin = clone_origin(project.worktree)
     return plan
 
 

@@ -44,6 +44,8 @@ class Plan:
         self.news: list[str] = []
         self.was_shown = False  # by `install`, which printed its weakenings
         self.retry_at = 0.0
+        self.origin = ""
+        self.origin_signatures: list[str] = []  # of the files that named the origin
 
     def is_fresh(self) -> bool:
         return (
