@@ -45,6 +45,7 @@ def test_the_origin_comes_without_credentials(tmp_path):
     for url, public in {
         "https://me:p@ss@example.org/a/b.git?token=1": "https://example.org/a/b.git",
         "git@example.org:a/b.git": "git@example.org:a/b.git",
+        "https://me:pass/word@example.org/a/b.git": "",
         "https://example.org#@github.com/acme/api": "",
     }.items():
         subprocess.run(["git", "-C", tmp_path, "config", "remote.origin.url", url], check=True)

@@ -35,17 +35,21 @@ def numbers(reader):
 
 def test_a_record_says_what_was_decided_and_by_what(project, make_source, path):
     source = make_source(release("one"))
+    project.git("remote", "add", "origin", "https://me:hunter2@example.com/a.git?private_token=x")
     project.install(config(source, hooks="[{id: no-deploy, mode: audit}]"))
-    assert project.bash("deploy now").silent
+    assert project.bash("deploy now", tool_use_id="toolu_1").silent
     record = json.loads(path.read_text())
     assert record.pop("time").endswith("Z") and record.pop("ms") > 0
+    first_id = record.pop("id")
     assert record == {
         "v": 1,
         "host": "claude",
         "event": "PreToolUse",
         "session": "s1",
         "tool": "Bash",
+        "tool_use_id": "toolu_1",
         "project": str(project),
+        "origin": "https://example.com/a.git",
         "cwd": str(project),
         "subject": "deploy now",
         "hook": "policies/no-deploy",
@@ -58,6 +62,11 @@ def test_a_record_says_what_was_decided_and_by_what(project, make_source, path):
         "message": "release one",
     }
     assert [stat.S_IMODE(one.stat().st_mode) for one in (path, path.parent)] == [0o600, 0o700]
+    project.git("remote", "set-url", "origin", "git@example.com:b.git")
+    project.bash("deploy now")
+    second = logged()[1]
+    assert (second["origin"], second["tool_use_id"]) == ("git@example.com:b.git", "")
+    assert len(first_id) == 32 and second["id"] != first_id
 
 
 def test_all_but_silence_is_logged_with_secrets_masked(project, path):

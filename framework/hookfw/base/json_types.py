@@ -99,13 +99,16 @@ class LogRecord(TypedDict, total=False):
     """One line of the decision log."""
 
     v: int  # the format
+    id: str  # unique. The oldest records lack it, `origin` and `tool_use_id`
     time: str  # UTC, ISO 8601
     host: str
     event: str
     session: str
     project: str
+    origin: str  # the clone's remote, without credentials
     cwd: str
     tool: str
+    tool_use_id: str
     subject: str  # the command, path or prompt
     hook: str
     source: str

@@ -13,13 +13,13 @@ if TYPE_CHECKING:
     from hookfw.base.worktree import Worktree
 
 
-def clone_origin(worktree: Worktree | None) -> str:
+def clone_origin(worktree: Worktree | None, seconds: float = 5) -> str:
     """The URL of the remote `origin` without credentials, or "" if there is none. Runs git."""
     from hookfw.base.git import ask_git
 
     question = ("config", "--local", "--get-all", "remote.origin.url")
     try:
-        urls = worktree and ask_git(worktree.root, *question)
+        urls = worktree and ask_git(worktree.root, *question, seconds=seconds)
     except OSError:
         return ""
     url = (urls or "").partition("\n")[0]
@@ -29,6 +29,9 @@ def clone_origin(worktree: Worktree | None) -> str:
     authority, slash, path = rest.partition("/")
     if any(mark in authority for mark in "?#\\"):
         return ""  # programs disagree on where such a host's name starts
+    port = authority.rpartition("@")[2].rpartition("]")[2].partition(":")[2]
+    if "@" in path and port and not port.isdecimal():
+        return ""  # that is no port, but the start of a password with a slash in it
     return f"{scheme}://{authority.rpartition('@')[2]}{slash}{path.partition('?')[0]}"
 
 

@@ -20,7 +20,7 @@ OLD_FILES_KEPT = 3
 # Names and ids, which readers match on and which hold no secret.
 _PLAIN_FIELDS = (
     *("time", "host", "event", "session", "project", "cwd", "tool", "hook", "rev", "commit"),
-    *("scope", "mode", "verdict"),
+    *("scope", "mode", "verdict", "id", "tool_use_id"),
 )
 
 
@@ -31,9 +31,10 @@ def _paths() -> list[str]:
 
 
 def append(records: list[LogRecord]) -> None:
-    """Add records whole, however many processes are writing. Raises OSError."""
+    """Add records whole, each with a new id, however many processes write. Raises OSError."""
     paths = _paths()
-    lines = "".join(fastjson.dumps({"v": FORMAT, **record}) + "\n" for record in records)
+    stamped = ({"v": FORMAT, "id": os.urandom(16).hex(), **record} for record in records)
+    lines = "".join(fastjson.dumps(record) + "\n" for record in stamped)
     os.makedirs(os.path.dirname(paths[0]), 0o700, exist_ok=True)
     with Lock(paths[0] + ".lock"):
         if os.path.exists(paths[0]) and os.path.getsize(paths[0]) >= ROTATE_AT:

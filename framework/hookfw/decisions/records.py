@@ -5,8 +5,10 @@ from __future__ import annotations
 import time
 
 from hookfw.base import fastjson
+from hookfw.base.remotes import clone_origin, origin_file
 from hookfw.base.text import shorten
 from hookfw.decisions.log import append
+from hookfw.model.plan import signature
 from hookfw.model.skipping import without_skipped
 from hookfw.model.weakening import Weakening
 from hookfw.policies.secrets.detector import mask
@@ -18,28 +20,32 @@ if TYPE_CHECKING:
     from hookfw.hosts.host import Answer
     from hookfw.model.hook import Hook
     from hookfw.model.plan import Plan
+    from hookfw.model.project import Project
     from hookfw.runtime.judge import Judgement
     from hookfw.runtime.runner import Result
 
 TEXT_LIMIT = 4000
+_ORIGIN_SECONDS = 1  # a slow git may cost a record its origin, but not the time to write it
 SUBJECT_KEYS = ("command", "file_path", "notebook_path", "url", "path", "pattern", "query")
 
 
-def log(judgement: Judgement, host_name: str) -> None:
-    shared = _event_fields(judgement.original, host_name)
+def log(judgement: Judgement, host_name: str, origin: str) -> None:
+    shared = _event_fields(judgement.original, host_name, origin)
     found = [(one, finding) for one in judgement.results for finding in _findings(judgement, one)]
     append([{**shared, **_hook_fields(result), **finding} for result, finding in found])
 
 
-def log_unjudged(event: Event, host_name: str, answer: Answer) -> None:
+def log_unjudged(event: Event, host_name: str, origin: str, answer: Answer) -> None:
     """An event that could not be read. No hook saw it, so the record is in hookfw's own name."""
     message = masked(" ".join(answer.notices))
-    record = _event_fields(event, host_name)
+    record = _event_fields(event, host_name, origin)
     record |= {"hook": "hookfw", "verdict": answer.decision or "error", "message": message}
     append([record])
 
 
-def log_session(event: Event, host_name: str, plan: Plan, weakenings: list[Weakening]) -> None:
+def log_session(
+    event: Event, host_name: str, origin: str, plan: Plan, weakenings: list[Weakening]
+) -> None:
     """The hooks in force for a session, and each way in which one does less than was asked."""
     hooks = [hook for hook in without_skipped(plan.hooks) if not hook.is_unavailable]
     weakenings = weakenings + [
@@ -49,7 +55,7 @@ def log_session(event: Event, host_name: str, plan: Plan, weakenings: list[Weake
         for one in plan.hooks
         if one.is_unavailable
     ]
-    record = _event_fields(event, host_name)
+    record = _event_fields(event, host_name, origin)
     record |= {
         "subject": "",
         "hook": "hookfw",
@@ -78,7 +84,14 @@ def _weakening_fields(weakening: Weakening) -> WeakeningRecord:
     return {**weakening.as_data(), "hook": masked(weakening.hook), "cause": masked(weakening.cause)}
 
 
-def _event_fields(event: Event, host_name: str) -> LogRecord:
+def origin_of(project: Project, plan: Plan | None) -> str:
+    """The plan's note of the origin saves running git, until the clone's config changes."""
+    if plan and plan.origin_signatures == list(map(signature, origin_file(project.worktree))):
+        return plan.origin
+    return clone_origin(project.worktree, _ORIGIN_SECONDS)
+
+
+def _event_fields(event: Event, host_name: str, origin: str) -> LogRecord:
     now = time.time()
     return {
         "time": time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(now)) + f".{int(now % 1 * 1e3):03}Z",
@@ -86,8 +99,10 @@ def _event_fields(event: Event, host_name: str) -> LogRecord:
         "event": event.name,
         "session": shorten(event.session_id, 200),
         "project": event.project_dir,
+        "origin": masked(origin),
         "cwd": shorten(event.cwd, TEXT_LIMIT),
         "tool": shorten(event.tool_name, 200),
+        "tool_use_id": shorten(str(event.payload.get("tool_use_id") or ""), 200),
         "subject": masked(subject_of(event)),
     }
 

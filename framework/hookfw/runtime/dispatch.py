@@ -73,7 +73,7 @@ def _answer_payload(host: Host, payload: Payload, only_hook: str | None, managed
         answer.notices[:0] = _notices(plan, project, event, host, managed)
     for judgement in judgements:
         if any(result.verdicts or result.failure for result in judgement.results):
-            _log(judgement.original, host, judgement)
+            _log(judgement.original, host, judgement, project, plan)
     return host.reply(event, answer)
 
 
@@ -101,7 +101,7 @@ def _notices(plan: Plan, project: Project, event: Event, host: Host, managed: bo
 
     notices = Notices(plan, project, event, host.name, session)
     if notices.is_logged:
-        _log(event, host, notices)
+        _log(event, host, notices, project, plan)
     return notices.lines
 
 
@@ -114,7 +114,7 @@ def _reply_unjudged(host: Host, problem: BadEvent, only_hook: str | None, manage
     refused = problem.too_large or fails_closed
     answer = Answer("deny", f"Blocked by hookfw: {text}") if refused else Answer()
     answer.notices.append(f"hookfw: {text}")
-    _log(event, host, answer)
+    _log(event, host, answer, project, None)
     return host.reply(event, answer)
 
 
@@ -131,17 +131,24 @@ def _probe_reply(hooks: list[Hook], plan: Plan) -> Reply:
     return Reply({PROBE_KEY: report}, "Blocked by hookfw: this was a probe.", 2)
 
 
-def _log(event: Event, host: Host, outcome: Judgement | Answer | Notices) -> None:
+def _log(
+    event: Event,
+    host: Host,
+    outcome: Judgement | Answer | Notices,
+    project: Project,
+    plan: Plan | None,
+) -> None:
     try:
         with TimeLimit(2):
             from hookfw.decisions import records
 
+            origin = records.origin_of(project, plan)
             if isinstance(outcome, Answer):
-                records.log_unjudged(event, host.name, outcome)
+                records.log_unjudged(event, host.name, origin, outcome)
             elif isinstance(outcome, Judgement):
-                records.log(outcome, host.name)
+                records.log(outcome, host.name, origin)
             else:
-                records.log_session(event, host.name, outcome.plan, outcome.weakenings)
+                records.log_session(event, host.name, origin, outcome.plan, outcome.weakenings)
     except (Exception, OutOfTime):
         pass  # a log that cannot be written never changes a verdict
 
