@@ -51,6 +51,24 @@ def _rotate(paths: list[str]) -> None:
             os.replace(paths[age], paths[age + 1])
 
 
+class OpenFiles:
+    """The log's files, oldest first. One that is rotated just then may come twice."""
+
+    def __enter__(self) -> list[BinaryIO]:
+        from contextlib import ExitStack, suppress
+
+        with ExitStack() as opened:
+            logs: list[BinaryIO] = []
+            for path in _paths():  # newest first, the way rotation moves them: none slips past
+                with suppress(FileNotFoundError):
+                    logs.insert(0, opened.enter_context(open(path, "rb")))
+            self._opened = opened.pop_all()
+        return logs
+
+    def __exit__(self, *_: object) -> None:
+        self._opened.close()
+
+
 class Reader:
     """Reads the log oldest first. Each call of `new_records` goes on where the last one ended."""
 
@@ -64,14 +82,8 @@ class Reader:
 
     def unmasked_records(self) -> Iterator[LogRecord]:
         """For choosing a few among many, as masking is slow. Mask those before showing them."""
-        from contextlib import ExitStack, suppress
-
-        with ExitStack() as opened:
-            logs = []
-            for path in _paths():  # newest first, the way rotation moves them: none slips past
-                with suppress(FileNotFoundError):
-                    logs.append(opened.enter_context(open(path, "rb")))
-            for log in reversed(logs):
+        with OpenFiles() as logs:
+            for log in logs:
                 yield from self._read(log)
 
     def _read(self, log: BinaryIO) -> Iterator[LogRecord]:
@@ -81,12 +93,17 @@ class Reader:
         log.seek(self._offsets.get(first_line, 0))
         while (line := log.readline()).endswith(b"\n"):
             self._offsets[first_line] = log.tell()
-            try:
-                record = fastjson.loads(line.decode())
-            except ValueError:
-                continue
-            if isinstance(record, dict) and "v" in record:
-                yield record  # type: ignore[misc]
+            if record := parse_line(line):
+                yield record
+
+
+def parse_line(line: bytes) -> LogRecord | None:
+    """None for a damaged line."""
+    try:
+        record = fastjson.loads(line.decode())
+    except (ValueError, RecursionError):
+        return None
+    return record if isinstance(record, dict) and "v" in record else None  # type: ignore[return-value]
 
 
 def masked_record(record: LogRecord) -> LogRecord:

@@ -1,9 +1,11 @@
 """Posting records with OpenTelemetry's exporter, and checking that they were really taken."""
 
 import logging
+from contextlib import suppress
 from typing import Any
 
 import requests
+from google.protobuf import json_format
 from google.protobuf.message import DecodeError
 from opentelemetry.exporter.otlp.proto.http.log_exporter import OTLPLogExporter
 from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceResponse
@@ -12,13 +14,11 @@ from hookfw.base.errors import HookfwError
 from hookfw.base.json_types import LogRecord
 from hookfw.base.text import one_line
 from hookfw.export.otel_records import otel_record, this_machine
+from hookfw.policies.secrets.detector import mask
 from hookfw.store.addresses import without_secrets
 
 _KEPT = "The records are kept, and the next export sends them."
-
-
-class PartlyRejected(HookfwError):
-    """The collector took a batch but for some of its records, and does not say which."""
+_SHORTEST_KEY = 8
 
 
 class Collector:
@@ -31,32 +31,50 @@ class Collector:
         self._session = _WatchedSession()
         self._exporter = OTLPLogExporter(url, session=self._session)
 
-    def send(self, records: list[LogRecord]) -> None:
-        """Raises HookfwError unless the collector took every record."""
+    def send(self, records: list[LogRecord]) -> HookfwError | None:
+        """Raises HookfwError if no record was taken, and returns one if only some were.
+
+        Those cannot be sent again: a collector does not say which ones it rejected.
+        """
         self._session.outcome = None
         self._exporter.export([otel_record(record, self._resource) for record in records])
-        rejected, reason = self._rejections(self._session.outcome)
+        response = self._response()
+        rejected, reason = _rejections(response)
         self.taken += max(len(records) - rejected, 0)
+        if not rejected:
+            return None
         message = f"{self.address} rejected {rejected} of {len(records)} records. {reason}".strip()
         if rejected >= len(records):
             raise HookfwError(message, hint=_KEPT)
-        if rejected:
-            raise PartlyRejected(message, hint="They are not sent again. `hookfw log` has them.")
+        return HookfwError(message, hint="They are not sent again. `hookfw log` has them.")
 
-    def _rejections(self, outcome: requests.Response | Exception | None) -> tuple[int, str]:
+    def _response(self) -> requests.Response:
+        outcome = self._session.outcome
         if not isinstance(outcome, requests.Response):
             cause = f" ({type(outcome).__name__})" if outcome else ""
             raise HookfwError(f"No answer from {self.address}{cause}.", hint=_KEPT)
-        if outcome.status_code >= 300:
-            message = f"{self.address} answered with status {outcome.status_code}."
-            raise HookfwError(message, hint=_KEPT)
+        if (status := outcome.status_code) >= 300:
+            advice = "Check the headers. " if status in (401, 403) else ""
+            raise HookfwError(f"{self.address} answered with status {status}.", hint=advice + _KEPT)
         if "html" in outcome.headers.get("Content-Type", "") and outcome.content:
             raise HookfwError(f"{self.address} answered with a web page.", hint=_KEPT)
-        try:
-            partial = ExportLogsServiceResponse.FromString(outcome.content).partial_success
-        except DecodeError:
-            return 0, ""  # some collectors answer in JSON
-        return partial.rejected_log_records, one_line(partial.error_message)
+        return outcome
+
+
+def _rejections(response: requests.Response) -> tuple[int, str]:
+    """How many records a reply of success turns down after all, and why."""
+    reply = ExportLogsServiceResponse()
+    with suppress(DecodeError, json_format.ParseError):
+        if response.content.startswith(b"{"):
+            json_format.Parse(response.text, reply, ignore_unknown_fields=True)
+        else:
+            reply.ParseFromString(response.content)
+    reason = reply.partial_success.error_message
+    sent = " ".join(map(str, response.request.headers.values())).split()
+    for word in sent:  # the reason may quote a key, and may end up in the log
+        if len(word) >= _SHORTEST_KEY:
+            reason = reason.replace(word, "...")
+    return max(reply.partial_success.rejected_log_records, 0), one_line(mask(reason))
 
 
 class _WatchedSession(requests.Session):
@@ -64,9 +82,9 @@ class _WatchedSession(requests.Session):
 
     outcome: requests.Response | Exception | None = None
 
-    def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
+    def request(self, *arguments: Any, **options: Any) -> requests.Response:
         try:
-            self.outcome = response = super().send(request, **options)
+            self.outcome = response = super().request(*arguments, **options)
         except Exception as error:
             self.outcome = error
             raise

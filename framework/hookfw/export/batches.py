@@ -1,0 +1,45 @@
+"""Reading the log from a cursor on, in pieces small enough for one request."""
+
+from collections.abc import Iterator
+from hashlib import sha256
+from typing import BinaryIO, NamedTuple
+
+from hookfw.base.json_types import LogRecord
+from hookfw.decisions.log import masked_record, parse_line
+from hookfw.export.cursor import Cursor
+
+BATCH_BYTES = 400_000  # of the log. Encoded, that stays under the 1 MB that proxies often allow
+
+
+class Batch(NamedTuple):
+    records: list[LogRecord]
+    end: Cursor
+
+
+def by_first_line(logs: list[BinaryIO]) -> dict[str, BinaryIO]:
+    """The files, under names that rotation does not change. Oldest first, as they came."""
+    firsts = [(log.readline(), log) for log in logs]
+    return {sha256(line).hexdigest(): log for line, log in firsts if line.endswith(b"\n")}
+
+
+def batches(logs: dict[str, BinaryIO], start: Cursor) -> Iterator[Batch]:
+    names = list(logs)
+    for name in names[names.index(start.file) :]:
+        log = logs[name]
+        offset = log.seek(start.offset if name == start.file else 0)
+        is_whole = True
+        while is_whole and (lines := log.readlines(BATCH_BYTES)):
+            is_whole = lines[-1].endswith(b"\n")  # if not, its writer is at work, or was killed
+            records = []
+            for line in lines if is_whole else lines[:-1]:
+                if record := parse_line(line):
+                    record["id"] = record.get("id") or _id_by_place(name, offset, line)
+                    records.append(masked_record(record))
+                offset += len(line)
+            if records:
+                yield Batch(records, Cursor(name, offset))
+
+
+def _id_by_place(file: str, offset: int, line: bytes) -> str:
+    """For a record from before there were ids. It is the same at each export."""
+    return sha256(f"{file} {offset} ".encode() + line).hexdigest()[:32]
