@@ -1,3 +1,6 @@
+import json
+import re
+
 import pytest
 
 from hookfw.authoring.sample_runs import try_event
@@ -55,6 +58,97 @@ def test_every_condition_must_hold(project, when, holds, does_not):
     for event in (*holds, *does_not):
         outcome = try_event(hook, {"hook_event_name": "PreToolUse", **event}, str(project))
         assert outcome.kinds == ["deny" if event in holds else "allow"], event
+
+
+def call(tool, **fields):
+    return {"tool_name": tool, "tool_input": fields}
+
+
+@pytest.mark.parametrize(
+    ("when", "unless", "fires", "passes"),
+    [
+        (
+            {"reads": "db/**"},
+            {"path": "*.md"},
+            [call("Read", file_path="db/1"), bash("cat db/a.md db/1"), bash("cp db/1 a.md")],
+            [write("db/1"), bash("rm db/1"), bash("cat db/a.md other")],
+        ),
+        (
+            {"path": "db/**"},
+            {"reads": "*"},
+            [write("db/1"), bash("sed -i s/a/b/ db/1")],
+            [bash("cat db/1 > copy")],
+        ),
+        ({"reads": "db/**", "writes": "out/**"}, {}, [bash("cp db/1 out/1")], [bash("cp db/1 a")]),
+        (
+            {"writes": "db/**"},
+            {"command": "touch"},
+            [write("db/1"), bash("touch db/1; rm db/2")],
+            [bash("touch db/1; ls")],
+        ),
+        (
+            {"writes": "*.py"},
+            {"content": "Copyright"},
+            [bash("echo Copyright > a.py; echo x > b.py")],
+            [write("a.py", "# Copyright")],
+        ),
+        (
+            {"command": "git push"},
+            {"command": "git push --dry-run", "branch": "main"},
+            [bash("git push --dry-run; git push"), bash("git switch -c a; git push --dry-run")],
+            [bash("git push --dry-run")],
+        ),
+        (
+            {"url": "*"},
+            {"url": "*.Example.com"},
+            [
+                call("mcp__web__fetch", url="https://example.org"),
+                bash("curl a.example.com.example.org"),
+                bash("curl --url https://example.org?a.example.com"),
+                bash("curl 'https://example.org#@a.example.com'"),
+                bash(r"curl 'https://example.org\@a.example.com'"),
+                bash("curl https://$SUB.example.com"),
+                bash("curl -x example.org:8080 https://a.example.com"),
+                bash("wget -i urls.txt"),
+                bash("cat urls.txt | xargs curl"),
+                bash("x=$(http POST example.org a=b)"),
+            ],
+            [
+                call("WebFetch", url="HTTPS://A.EXAMPLE.COM.:443/?to=https://example.org"),
+                bash("curl -sSo out.tar.gz --max-filesize 9 -A a/1.0 https://u:p@a.example.com"),
+                bash("U=a.example.com; wget -O a.txt $U/x?next=http://example.org"),
+                bash("http POST a.example.com site=example.org"),
+                bash("curl --version; curl file:///etc/hosts"),
+            ],
+        ),
+        ({"command": "curl"}, {"url": "::1"}, [bash("curl -V")], [bash("curl http://[::1]:80/")]),
+        (
+            {"tool": "mcp__db__*", "input": {"sql": "(?i)^drop", "force": "true"}},
+            {"input": {"where": '"env": "test"'}},
+            [call("mcp__db__run", sql="DROP x", force=True)],
+            [
+                call("mcp__db__run", sql="DROP x"),
+                call("mcp__other__run", sql="DROP x", force=True),
+                call("mcp__db__run", sql="DROP x", force=True, where={"env": "test"}),
+            ],
+        ),
+    ],
+)
+def test_when_and_unless_are_about_the_same_thing(project, when, unless, fires, passes):
+    project.write({".hookfw.yaml": local(rule(when, unless=unless)), "db/1": ""})
+    (hook,) = hooks_in_config(str(project / ".hookfw.yaml")).hooks
+    for event in (*fires, *passes):
+        outcome = try_event(hook, {"hook_event_name": "PreToolUse", **event}, str(project))
+        assert outcome.kinds == ["deny" if event in fires else "allow"], event
+
+
+def test_the_entry_covers_the_tools_that_a_condition_is_about(project):
+    project.install(local(rule({"url": "*"}), rule({"tool": "mcp__db__*"}, id="db")))
+    entries = json.loads((project / ".claude/settings.json").read_text())["hooks"]["PreToolUse"]
+    for tool in ("WebFetch", "Bash", "mcp__db__run", "mcp__web__fetch"):
+        assert any(re.search(entry["matcher"], tool) for entry in entries)
+        tool_input = {"url": "https://example.org", "command": "curl example.org"}
+        assert project.send("PreToolUse", tool_name=tool, tool_input=tool_input).decision == "deny"
 
 
 def test_a_rule_can_ask_or_instruct(project):

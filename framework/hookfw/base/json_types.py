@@ -32,11 +32,13 @@ WeakeningKind: TypeAlias = Literal[
     "unsupported",  # by the host
     "ignored",  # a setting that has no effect
 ]
-When: TypeAlias = dict[str, list[str]]  # a rule's conditions, each with its patterns
+# A rule's conditions, each with a list of patterns. `input` has such a list for each field.
+When: TypeAlias = dict[str, Any]
 
 
 class Rule(TypedDict, total=False):
     when: When
+    unless: When
     then: Literal["deny", "ask", "instruct"]
     message: str
     indirect: bool

@@ -92,7 +92,7 @@ def _covers(patterns: Sequence[str], others: Sequence[str]) -> bool:
 
 
 def _code(hook: Hook) -> object:
-    return hook.language, hook.entry, hook.files, hook.rule.get("when"), hook.rule.get("then")
+    return hook.language, hook.entry, hook.files, {**hook.rule, "message": ""}
 
 
 def _winners(asked: Choice, other: Choice) -> str:

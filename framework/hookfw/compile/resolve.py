@@ -17,7 +17,14 @@ from hookfw.model.hook import Hook
 WRITING_TOOLS = ["Bash", "Edit", "MultiEdit", "NotebookEdit", "Write"]
 FILE_TOOLS = [*WRITING_TOOLS, "Glob", "Grep", "Read"]
 # The tools that a rule's condition can be about, narrowest first.
-RULE_TOOLS = {"command": ["Bash"], "content": WRITING_TOOLS, "path": FILE_TOOLS}
+RULE_TOOLS = {
+    "command": ["Bash"],
+    "url": ["Bash", "WebFetch", "mcp__*fetch*", "mcp__*navigate*"],
+    "content": WRITING_TOOLS,
+    "writes": WRITING_TOOLS,
+    "reads": FILE_TOOLS,
+    "path": FILE_TOOLS,
+}
 
 
 def make_hook(**values: Any) -> Hook:
@@ -143,5 +150,5 @@ def _chosen_settings(choice: Choice, definition: Definition | None) -> JsonObjec
     if definition:
         when = definition.rule["when"] if definition.rule else {}
         implied = [Settings(tools=tools) for key, tools in RULE_TOOLS.items() if key in when]
-        layers += [definition.settings, *implied]
+        layers += [definition.settings, Settings(tools=when.get("tool")), *implied]
     return _settings(*layers, Settings(on_error=choice.origin.scope.config.on_error))

@@ -14,7 +14,7 @@ from hookfw.languages import get_language
 
 def read_settings(hook: Fields) -> Settings:
     given = {name: hook[name] for name in keys.SETTINGS if name in hook}
-    if "prompt" in hook.get("when", {}):
+    if "prompt" in (*hook.get("when", {}), *hook.get("unless", {})):
         given.setdefault("events", ["UserPromptSubmit"])
     return Settings(**given)
 

@@ -66,11 +66,20 @@ TOOL = Text(
         r"^!": "cannot leave a tool out with `!`: list the tools that the hook is for.",
     }
 )
+HOST_GLOB = Text(
+    {r"[/@\s]|^[^:]*:[^:]*$": "must be a host's name or a glob, with no scheme, port or path."}
+)
 ON_ERROR = Choice(get_args(OnError))
 TIMEOUT = Seconds(most=86_400)
 _PARAMS = OrNothing(MapOf(Anything(keep_spelling=True)))
 _ANY_TEXT = Text(may_be_empty=True)
-_ANY_OF = ListOf(Text(), may_be_empty=False, or_single=Text())
+
+
+def _any_of(item: Text) -> ListOf:
+    return ListOf(item, may_be_empty=False, or_single=item)
+
+
+_ANY_OF = _any_of(Text())
 
 SETTINGS = {
     "mode": Key(
@@ -125,16 +134,18 @@ _EXAMPLE = Record(
         "expect": Key(Choice(KINDS), "The verdict, such as allow or deny.", required=True),
     },
 )
-_WHEN = Record(
-    "`when`",
-    {
-        "command": Key(_ANY_OF, "A token pattern for a command that the call runs."),
-        "path": Key(_ANY_OF, "A glob for a path that the call reads or writes."),
-        "content": Key(_ANY_OF, "A regex for the text that the call writes."),
-        "prompt": Key(_ANY_OF, "A regex for the user's prompt."),
-        "branch": Key(_ANY_OF, "A glob for the branch."),
-    },
-)
+_CONDITIONS = {
+    "command": Key(_ANY_OF, "A token pattern for a command that the call runs."),
+    "path": Key(_ANY_OF, "A glob for a path that the call reads or writes."),
+    "reads": Key(_ANY_OF, "A glob for a path that the call reads."),
+    "writes": Key(_ANY_OF, "A glob for a path that the call writes or deletes."),
+    "content": Key(_ANY_OF, "A regex for the text that the call writes."),
+    "url": Key(_any_of(HOST_GLOB), "A glob for the name of a host that the call fetches from."),
+    "tool": Key(_any_of(TOOL), "A glob for the tool's name."),
+    "input": Key(MapOf(_ANY_OF), "Fields of the tool's input, each with a regex."),
+    "prompt": Key(_ANY_OF, "A regex for the user's prompt."),
+    "branch": Key(_ANY_OF, "A glob for the branch."),
+}
 
 # A language picks its keys from these, and describes its own `entry`.
 _LANGUAGE_KEYS = {
@@ -143,7 +154,10 @@ _LANGUAGE_KEYS = {
     "additional_dependencies": Key(
         ListOf(Text(ONE_LINE | _NO_OPTION)), "Packages for the hook's own environment."
     ),
-    "when": Key(_WHEN, "Conditions that must all hold. A list means any of its items."),
+    "when": Key(
+        Record("`when`", _CONDITIONS), "Conditions that must all hold. A list means any item."
+    ),
+    "unless": Key(Record("`unless`", _CONDITIONS), "Conditions that, together, excuse a match."),
     "then": Key(Choice(("deny", "ask", "instruct")), "deny, ask or instruct.", required=True),
     "indirect": Key(
         Flag(), "true also looks inside the scripts and inline code that a call starts."

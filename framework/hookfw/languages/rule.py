@@ -1,4 +1,7 @@
-"""`language: rule`: conditions that must all hold, and a fixed verdict."""
+"""`language: rule`: the conditions under `when` and `unless`, and a fixed verdict.
+
+A rule fires if the call has one command, file and URL that meet `when` and do not meet `unless`.
+"""
 
 from __future__ import annotations
 
@@ -10,73 +13,157 @@ from hookfw.model.hook import Hook, any_path_matches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+    from typing import Any
+
     from hookfw.api.event import Event
     from hookfw.base.json_types import When
-    from hookfw.shell.effects import Command, Effects
+    from hookfw.shell.effects import Command, Write
+
+    # Conditions that are about one thing, the things that the call has, and the test of one.
+    Group = tuple[set[str], Sequence[Any], Callable[[When, Any], bool]]
+
+_REGEXES = {"content", "input", "prompt"}
+_ON_FILES = {"path", "reads", "writes", "content"}
+_ON_ACTIONS = {"command", "url", *_ON_FILES}
 
 
 class Rule(Language):
-    keys = ("when", "then", "message", "indirect")
+    keys = ("when", "unless", "then", "message", "indirect")
     in_process = True
 
     def run(self, hook: Hook, event: Event, state_root: str | None) -> Verdict | None:
-        when = hook.rule["when"]
-        if "content" in when or "prompt" in when:  # a regex may take for ever
-            with TimeLimit(hook.timeout):
-                return _verdict(hook, event)
-        return _verdict(hook, event)
+        trial = _Trial(hook, event)
+        if trial.names.isdisjoint(_REGEXES):
+            return trial.verdict()
+        with TimeLimit(hook.timeout):  # a regex may take for ever
+            return trial.verdict()
 
 
 LANGUAGE = Rule()
 
 
-def _verdict(hook: Hook, event: Event) -> Verdict | None:
-    rule, when = hook.rule, hook.rule["when"]
-    if _holds(when, event):
-        return Verdict(rule["then"], rule["message"])
-    if rule.get("indirect") and when.keys() & {"command", "path", "content"}:
-        for command in event.effects.indirect_commands:
-            is_meant = any(map(command.matches, when.get("command", ["*"])))
-            if is_meant and _holds_for(when, command, event):
-                return Verdict(rule["then"], f"{rule['message']} (Found in {command.origin}.)")
-    return None
+class _Trial:
+    """One rule, tried on one event."""
 
+    def __init__(self, hook: Hook, event: Event) -> None:
+        self.rule, self.event = hook.rule, event
+        self.when, self.unless = hook.rule["when"], hook.rule.get("unless", {})
+        self.names = {*self.when, *self.unless}
 
-def _holds(when: When, event: Event) -> bool:
-    if "prompt" in when and not _found(when["prompt"], event.payload.get("prompt")):
+    def verdict(self) -> Verdict | None:
+        if not self._event_meets(self.when):
+            return None
+        kind, message = self.rule["then"], self.rule["message"]
+        if "command" not in self.names:
+            if self._fires(None):
+                return Verdict(kind, message)
+        elif self._fires_on_a_command():
+            return Verdict(kind, message)
+        if self.rule.get("indirect") and self.names & _ON_ACTIONS:
+            for command in filter(self._fires, self.event.effects.indirect_commands):
+                return Verdict(kind, f"{message} (Found in {command.origin}.)")
+        return None
+
+    def _fires_on_a_command(self) -> bool:
+        effects = self.event.effects
+        if "command" not in self.when:  # a call of another tool has no command to excuse it
+            commands = effects.commands
+            return any(map(self._fires, commands)) if commands else self._fires(None)
+        for pattern in self.when["command"]:
+            for command in effects.commands_that_may_match(pattern):
+                if self._fires(command):
+                    return True
         return False
-    if "command" not in when:
-        return _on_branch(when, event.branch) and _touches(when, event.effects, event)
-    for command in event.effects.commands:
-        for pattern in when["command"]:
-            if command.matches(pattern) and _holds_for(when, command, event):
-                return True
-    return False
 
+    def _fires(self, command: Command | None) -> bool:
+        """Whether the rule fires on this command or, given None, on the call as a whole."""
+        if not self._command_meets(self.when, command):
+            return False
+        excused = bool(self.unless) and self._event_meets(self.unless)
+        excused = excused and self._command_meets(self.unless, command)
+        for names, things, meets in self._groups(command):
+            when = {name: self.when[name] for name in names if name in self.when}
+            unless = {name: self.unless[name] for name in names if name in self.unless}
+            meant = [thing for thing in things if meets(when, thing)]
+            if when and not meant:
+                return False
+            if excused and unless:
+                excused = bool(meant) and all(meets(unless, thing) for thing in meant)
+        return not excused
 
-def _holds_for(when: When, command: Command, event: Event) -> bool:
-    """The other conditions are about that command: its own branch and its own files."""
-    return _on_branch(when, command.branch) and _touches(when, command, event)
+    def _groups(self, command: Command | None) -> list[Group]:
+        groups: list[Group] = []
+        if "url" in self.names:
+            groups.append(({"url"}, _hosts(command, self.event), _host_meets))
+        if on_files := self.names & _ON_FILES:
+            actor = command or self.event.effects
+            if "reads" in on_files and on_files & {"writes", "content"}:  # a copy has two files
+                on_files.remove("reads")
+                groups.append(({"reads"}, actor.reads, self._file_meets))
+            if on_files & {"path", "reads"}:
+                groups.append((on_files, [*actor.reads, *actor.writes], self._file_meets))
+            else:
+                groups.append((on_files, actor.writes, self._file_meets))
+        return groups
 
-
-def _on_branch(when: When, branch: str | None) -> bool:
-    if "branch" not in when:
+    def _event_meets(self, conditions: When) -> bool:
+        event = self.event
+        if "tool" in conditions and not _any_glob(conditions["tool"], *event.tool_names):
+            return False
+        if "prompt" in conditions and not _found(conditions["prompt"], event.payload.get("prompt")):
+            return False
+        for field, regexes in conditions.get("input", {}).items():
+            if field not in event.tool_input or not _found(regexes, _text(event.tool_input[field])):
+                return False
         return True
-    return branch is not None and any(globs.matches(glob, branch) for glob in when["branch"])
 
+    def _command_meets(self, conditions: When, command: Command | None) -> bool:
+        patterns = conditions.get("command")
+        if patterns and not (command and any(map(command.matches, patterns))):
+            return False
+        if "branch" not in conditions:
+            return True
+        branch = (command or self.event).branch
+        return branch is not None and _any_glob(conditions["branch"], branch)
 
-def _touches(when: When, actor: Effects | Command, event: Event) -> bool:
-    """`path` alone is about reads and writes; with `content`, both are about one write."""
-    if "content" in when:
-        return any(
-            ("path" not in when or any_path_matches(when["path"], write.path, event))
-            and _found(when["content"], write.content)
-            for write in actor.writes
+    def _file_meets(self, conditions: When, use: str | Write) -> bool:
+        """`use` is the path of a read, or a write."""
+        if isinstance(use, str):
+            path, content, other_kind = use, None, "writes"
+        else:
+            path, content, other_kind = use.path, use.content, "reads"
+        return other_kind not in conditions and all(
+            _found(patterns, content)
+            if name == "content"
+            else any_path_matches(patterns, path, self.event)
+            for name, patterns in sorted(conditions.items(), reverse=True)  # the regex goes last
         )
-    if "path" in when:
-        touched = [*actor.reads, *(write.path for write in actor.writes)]
-        return any(any_path_matches(when["path"], path, event) for path in touched)
-    return True
+
+
+def _hosts(command: Command | None, event: Event) -> list[str]:
+    from hookfw.shell.programs.downloads import fetched_hosts, host_of
+
+    if isinstance(url := event.tool_input.get("url"), str) and event.tool_name != "Bash":
+        return list(filter(None, [host_of(url)]))
+    commands = [command] if command else event.effects.commands
+    return [host for one in commands for host in fetched_hosts(one)]
+
+
+def _host_meets(conditions: When, host: str) -> bool:
+    return not conditions or _any_glob([glob.lower() for glob in conditions["url"]], host)
+
+
+def _any_glob(patterns: list[str], *names: str) -> bool:
+    return any(globs.matches(pattern, name) for pattern in patterns for name in names)
+
+
+def _text(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    import json
+
+    return json.dumps(value, ensure_ascii=False)
 
 
 def _found(patterns: list[str], text: object) -> bool:

@@ -82,7 +82,8 @@ def _learn_from_users_plan(hooks: list[Hook], project: Project) -> None:
 def _anchor_home(hooks: list[Hook]) -> None:
     """A path pattern that begins with `~` also means the account's home, whatever HOME says."""
     for hook in hooks:
-        for patterns in (hook.paths, hook.rule["when"].get("path") if hook.rule else None):
+        when = hook.rule.get("when", {})
+        for patterns in (hook.paths, *map(when.get, ("path", "reads", "writes"))):
             if isinstance(patterns, list) and (own := [p for p in patterns if p[:2] == "~/"]):
                 import pwd
 

@@ -30,7 +30,7 @@ _WRITING_TOOLS = {
 class Effects:
     """The commands in the order they run. Files are looked up only when a hook asks."""
 
-    __slots__ = ("_indirect", "_reads", "_writes", "commands")
+    __slots__ = ("_by_word", "_indirect", "_reads", "_writes", "commands")
 
     def __init__(
         self,
@@ -42,6 +42,22 @@ class Effects:
         self._reads = reads
         self._writes = writes
         self._indirect: Sequence[Command] | None = None
+        self._by_word: dict[str, list[Command]] | None = None
+
+    def commands_that_may_match(self, pattern: str) -> Sequence[Command]:
+        """Those that have the pattern's rarest plain word, so that many rules cost little."""
+        if self._by_word is None:
+            self._by_word = {}
+            for command in self.commands:
+                for word in {command.program, *command.argv}:
+                    self._by_word.setdefault(word, []).append(command)
+        fewest = self.commands
+        for word in pattern.split():
+            if word[0] == "-":  # a later word may be this option's value, which can be attached
+                break
+            if word.replace("-", "").replace("_", "").isalnum():
+                fewest = min(fewest, self._by_word.get(word, ()), key=len)
+        return fewest
 
     @property
     def indirect_commands(self) -> Sequence[Command]:

@@ -8,10 +8,15 @@
     hosts:
       type: "string[]"
       default: [db.example.com]
-      description: The production hosts.
+      description: The production hosts, as names or globs.
   examples:
     - {bash: psql -h db.example.com, expect: deny}
     - {bash: "cd api && psql postgres://app@db.example.com/shop", expect: deny}
+    - {bash: "PGHOST=db.example.com psql", expect: deny}
+    - {bash: "export PGHOST=DB.example.com; pg_dump shop", expect: deny}
+    - {bash: mysql -hdb.example.com, expect: deny}
+    - {bash: sh dump.sh, files: {dump.sh: pg_dump -h db.example.com}, expect: deny}
+    - {bash: psql -h staging-db.example.com, expect: allow}
     - {bash: psql -h localhost, expect: allow}
     - {bash: grep db.example.com README.md, expect: allow}
     - {bash: mysql --host=db.internal, params: {hosts: [db.internal]}, expect: deny}

@@ -9,6 +9,7 @@ from hookfw.base import globs
 from hookfw.policies.guards.common import asks_for_help, quoted
 from hookfw.policies.guards.data_loss.tools import PROGRAMS
 from hookfw.policies.guards.reach import judged_commands
+from hookfw.shell.programs.downloads import DOWNLOADERS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
     from hookfw.shell.effects import Command
 
 ELEVATORS = ("sudo", "sudoedit", "doas", "su", "pkexec", "run0")
-DOWNLOADERS = ("curl", "wget", "wget2", "fetch", "http", "https", "xh", "aria2c")
 VERIFIERS = ("sha256sum", "sha512sum", "shasum", "gpg", "gpgv", "cosign", "minisign")
 
 _DISK_NAMES = "sd hd vd xvd nvme mmcblk disk rdisk md dm- mapper/ loop"

@@ -12,6 +12,8 @@ ALIASES = {
         ("egrep", "fgrep", "zgrep", "bzgrep", "xzgrep", "zstdgrep", "zegrep", "ggrep"), "grep"
     ),
     **dict.fromkeys(("gawk", "mawk", "nawk"), "awk"),
+    **dict.fromkeys(("https", "xh"), "http"),
+    "wget2": "wget",
     "gsed": "sed",
     "gmake": "make",
     "gtimeout": "timeout",
@@ -193,8 +195,17 @@ VALUED = {
     "openssl": "long -in -out -key -keyout",
     "curl": "-o -d -F -H -X -u -A -e -b -c -T -m -x -w -K -E -D -r -C --output --data --data-raw"
     " --data-binary --data-urlencode --json --form --header --request --user --upload-file --retry"
-    " --max-time --connect-timeout --proto --cacert --cert --key --write-out --output-dir",
-    "wget": "-O -o -P -t -T -U -i --output-document --directory-prefix --header --post-file",
+    " --max-time --connect-timeout --proto --cacert --cert --key --write-out --output-dir"
+    " --url --proxy --config --connect-to --resolve --user-agent --referer --cookie --cookie-jar"
+    " --dump-header --range --limit-rate --retry-delay --retry-max-time --max-redirs --form-string"
+    " --oauth2-bearer --aws-sigv4 --unix-socket --noproxy --netrc-file --trace --trace-ascii"
+    " --stderr --capath --interface --url-query --proxy-user --data-ascii --continue-at -U -z",
+    "wget": "-O -o -P -t -T -U -i -a -e -w -l -A -R -D -I -X --output-document --directory-prefix"
+    " --header --post-file --input-file --post-data --user-agent --user --password --timeout"
+    " --output-file --load-cookies --save-cookies --body-data --referer --ca-certificate",
+    "aria2c": "-o -d -i -x -s -j -k --out --dir --input-file --header",
+    "http": "-a -A -o -p --auth --auth-type --output --print --session --proxy --verify --timeout",
+    "fetch": "-o -T",
     "black": "-l -t -c --line-length --config --exclude",
     "ruff": "--config --select --ignore --exclude --line-length --output-format",
     "prettier": "--config --ignore-path --parser --log-level",

@@ -1,17 +1,20 @@
 import re
+from fnmatch import fnmatch
 
 from hookfw import Context, Verdict, allow, deny
 
-CLIENTS = ("psql", "mysql", "mongosh", "redis-cli")
+CLIENTS = ("psql", "pg_*", "pgcli", "mysql*", "mariadb*", "mongo*", "redis-cli")
 
 
 def no_prod_db(ctx: Context) -> Verdict:
     """Deny a database client that is pointed at a production host."""
-    for command in ctx.commands:
+    # ctx.commands sees through `sudo`, `bash -c` and variables. The others are inside scripts.
+    for command in (*ctx.commands, *ctx.indirect_commands):
         if not any(command.matches(client) for client in CLIENTS):
             continue
-        names = re.findall(r"[\w.-]+", " ".join(command.argv))
-        for host in ctx.params["hosts"]:
-            if host in names:
-                return deny(f"{host} is production. Use a local database instead.")
+        # The host may be in an option, a URL, or a variable such as PGHOST.
+        for word in (*command.argv[1:], *command.env.values()):
+            for name in re.findall(r"[\w.-]*\w", word.removeprefix("-h").lower()):
+                if any(fnmatch(name, host.lower()) for host in ctx.params["hosts"]):
+                    return deny(f"{name} is production. Use a local database instead.")
     return allow()
