@@ -72,7 +72,7 @@ class Codex(Host):
     def reply_once(self, payload: Payload, judge: Callable[[], Reply]) -> Reply:
         if sum(map(_has_our_entries, self._loaded_files())) < 2:
             return judge()
-        from hookfw.hosts.codex import duplicates
+        from hookfw.hosts import duplicates
 
         return duplicates.reply_once(payload, judge)
 

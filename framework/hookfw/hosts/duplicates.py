@@ -1,9 +1,8 @@
-"""Judging an event once. Codex starts the entries of every settings file, equal or not."""
+"""Judging an event once, where a host starts hookfw for it more than once."""
 
 from __future__ import annotations
 
 import fcntl
-import hashlib
 import os
 import time
 
@@ -13,17 +12,19 @@ from hookfw.model.events import GUARD_EVENTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Mapping
     from typing import Any
-
-    from hookfw.base.json_types import Payload
 
 DUPLICATE_SECONDS = 2  # a duplicate begins at most this long after the first has ended
 KEPT_SECONDS = 86_400
 
 
-def reply_once(payload: Payload, judge: Callable[[], Reply]) -> Reply:
-    """The first process judges, and leaves a note for the second. Without one, both judge."""
+def reply_once(payload: Mapping[str, Any], judge: Callable[[], Reply], sender: str = "") -> Reply:
+    """The first process judges, and leaves a note for the second. Without one, both judge.
+
+    Where the two can be told apart, `sender` says which this is. Then a retry is never taken for a
+    duplicate, so the duplicate has nothing to say.
+    """
     began = time.time()
     try:
         path = _note_path(payload)
@@ -33,22 +34,23 @@ def reply_once(payload: Payload, judge: Callable[[], Reply]) -> Reply:
         return judge()
     with open(descriptor, "r+b", buffering=0) as file:
         note = _read(file.read())
-        if note and 0 < note[0] - began + DUPLICATE_SECONDS < KEPT_SECONDS:
+        is_recent = note and 0 < note[0] - began + DUPLICATE_SECONDS < KEPT_SECONDS
+        if is_recent and (not sender or note[4:] != [sender]):
             file.truncate(0)
             _remove(path)
-            return Reply(*note[1:])
+            return Reply(*note[1:4])
         reply = judge()
-        echo = _reply_for_duplicate(payload, reply)
+        echo = Reply({}) if sender else _reply_for_duplicate(payload, reply)
         try:
             file.truncate(0)
-            note = [time.time(), echo.body, echo.stderr, echo.exit_code]
+            note = [time.time(), echo.body, echo.stderr, echo.exit_code, sender]
             os.pwrite(descriptor, fastjson.dump_line(note), 0)
         except OSError:
             pass
         return reply
 
 
-def _reply_for_duplicate(payload: Payload, reply: Reply) -> Reply:
+def _reply_for_duplicate(payload: Mapping[str, Any], reply: Reply) -> Reply:
     """Only a decision about a call is repeated: the duplicate might really be a retry."""
     specific = dict(reply.body.get("hookSpecificOutput", {}))
     specific.pop("additionalContext", None)
@@ -57,14 +59,14 @@ def _reply_for_duplicate(payload: Payload, reply: Reply) -> Reply:
     return Reply({})
 
 
-def _note_path(payload: Payload) -> str:
+def _note_path(payload: Mapping[str, Any]) -> str:
     folder = os.path.join(places.state_dir(), "twins")
     os.makedirs(folder, 0o700, exist_ok=True)
     if payload["hook_event_name"] == "SessionStart":  # an entry not yet approved collects nothing
         for entry in os.scandir(folder):
             if entry.stat().st_mtime < time.time() - KEPT_SECONDS:
                 _remove(entry.path)
-    return os.path.join(folder, hashlib.sha256(fastjson.dump_line(payload)).hexdigest())
+    return os.path.join(folder, places.key_for(fastjson.dumps(payload) + "/"))
 
 
 def _read(note: bytes) -> Any:
