@@ -85,3 +85,17 @@ def test_exit_code_2_blocks_whatever_is_printed():
         reply = json.loads(specific(**fields))
         reply |= {key: chance.choice(values) for key in chance.sample(top, 2)}
         assert "deny" in dict(said("PreToolUse", 2, json.dumps(reply)))
+
+
+@pytest.mark.parametrize(
+    ("exit_code", "fields"),
+    [
+        (0, '"decision": "block"'),
+        (0, '"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "deny"}'),
+        (2, '"continue": true'),
+    ],
+)
+def test_a_denial_with_only_a_system_message_has_that_as_its_reason(exit_code, fields):
+    stdout = f'{{{fields}, "systemMessage": "Use trash."}}'
+    said = [(one.kind, one.message) for one in verdicts_of("PreToolUse", exit_code, stdout, "")]
+    assert said == [("deny", "Use trash."), ("notify", "Use trash.")]

@@ -33,6 +33,19 @@ def unread_commands(hooks: Sequence[Hook]) -> Iterator[Weakening]:
             yield Weakening(hook.name, "ignored", cause, remedy, hook.scope)
 
 
+def unwatched_files(hooks: Sequence[Hook]) -> Iterator[Weakening]:
+    """One for each FileChanged hook that needs a watch which no entry can ask for."""
+    for hook in hooks:
+        if "FileChanged" not in hook.events or hook.handler or hook.is_unavailable:
+            continue
+        patterns = [path for path in hook.paths if set(path) & set("*?[|")]
+        if patterns or (not hook.paths and len(hook.events) == 1):
+            what = f"watches no file for {', '.join(patterns)}" if hook.paths else "watches no file"
+            cause = f"{what}: it hears only of those that other hooks watch"
+            remedy = "List each file by name under `paths`."
+            yield Weakening(hook.name, "ignored", cause, remedy, hook.scope)
+
+
 def can_run(host: Host, hook: Hook) -> bool:
     return not _why_never(host, hook)
 

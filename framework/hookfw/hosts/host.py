@@ -79,6 +79,7 @@ class Need:
         self.seconds = seconds
         self.tools: set[str] = set()
         self.fail_closed_tools: set[str] = set()
+        self.files: set[str] = set()  # to watch, on FileChanged; `*` is whatever others watch
 
 
 class SettingsFolder:

@@ -60,9 +60,10 @@ def _managed_entries(host: Host, needs: dict[str, Need], serves_clones: bool) ->
     for need in needs.values():
         need.tools = need.fail_closed_tools = {"*"}
     entries = {}
-    for event, (group, *_) in host.entries(needs).items():
+    for event, groups in host.entries(needs).items():
         entries[event] = [
             {**group, "hooks": [{**group["hooks"][0], "command": host.managed_command}]}
+            for group in (groups if event == "FileChanged" else groups[:1])
         ]
     if serves_clones:
         for need in needs.values():
@@ -82,6 +83,8 @@ def needs_of(hooks: Iterable[Hook]) -> dict[str, Need]:
             only_writes = event == "PreToolUse" and "guards_writes" in hook.traits
             tools = hook.tools or (WRITING_TOOLS if only_writes else ["*"])
             need.tools.update(tools)
+            if event == "FileChanged":
+                need.files.update(hook.watched_files or ["*"])
             if hook.unwaived().fails_closed:  # so that entries do not change with the date
                 need.fail_closed_tools.update(tools)
     return dict(sorted(needs.items()))
@@ -122,7 +125,7 @@ def settings_path(project: Project, host: Host, scope: ScopeName) -> str | None:
 
 
 def _alike(one: Hook, other: Hook) -> bool:
-    settings = ("name", "events", "tools", "timeout", "fails_closed")
+    settings = ("name", "events", "tools", "timeout", "fails_closed", "watched_files")
     return all(getattr(one, name) == getattr(other, name) for name in settings)
 
 

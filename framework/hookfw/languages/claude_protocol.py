@@ -37,7 +37,8 @@ def verdicts_of(event: str, exit_code: int, stdout: str, stderr: str) -> list[Ve
         return verdicts or []
     if blocks:
         kept = [verdict for verdict in verdicts or () if verdict.kind in ("instruct", "notify")]
-        return [Verdict("deny", stderr or NO_REASON), *kept]
+        said = [verdict.message for verdict in kept if verdict.kind == "notify"]
+        return [Verdict("deny", stderr or "".join(said) or NO_REASON), *kept]
     if exit_code and not (verdicts and exit_code > 0):  # the host, too, heeds JSON on exit 1
         raise _failure(exit_code, stderr)
     return _from_text(event, stdout) if verdicts is None else verdicts
@@ -71,6 +72,9 @@ def _from_json(event: str, stdout: str) -> list[Verdict]:
     if "hookSpecificOutput" in reply and specific.get("hookEventName") != event:
         raise HookFailure(f'its `hookEventName` must be "{event}"', stdout)
     verdicts = _decisions(reply, specific)
+    for verdict in verdicts:  # many hooks put their reason where only the user would see it
+        if verdict.message == NO_REASON:
+            verdict.message = _field(reply, "systemMessage", str) or NO_REASON
     for kind, value in (
         ("rewrite", _field(specific, "updatedInput", dict)),
         ("redact", specific.get("updatedToolOutput", specific.get("updatedMCPToolOutput"))),

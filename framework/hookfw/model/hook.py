@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 
 from hookfw.base import globs
@@ -98,7 +99,16 @@ class Hook:
     def fails_closed(self) -> bool:
         return self.on_error == "deny" and self.mode != "audit" and not self.observer
 
+    @property
+    def watched_files(self) -> list[str]:
+        """What it names for FileChanged: its `paths`, or else what a handler's matchers list."""
+        matchers = [matcher or "*" for matcher, _ in self.handler.get("triggers", ())]
+        return list(self.paths) or [name.strip() for one in matchers for name in one.split("|")]
+
     def covers_paths(self, event: Event) -> bool:
+        if self.paths and event.name == "FileChanged":
+            changed = str(event.payload.get("file_path", ""))
+            return any_path_matches(self.paths, os.path.join(event.cwd, changed), event)
         if not self.paths or event.name not in TOOL_EVENTS:
             return True
         touched = [*event.effects.reads, *(write.path for write in event.effects.writes)]

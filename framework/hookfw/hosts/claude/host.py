@@ -25,6 +25,7 @@ BLOCKING_EVENTS = (
     *("TaskCreated", "TaskCompleted", "TeammateIdle"),
 )
 CONTEXT_EVENTS = (*_TURN_EVENTS, "PreToolUse", "SubagentStart", "SessionStart", "Setup")
+CONTEXT_LIMIT = 10_000  # in UTF-16 units, of which a character may take two
 
 
 class Claude(Host):
@@ -76,6 +77,11 @@ class Claude(Host):
             specific["updatedToolOutput"] = answer.tool_response
         if event.name not in CONTEXT_EVENTS:
             notices += answer.instructions
+        elif sum(len(text) + 2 for text in answer.instructions) > CONTEXT_LIMIT // 2:
+            from hookfw.hosts.claude.long_context import fitted
+
+            specific["additionalContext"], cut = fitted(answer.instructions, CONTEXT_LIMIT)
+            notices += cut
         elif answer.instructions:
             specific["additionalContext"] = "\n\n".join(answer.instructions)
         body |= common_fields(event.name, specific, notices, answer.halt)

@@ -21,6 +21,8 @@ REQUIRED_KEYS = {"command": "command", "http": "url", "prompt": "prompt", "agent
 
 def groups_for(event: str, need: Need, command: str) -> list[JsonObject]:
     timeout = math.ceil(need.seconds / TIMEOUT_STEP) * TIMEOUT_STEP
+    if event == "FileChanged":
+        return _watching(need.files, {"type": "command", "command": command, "timeout": timeout})
     if event not in GUARD_EVENTS or not need.fail_closed_tools:
         return [_group(event, need.tools, command=command, timeout=timeout)]
     handler = {"timeout": timeout, "onFailure": "block"}
@@ -28,6 +30,18 @@ def groups_for(event: str, need: Need, command: str) -> list[JsonObject]:
         _group(event, need.tools, command=command, **handler),
         _group(event, need.fail_closed_tools, command=FAIL_CLOSED_COMMAND, **handler),
     ]
+
+
+def _watching(files: set[str], handler: JsonObject) -> list[JsonObject]:
+    """The matcher lists the files to watch, but is also a regex that their base names must fit.
+
+    A second group, with no matcher, hears of the files that would not. The host runs only one.
+    """
+    named = sorted(file for file in files if not set(file) & set("*?[|"))
+    groups: list[JsonObject] = [{"matcher": "|".join(named), "hooks": [handler]}] if named else []
+    if not all(re.fullmatch(r"[\w.-]+", file) for file in files):
+        groups.append({"hooks": [handler]})
+    return groups
 
 
 def _group(event: str, tools: set[str], **handler: Any) -> JsonObject:

@@ -72,7 +72,7 @@ class SettingsFile:
         """Whether our entries here fire for at least what these would."""
         present = self.entries()
         return all(
-            any(_group_covers(ours, group) for ours in present.get(event, ()))
+            any(_group_covers(event, ours, group) for ours in present.get(event, ()))
             for event, groups in wanted.items()
             for group in groups
         )
@@ -249,13 +249,14 @@ def _objects(items: object) -> list[tuple[int, JsonObject]]:
     return [(index, item) for index, item in listed if isinstance(item, dict)]
 
 
-def _group_covers(present: JsonObject, wanted: JsonObject) -> bool:
+def _group_covers(event: str, present: JsonObject, wanted: JsonObject) -> bool:
     tools, wanted_tools = (
         set(str(group.get("matcher") or "*").removeprefix("^(").removesuffix(")$").split("|"))
         for group in (present, wanted)
     )
     handler = present["hooks"][0]
-    return ("*" in tools or tools >= wanted_tools) and all(
+    takes_all = "*" in tools and event != "FileChanged"  # there, only a name starts a watch
+    return (takes_all or tools >= wanted_tools) and all(
         handler.get(key) == value or (key == "timeout" and _at_least(handler.get(key), value))
         for key, value in wanted["hooks"][0].items()
     )
