@@ -56,6 +56,20 @@ def test_an_old_id_gives_its_settings_under_hooks_all_and_across_releases(projec
         assert "policies/root is deprecated: Use new." in shown.err
 
 
+def test_autoupdate_follows_a_rename_both_ways_and_names_what_is_deprecated(project, source):
+    project.write(
+        {".hookfw.yaml": config(source, hooks="all") + entry(source, hooks="[{id: old}]")}
+    )
+    report = project.hookfw("autoupdate").out
+    assert "renamed: old -> new" in report and "removed" not in report
+    assert "root is deprecated: Use new." in report
+    [staying, _] = project.hookfw("autoupdate", "--json").json["sources"]
+    assert staying["deprecated"] == {"root": "Use new."}
+    assert "renamed: new -> old" in project.hookfw("autoupdate", "--to", "v1.0.0").out
+    project.write({".hookfw.yaml": config(source, "v2.0.0", "[{id: new}]")})
+    assert "There it is `old`" in project.hookfw("autoupdate", "--to", "v1.0.0", code=1).err
+
+
 def test_add_all_writes_hooks_all_once(project, source):
     project.hookfw("add", source, "old", "--all", code=2)
     project.hookfw("add", source, "--all")

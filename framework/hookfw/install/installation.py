@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from hookfw.base.errors import HookfwError, Place
 from hookfw.compile.accepted.policy import accept, scope_in_force, scope_to_accept
 from hookfw.compile.assemble import fill_plan, save_pins, start_plan
 from hookfw.compile.compiled import Compiled
@@ -16,6 +15,7 @@ from hookfw.compile.scopes import Scope
 from hookfw.hosts import HOST_NAMES, get_host
 from hookfw.hosts.settings.file import SettingsFile
 from hookfw.install import entries, managed
+from hookfw.install.committed import check_entries, check_lock
 from hookfw.install.entries import Target
 from hookfw.install.excludes import keep_out_of_git
 from hookfw.install.launcher import write_launcher
@@ -24,6 +24,8 @@ from hookfw.model.plan import Plan, load_plan, save_plan
 from hookfw.model.project import Project
 from hookfw.model.scopes import CLONE_SCOPES, MERGED_SCOPE, SCOPES, ScopeName
 from hookfw.runtime.managed import PLAN_PATH
+
+UNLOCKED = "`hookfw install` without --locked"
 
 
 @dataclass
@@ -44,7 +46,7 @@ def install(project: Project, scope: ScopeName, allowed: Permissions, *, locked:
     load = scope_to_accept if allowed.sources is None else scope_in_force
     scopes = [load(project, name) for name in (SCOPES if in_clone else [scope])]
     if locked:
-        _check_lock(project, next(one for one in scopes if one.name == scope))
+        check_lock(project, next(one for one in scopes if one.name == scope), UNLOCKED)
     compiled = compile_hooks(project, scopes, allowed, load)
     if compiled.errors:
         raise compiled.errors[0]
@@ -94,17 +96,6 @@ def _scopes_written(scope: ScopeName) -> list[ScopeName]:
     return [scope, MERGED_SCOPE] if SCOPES[scope].committed else [scope]
 
 
-def _check_lock(project: Project, scope: Scope) -> None:
-    listed = scope.git_sources
-    for repo, rev in sorted(listed ^ scope.pins.keys()):
-        verb = "has no pin for" if (repo, rev) in listed else "has a pin that is no longer used:"
-        raise HookfwError(
-            f"The lock {verb} {repo} at {rev}.",
-            Place(project.lock_path(scope.name)),
-            "Run `hookfw install` without --locked, and commit the lock.",
-        )
-
-
 def _targets(
     project: Project, scope: ScopeName, compiled: Compiled, plan: Plan, locked: bool
 ) -> list[Target]:
@@ -123,19 +114,9 @@ def _may_write(committed: Target, locked: bool, incomplete: bool) -> bool:
         return True
     if committed.hooks is None:
         return False
-    file = committed.host.open_settings(committed.path)
     if locked:
-        for problem in filter(
-            None, [*file.reasons_ignored(), file.off_switch(), file.skip_variable()]
-        ):
-            raise problem
-    if locked and not file.covers(committed.entries):
-        raise HookfwError(
-            "The committed entries do not cover the project's hooks.",
-            Place(committed.path),
-            "Run `hookfw install` without --locked, and commit this file.",
-        )
-    return not file.entries()
+        check_entries(committed, UNLOCKED)
+    return not committed.host.open_settings(committed.path).entries()
 
 
 def _trust_sources(receipt: Receipt, scopes: Sequence[Scope], allowed: Permissions) -> None:

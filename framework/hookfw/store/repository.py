@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from hookfw.store import cache, staging
+from hookfw.store.addresses import without_secrets
 from hookfw.store.git import Access, GitError, open_git
 
 # `Repo.init` would cost a process, expand `$` in the path and obey an inherited GIT_DIR.
@@ -90,6 +91,16 @@ class Repository:
             # git says only "unable to write file". A write of our own raises the system's reason.
             Path(self.workspace, "room").write_bytes(os.urandom(1 << 20))
             raise
+
+    def check_out_head(self) -> str | None:
+        """The default branch, as a clone that knows its origin. None if there is no commit."""
+        if (commit := self.fetch("HEAD")) is None:
+            return None
+        tree = os.path.join(self.workspace, "tree")
+        self.check_out(commit, tree)
+        self._git.config("remote.origin.url", without_secrets(self.url))
+        Path(tree, ".git").write_text("gitdir: ../git\n")
+        return tree
 
     def _suit_hash_of(self, name: str) -> None:
         if len(name) == SHA256_DIGITS and cache.is_commit(name.lower()):

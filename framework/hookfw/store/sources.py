@@ -22,7 +22,7 @@ def fetch_all(
     A source that is pinned and cached costs no git, no lock and no write. `progress` is called
     as each of the others ends.
     """
-    cached = {source: _from_cache(source) for source in requests}
+    cached = {source: from_cache(source) for source in requests}
     missing = [source for source, found in cached.items() if found is None]
     fetched: dict[SourceRequest, Fetched | HookfwError] = {}
     if missing:
@@ -52,7 +52,7 @@ def source_folder(folder: str, subdir: str) -> str:
     return path
 
 
-def _from_cache(source: SourceRequest) -> Fetched | None:
+def from_cache(source: SourceRequest) -> Fetched | None:
     if not source.pin:
         return None
     with places.ManagedFolders():  # a user may have no access to an administrator's source

@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from hookfw.base.errors import HookfwError, Place, did_you_mean
+from hookfw.base.errors import HookfwError, Place
 from hookfw.base.files import write_text
 from hookfw.config import edit
 from hookfw.config.load import load_config, parse_config
 from hookfw.config.lock import Pins, load_lock, save_lock
 from hookfw.config.manifest import load_manifest
 from hookfw.config.model import Config, Source, Use
-from hookfw.config.repos import address, identity, source_name
+from hookfw.config.repos import address, identity
 from hookfw.config.urls import public_url
 from hookfw.config.yaml import document
 from hookfw.model.project import Project
@@ -21,9 +21,19 @@ from hookfw.store.fetching import moved_tag_note
 from hookfw.store.git import Access
 from hookfw.store.parallel import for_each
 from hookfw.store.request import Fetched, SourceRequest
-from hookfw.store.sources import fetch_all, source_folder
-from hookfw.update.comparison import Changes, Release, breakages, compare, hooks_in_use
+from hookfw.store.sources import from_cache, source_folder
+from hookfw.update.comparison import (
+    Changes,
+    Release,
+    breakages,
+    compare,
+    deprecations,
+    hooks_in_use,
+    with_params,
+)
 from hookfw.update.releases import PinnedRev, ReleaseChoice, ReleaseRules
+from hookfw.update.selection import is_selected
+from hookfw.update.upstreams import Upstreams
 
 
 @dataclass
@@ -36,6 +46,7 @@ class Update:
     old: PinnedRev | None = None
     new: PinnedRev | None = None
     changes: Changes = field(default_factory=Changes)
+    deprecated: dict[str, str] = field(default_factory=dict)  # of the hooks in use
     problems: list[HookfwError] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -80,6 +91,7 @@ def propose(
     rules: ReleaseRules,
     repos: Sequence[str] = (),
     *,
+    upstreams: Upstreams | None = None,
     interactive: bool = False,
     jobs: int | None = None,
     progress: Callable[[SourceRequest], None] | None = None,
@@ -92,23 +104,33 @@ def propose(
     text, pins = document.read_file(path), load_lock(lock_path)
     config = parse_config(text, path)
     updates = _selected(config, project.sources_base(path), pins, repos)
+    upstreams = upstreams or Upstreams()
 
     def find_release(index: int, access: Access) -> ReleaseChoice:
         frozen = edit.frozen_tag(text, path, index) if "frozen:" in text else None
-        return ReleaseChoice(updates[index].wanted, frozen, rules, access)
+        return ReleaseChoice(updates[index].wanted, frozen, rules, upstreams, access)
 
     choices = for_each(updates, find_release, interactive=interactive, jobs=jobs)
     for index, choice in choices.items():
         _record_choice(updates[index], choice, pins)
     moving = [update for update in updates.values() if update.status == "updated"]
-    wanted = [source for update in moving for source in update.old_and_new()]
-    fetched = fetch_all(wanted, interactive=interactive, jobs=jobs, progress=progress)
-    elsewhere = _uses_in_other_scopes(project, scope)
-    for update in moving:
-        uses = elsewhere.get(identity(update.source, update.wanted.base), [])
-        _compare_releases(update, fetched, uses)
-    _hold_shared_pins(moving)
-    new_text = _edited(text, path, moving)
+    wanted = dict.fromkeys(source for update in moving for source in update.old_and_new())
+    cached = {source: found for source in wanted if (found := from_cache(source))}
+    missing = [source for source in wanted if source not in cached]
+    fetched = cached | for_each(
+        missing, upstreams.fetched, interactive=interactive, jobs=jobs, progress=progress
+    )
+    own, elsewhere = (
+        _uses_in(project, [scope]),
+        _uses_in(project, [s for s in SCOPES if s != scope]),
+    )
+    for update in updates.values():
+        key = identity(update.source, update.wanted.base)
+        if update.status == "updated":
+            _compare_releases(update, fetched, own.get(key, []), elsewhere.get(key, []))
+        elif update.status == "current":
+            _note_deprecations(update, own.get(key, []))
+    new_text = _edited(text, path, list(updates.values()))
     new_pins = _repinned(pins, parse_config(new_text, path), moving)
     return Proposal(scope, path, lock_path, list(updates.values()), text, new_text, pins, new_pins)
 
@@ -126,25 +148,11 @@ def write(proposal: Proposal) -> None:
 
 
 def _selected(config: Config, base: str, pins: Pins, repos: Sequence[str]) -> dict[int, Update]:
-    updates = {
+    return {
         index: Update(index, one, SourceRequest(one.repo, one.rev, base, pins.get(_key(one))))
         for index, one in enumerate(config.sources)
-        if one.is_git
+        if is_selected(one, base, repos)
     }
-    for repo in repos:
-        if not any(_is_named(update, repo) for update in updates.values()):
-            known = [public_url(update.source.repo) for update in updates.values()]
-            message = f"No source is `{public_url(repo)}`."
-            raise HookfwError(message, Place(config.path), did_you_mean(public_url(repo), known))
-    named = {i: one for i, one in updates.items() if any(_is_named(one, repo) for repo in repos)}
-    return named or updates
-
-
-def _is_named(update: Update, typed: str) -> bool:
-    """Whether `typed` is the source's URL, a path to it, or its short name."""
-    own = address(update.source.repo, update.wanted.base)
-    meant = {address(typed, base) for base in (update.wanted.base, os.curdir)}
-    return own in meant or typed == source_name(update.source.repo)
 
 
 def _key(source: Source, rev: str | None = None) -> tuple[str, str]:
@@ -165,15 +173,17 @@ def _record_choice(update: Update, choice: ReleaseChoice | HookfwError, pins: Pi
 
 
 def _compare_releases(
-    update: Update, fetched: dict[SourceRequest, Fetched | HookfwError], elsewhere: list[Use]
+    update: Update,
+    fetched: dict[SourceRequest, Fetched | HookfwError],
+    siblings: list[Use],
+    elsewhere: list[Use],
 ) -> None:
     def read(wanted: SourceRequest) -> Release:
         found = fetched[wanted]
         if isinstance(found, HookfwError):
             raise found
         update.notes += [note for note in found.notes if note not in update.notes]
-        folder = source_folder(found.folder, update.source.subdir)
-        return Release(folder, load_manifest(folder).hooks)
+        return _release(found, update.source)
 
     old_source, new_source = update.old_and_new()
     try:
@@ -188,12 +198,28 @@ def _compare_releases(
         old = None
         update.notes.append(f"The two releases cannot be compared. {problem.message}")
     name = update.new.name if update.new else new_source.rev
-    update.problems += breakages(hooks_in_use(update.source, old, elsewhere), old, new, name)
+    uses = hooks_in_use(update.source, siblings, new)
+    update.deprecated = deprecations(uses, new)
+    update.problems += breakages(with_params(uses, elsewhere, new), old, new, name)
 
 
-def _uses_in_other_scopes(project: Project, scope: ScopeName) -> dict[tuple[str, str], list[Use]]:
+def _note_deprecations(update: Update, siblings: list[Use]) -> None:
+    """For a source that stays. That is not worth a fetch, so it comes from the cache alone."""
+    if found := from_cache(update.old_and_new()[0]):
+        with suppress(HookfwError):  # `install` reports it
+            release = _release(found, update.source)
+            uses = hooks_in_use(update.source, siblings, release)
+            update.deprecated = deprecations(uses, release)
+
+
+def _release(found: Fetched, source: Source) -> Release:
+    folder = source_folder(found.folder, source.subdir)
+    return Release(folder, load_manifest(folder).hooks)
+
+
+def _uses_in(project: Project, scopes: list[ScopeName]) -> dict[tuple[str, str], list[Use]]:
     uses: dict[tuple[str, str], list[Use]] = {}
-    for other in (name for name in SCOPES if name != scope):
+    for other in scopes:
         with suppress(HookfwError):  # `install` reports it
             config = load_config(project.config_path(other))
             for source in config.sources:
@@ -202,26 +228,33 @@ def _uses_in_other_scopes(project: Project, scope: ScopeName) -> dict[tuple[str,
     return uses
 
 
-def _hold_shared_pins(moving: list[Update]) -> None:
-    """Entries on one branch share a pin, so it cannot move for one and stay for another."""
-    held = {_key(update.source) for update in moving if update.problems}
-    for update in moving:
-        moves_only_its_pin = update.new and update.new.rev == update.source.rev
-        if moves_only_its_pin and _key(update.source) in held and not update.problems:
-            update.add_problem(HookfwError("It shares its pin with an entry that cannot move."))
-
-
-def _edited(text: str, path: str, moving: list[Update]) -> str:
-    edits = [(one, one.new) for one in moving if one.new and not one.problems]
+def _edited(text: str, path: str, updates: list[Update]) -> str:
+    """The config with the new revs. Each refusal starts it afresh, so that none is half applied."""
+    for update in updates:
+        refused = (one for one in updates if one.problems and _move_together(one, update))
+        if update.status == "updated" and (other := next(refused, None)):
+            line = other.source.place.line
+            update.add_problem(HookfwError(f"It stays, as the entry on line {line} cannot move."))
+            return _edited(text, path, updates)
+    edits = [(one, one.new) for one in updates if one.new and one.status == "updated"]
     edits = [(update, new) for update, new in edits if new.frozen or new.rev != update.source.rev]
+    edited = text
     with suppress(HookfwError):  # all at once is quick; one by one finds the rev at fault
-        text = edit.set_revs(text, path, {update.index: new.rev for update, new in edits})
+        edited = edit.set_revs(text, path, {update.index: new.rev for update, new in edits})
     for update, new in edits:
         try:
-            text = edit.set_rev(text, path, update.index, new.rev, new.frozen)
+            edited = edit.set_rev(edited, path, update.index, new.rev, new.frozen)
         except HookfwError as problem:
             update.add_problem(problem)
-    return text
+            return _edited(text, path, updates)
+    return edited
+
+
+def _move_together(one: Update, other: Update) -> bool:
+    """Whether two entries are one source, or two folders of a repository that share a pin."""
+    first, second, base = one.source, other.source, one.wanted.base
+    is_one_repository = address(first.repo, base) == address(second.repo, base)
+    return is_one_repository and (first.subdir == second.subdir or first.rev == second.rev)
 
 
 def _repinned(pins: Pins, new_config: Config, moving: list[Update]) -> Pins:

@@ -1,17 +1,18 @@
 """Deciding where a source should move to."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hookfw.base.errors import HookfwError
 from hookfw.store import addresses
 from hookfw.store.addresses import without_secrets
 from hookfw.store.fetching import moved_tag_note, unknown_rev
 from hookfw.store.git import Access
-from hookfw.store.remote import Refs, read_refs
-from hookfw.store.repository import scratch_repository
+from hookfw.store.remote import Refs
+from hookfw.store.repository import Repository
 from hookfw.store.request import SourceRequest
 from hookfw.update.tags import newer_tags, newest_tag, parse_version
+from hookfw.update.upstreams import Upstreams
 
 SECONDS_IN_A_DAY = 86_400
 
@@ -22,6 +23,7 @@ class ReleaseRules:
     bleeding_edge: bool = False
     pre: bool = False
     cooldown_days: int = 0
+    to: str | None = None  # this rev, newer or not
 
 
 @dataclass(frozen=True)
@@ -44,14 +46,20 @@ class ReleaseChoice:
     """
 
     def __init__(
-        self, source: SourceRequest, frozen: str | None, rules: ReleaseRules, access: Access
+        self,
+        source: SourceRequest,
+        frozen: str | None,
+        rules: ReleaseRules,
+        upstreams: Upstreams,
+        access: Access,
     ) -> None:
         addresses.check_rev(source.rev)
         self._source = source
         self._rules = rules
+        self._upstreams = upstreams
         self._access = access
         self._url = addresses.locate(source.repo, source.base)
-        self._refs: Refs = read_refs(self._url, access)
+        self._refs: Refs = upstreams.refs(self._url, access)
         self.notes: list[str] = []
         self.old, self.new = self._choose(frozen)
 
@@ -62,11 +70,17 @@ class ReleaseChoice:
             raise HookfwError(message, hint="Check the URL, and that the repository still exists.")
         rev = self._source.rev
         is_commit = addresses.looks_like_commit(rev) and self._refs.commit_of(rev) is None
-        old = PinnedRev(rev, self._current_commit(), frozen if is_commit else None)
+        old = PinnedRev(
+            rev, self._source.pin or self._commit_of(rev), frozen if is_commit else None
+        )
         if self._refs.tags.get(old.name, old.commit) != old.commit:
             self.notes.append(self._moved_note(old))
-        if self._refs.is_branch(old.name):
+        if self._rules.to not in (None, old.name):
+            new = self._named(self._rules.to or "", self._rules.freeze or old.frozen is not None)
+        elif self._refs.is_branch(old.name):
             new = self._branch_tip(old)
+        elif self._rules.to:
+            new = self._stay(old)
         elif self._rules.bleeding_edge:
             new = self._head(old)
         elif is_commit or parse_version(rev) is None:
@@ -75,14 +89,18 @@ class ReleaseChoice:
             new = self._release(old, rev, self._rules.freeze)
         return old, new
 
-    def _current_commit(self) -> str:
-        source = self._source
-        if known := source.pin or self._refs.commit_of(source.rev):
-            return known
-        with scratch_repository(self._url, self._access) as repository:
-            if commit := repository.fetch(source.rev):
-                return commit
-        raise unknown_rev(source)
+    def _commit_of(self, rev: str) -> str:
+        known = self._refs.commit_of(rev)
+        if commit := known or self._upstreams.ask(self._url, self._access, Repository.fetch, rev):
+            return commit
+        raise unknown_rev(replace(self._source, rev=rev))
+
+    def _named(self, rev: str, freeze: bool) -> PinnedRev:
+        addresses.check_rev(rev)
+        commit = self._commit_of(rev)
+        if commit.startswith(rev.lower()) and self._refs.commit_of(rev) is None:
+            return PinnedRev(commit, commit)
+        return _pinned(rev, commit, freeze)
 
     def _moved_note(self, old: PinnedRev) -> str:
         now = self._refs.tags[old.name]
@@ -111,8 +129,8 @@ class ReleaseChoice:
         reached = old.frozen if old.frozen in on_it else newest_tag(on_it, old.frozen, pre=True)
         stays_frozen = is_commit and bool(old.frozen or reached)
         if reached is None and newest_tag(self._refs.tags, old.frozen, self._rules.pre):
-            with scratch_repository(self._url, self._access) as repository:
-                reached = newest_tag(repository.tags_behind(old.commit), old.frozen, pre=True)
+            tags = self._upstreams.ask(self._url, self._access, Repository.tags_behind, old.commit)
+            reached = newest_tag(tags, old.frozen, pre=True)
         return self._release(old, reached or old.frozen, self._rules.freeze or stays_frozen)
 
     def _release(self, old: PinnedRev, reached: str | None, freeze: bool) -> PinnedRev:
@@ -133,8 +151,7 @@ class ReleaseChoice:
         days = self._rules.cooldown_days
         if not (days and refs):
             return next(iter(refs), None)
-        with scratch_repository(self._url, self._access) as repository:
-            dates = repository.dates(refs)
+        dates = self._upstreams.ask(self._url, self._access, Repository.dates, tuple(refs))
         settled = [ref for ref in refs if time.time() - dates[ref] >= days * SECONDS_IN_A_DAY]
         if refs[0] not in settled:
             self.notes.append(f"{refs[0].split('/', 2)[-1]} is still in its {days}-day cooldown.")

@@ -114,9 +114,49 @@ def test_a_breaking_update_is_refused_and_the_rest_go_on(project, source, make_s
     assert "v2.0.0" not in pins(project)
 
 
-def test_hooks_all_uses_every_hook(project, source):
+def test_under_hooks_all_a_removal_goes_through_unless_an_entry_names_the_hook(project, source):
     source.commit({".hookfw-hooks.yaml": RULE.format("other", "x")}, "v2.0.0")
-    assert "no hook `no-deploy`" in autoupdate(project, config(source, hooks="all"), code=1).err
+    both = config(source, hooks="all") + entry(source, hooks="[{id: no-deploy, mode: audit}]")
+    assert "enabled: false" in autoupdate(project, both, code=1).err
+    assert (text(project), pins(project)) == (both, {})
+    project.hookfw("disable", "no-deploy")  # as advised
+    assert "removed: no-deploy" in project.hookfw("autoupdate").out
+    assert "v1.0.0" not in text(project)
+
+
+def test_to_moves_to_any_rev_and_needs_repo_among_several(project, source, make_source):
+    first, second = source.git("rev-parse", "HEAD"), source.commit(release("two"), "v1.1.0")
+    project.install(config(source, "v1.1.0"))
+    project.hookfw("autoupdate", "--to", "v1.0.0")
+    assert (pins(project), enforced(project)) == ({"v1.0.0": first}, "one")
+    assert "`v9`" in project.hookfw("autoupdate", "--to", "v9", code=1).err
+    project.hookfw("autoupdate", "--to", second[:9])
+    assert text(project) == config(source, second)
+
+    other = entry(make_source(release("other"), "other"))
+    frozen = config(source, f"{second}  # frozen: v1.1.0") + other
+    assert "needs --repo" in autoupdate(project, frozen, "--to", "v1.0.0", code=2).err
+    project.hookfw("autoupdate", "--to", "v1.0.0", "--repo", "policies")
+    assert text(project) == config(source, f"{first}  # frozen: v1.0.0") + other
+
+
+def test_many_projects_share_one_fetch_and_none_holds_up_another(project, source, tmp_path):
+    project.install(config(source, hooks="all"))
+    project.commit()
+    clones = [Repo(tmp_path / name) for name in ("a", "broken", "b")]
+    for clone in clones:
+        project.git("clone", "-q", ".", clone)
+    clones[1].write({".hookfw.yaml": "repos: ["})
+    wider = "- {id: no-keys, language: rule, when: {path: '*.key'}, then: deny, message: No.}\n"
+    source.commit({".hookfw-hooks.yaml": MANIFEST + wider}, "v1.1.0")
+    trace = tmp_path / "trace"
+    done = project.hookfw("autoupdate", "typo", *clones, "--json", code=1, env={"GIT_TRACE": trace})
+    rows = [(row["written"], bool(row["error"])) for row in done.json["repositories"]]
+    assert rows == [(False, True), (True, False), (False, True), (True, False)]
+    assert [trace.read_text().count(f"built-in: git {n}") for n in ("ls-remote", "fetch")] == [1, 1]
+    assert "v1.0.0" in text(project)  # which `typo` is inside
+    assert clones[0].bash("deploy").decision is None  # it has not become trusted
+    clones[2].hookfw("install", "--locked")  # the entries cover the new hook
 
 
 def test_params_that_fall_through_from_another_scope_count(project, source):

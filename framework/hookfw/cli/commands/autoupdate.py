@@ -2,22 +2,34 @@
 
 import os
 import sys
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 import click
 
+from hookfw.base.errors import HookfwError
+from hookfw.base.text import one_line, printable
 from hookfw.cli import options
 from hookfw.cli.render import calls, output, update_report
 from hookfw.cli.render.progress import fetching
 from hookfw.cli.steps import apply_edit
-from hookfw.model.scopes import ScopeName
-from hookfw.replay.difference import difference, require_trust
+from hookfw.compile.assemble import describe
+from hookfw.config.urls import public_url
+from hookfw.install.committed import widen_entries
+from hookfw.install.receipts import receipt_for
+from hookfw.model.project import Project
+from hookfw.model.scopes import SCOPES, ScopeName
+from hookfw.replay.difference import Difference, difference, require_trust
 from hookfw.replay.history import History
-from hookfw.update.proposal import propose, write
+from hookfw.update.proposal import Proposal, propose, write
 from hookfw.update.releases import ReleaseRules
+from hookfw.update.selection import project_at, selected_urls
+from hookfw.update.upstreams import Upstreams
 
 
 @click.command()
+@click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(readable=False))
+@click.option("--to", metavar="REV", help="Move to this release, even an older one.")
 @click.option("--repo", "repos", metavar="URL", multiple=True, help="Only this source. Repeatable.")
 @click.option("--dry-run", is_flag=True, help="Show the updates, and write nothing.")
 @click.option("--check", is_flag=True, help="Like --dry-run, but exit 1 if there is an update.")
@@ -49,55 +61,122 @@ from hookfw.update.releases import ReleaseRules
 @click.option("-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="Fetch N at a time.")
 @options.scope
 @options.as_json
-def command(
-    repos: tuple[str, ...],
-    dry_run: bool,
-    check: bool,
-    replay: bool,
-    transcripts: tuple[str, ...],
-    included: tuple[str, ...],
-    style: str | None,
-    jobs: int | None,
-    scope: ScopeName,
-    as_json: bool,
-    **release_options: Any,
-) -> None:
-    """Move each source to its newest release.
+def command(paths: tuple[str, ...], **given: Any) -> None:
+    """Move each source to its newest release, in this project or in each PATH.
 
-    An update that removes a hook in use, or breaks its params, is refused. The other sources are
-    still updated, and the exit code is 1.
+    An update that removes a hook which the config names, or breaks its params, is refused. The
+    other sources and projects are still updated, and the exit code is 1.
     """
-    if as_json and style:
-        raise click.UsageError("Give --json or --format, not both.")
-    if (transcripts or included) and not replay:
-        raise click.UsageError("--transcripts and --include go with --replay.")
-    project = options.current_project()
-    project.remove_leftovers()
-    if replay:
-        require_trust(project, scope)
-    rules = ReleaseRules(**release_options)
-    with fetching() as allowed:
-        progress = allowed.progress
-        proposal = propose(
-            project, scope, rules, repos, interactive=os.isatty(0), jobs=jobs, progress=progress
-        )
-    replayed = None
-    if replay and proposal.has_updates:
-        history = History(project, transcripts)
+    rules = ReleaseRules(**{one.name: given.pop(one.name) for one in fields(ReleaseRules)})
+    run = Run(rules, **given)
+    run.check_usage(paths or (os.curdir,))
+    if paths:
+        reports = [run.update_one_of_many(path) for path in paths]
+        report: dict[str, object] = {"repositories": reports}
+    else:
+        report = {}
+        try:
+            run.update(options.current_project(), report)
+        finally:  # what was written is reported, even if putting it in force fails
+            if run.as_json and report:
+                output.print_json(report)
+    if paths and run.as_json:
+        output.print_json(report)
+    if run.has_failed:
+        sys.exit(1)
+
+
+@dataclass
+class Run:
+    """The command's options, and what its projects share."""
+
+    rules: ReleaseRules
+    repos: tuple[str, ...]
+    dry_run: bool
+    check: bool
+    replay: bool
+    transcripts: tuple[str, ...]
+    included: tuple[str, ...]
+    style: str | None
+    jobs: int | None
+    scope: ScopeName
+    as_json: bool
+    upstreams: Upstreams = field(default_factory=Upstreams)
+    has_failed: bool = False
+
+    def check_usage(self, paths: tuple[str, ...]) -> None:
+        rules = self.rules
+        if self.as_json and self.style:
+            raise click.UsageError("Give --json or --format, not both.")
+        if (self.transcripts or self.included) and not self.replay:
+            raise click.UsageError("--transcripts and --include go with --replay.")
+        if rules.to is not None and (rules.bleeding_edge or rules.cooldown_days):
+            raise click.UsageError("--to goes with neither --bleeding-edge nor --cooldown-days.")
+        urls = selected_urls(paths, self.scope, self.repos)
+        if rules.to is not None and len(urls) > 1 and not self.repos:
+            names = one_line(", ".join(urls))
+            raise click.UsageError(f"--to needs --repo, as there are several sources: {names}.")
+
+    def update_one_of_many(self, path: str) -> dict[str, object]:
+        name = public_url(path)
+        report: dict[str, object] = {
+            "repository": name,
+            "written": False,
+            "sources": [],
+            "error": None,
+        }
+        if not self.as_json:
+            update_report.show_heading(name, self.style == "markdown")
+        try:
+            self.update(project_at(path), report, advise=False)
+        except (HookfwError, OSError) as problem:
+            self.has_failed, report["error"] = True, describe(problem)
+            output.error(problem if isinstance(problem, HookfwError) else describe(problem))
+        return report
+
+    def update(self, project: Project, report: dict[str, object], advise: bool = True) -> None:
+        """Update one project. `report` gets the outcome as data."""
+        project.remove_leftovers()
+        if self.replay:
+            require_trust(project, self.scope)
+        with fetching() as allowed:
+            proposal = propose(
+                project,
+                self.scope,
+                self.rules,
+                self.repos,
+                upstreams=self.upstreams,
+                interactive=os.isatty(0),
+                jobs=self.jobs,
+                progress=allowed.progress,
+            )
+        replayed = self._replay(project, proposal) if self.replay and proposal.has_updates else None
+        writes = proposal.has_updates and not (self.dry_run or self.check)
+        if writes:
+            with project.lock():
+                write(proposal)
+        if self.as_json:
+            report |= update_report.as_data(proposal, replayed, writes)
+        elif self.style == "markdown":
+            update_report.show_markdown(proposal, replayed)
+        else:
+            update_report.show_text(proposal, replayed, writes)
+        if writes:
+            self._put_in_force(project, advise)
+        refused = any(update.problems for update in proposal.updates)
+        self.has_failed |= refused or (self.check and proposal.has_updates)
+
+    def _replay(self, project: Project, proposal: Proposal) -> Difference:
+        history = History(project, self.transcripts)
         click.echo("Replaying runs the new releases' code on this machine.", err=True)
         with calls.progress(history) as show_progress:
-            replayed = difference(project, proposal, history, show_progress, included)
-    writes = proposal.has_updates and not (dry_run or check)
-    if writes:
-        with project.lock():
-            write(proposal)
-    if as_json:
-        output.print_json(update_report.as_data(proposal, replayed, writes))
-    elif style == "markdown":
-        update_report.show_markdown(proposal, replayed)
-    else:
-        update_report.show_text(proposal, replayed, writes)
-    if writes:
-        apply_edit(project, scope)
-    if any(update.problems for update in proposal.updates) or (check and proposal.has_updates):
-        sys.exit(1)
+            return difference(project, proposal, history, show_progress, self.included)
+
+    def _put_in_force(self, project: Project, advise: bool) -> None:
+        is_installed = receipt_for(project, self.scope).exists
+        if SCOPES[self.scope].committed and not is_installed:
+            for path in widen_entries(project, self.scope):
+                click.echo(printable(f"Wrote {output.short_path(path)}"), err=True)
+            if not advise:  # nobody installs the clones that they update in bulk
+                return
+        apply_edit(project, self.scope)

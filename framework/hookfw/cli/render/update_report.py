@@ -29,9 +29,14 @@ def show_text(proposal: Proposal, replayed: Difference | None, written: bool) ->
             output.say("\n  ".join([f"\n{heading}:", *lines]))
         output.say("\n".join(["", *_footnotes(replayed)]))
     if not proposal.updates:
-        output.say(f"{output.short_path(proposal.config_path)} has no git sources.")
+        output.say(f"{output.short_path(proposal.config_path)} has no git sources to update.")
     elif proposal.has_updates and not written:
         output.say("Nothing was written.")
+
+
+def show_heading(path: str, markdown: bool) -> None:
+    """Names the repository that the next report is about."""
+    output.say(f"# {_code(path)}\n" if markdown else f"== {one_line(path)}")
 
 
 def show_markdown(proposal: Proposal, replayed: Difference | None) -> None:
@@ -145,20 +150,27 @@ def _details(update: Update) -> list[str]:
     rows = {
         f"added, {fate}": changes.added,
         "removed": changes.removed,
+        "renamed": [f"{old} -> {new}" for old, new in changes.renamed.items()],
         "changed": changes.changed,
         "other files changed": [*files, f"and {more} more"] if more > 0 else files,
     }
-    return [f"{label}: {', '.join(names)}" for label, names in rows.items() if names]
+    return [
+        *(f"{label}: {', '.join(names)}" for label, names in rows.items() if names),
+        *(one_line(f"{name} is deprecated: {why}") for name, why in update.deprecated.items()),
+    ]
 
 
 def _update_as_data(update: Update) -> dict[str, object]:
+    changes = asdict(update.changes)
+    occasional = {"renamed": changes.pop("renamed"), "deprecated": update.deprecated}
     return {
         "repo": public_url(update.source.repo),
         "subdir": update.source.subdir,
         "status": update.status,
         "old": asdict(update.old) if update.old else None,
         "new": asdict(update.new) if update.new else None,
-        **asdict(update.changes),
+        **changes,
+        **{key: value for key, value in occasional.items() if value},
         "errors": [str(problem) for problem in update.problems],
         "notes": update.notes,
     }
