@@ -31,6 +31,7 @@ SECTIONS = {
         "replay": "Run past sessions through today's hooks.",
         "serve": "Receive events and serve the dashboard.",
         "doctor": "Check that the guards are live.",
+        "status": "Show which release each of many repositories runs.",
     },
     "Write hooks": {
         "validate": "Check configs and manifests without running anything.",

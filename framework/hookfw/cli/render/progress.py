@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from functools import cache
 
 import click
@@ -24,7 +24,7 @@ def fetching(sources: list[str] | None = None, run_code: bool = True) -> Iterato
         @cache
         def display() -> Callable[[str], None]:
             if sys.stderr.isatty():
-                return cleanup.enter_context(_bar())
+                return cleanup.enter_context(_bar("Fetching"))
             return lambda name: click.echo(f"Fetching {name}", err=True)
 
         def progress(source: SourceRequest) -> None:
@@ -34,15 +34,22 @@ def fetching(sources: list[str] | None = None, run_code: bool = True) -> Iterato
 
 
 @contextmanager
-def _bar() -> Iterator[Callable[[str], None]]:
+def counting(verb: str, total: int) -> Iterator[Callable[[str], None]]:
+    """A bar to advance as each named job ends. It shows only on a terminal."""
+    with _bar(verb, total) if sys.stderr.isatty() else nullcontext(lambda _: None) as advance:
+        yield lambda name: advance(one_line(without_secrets(name)))
+
+
+@contextmanager
+def _bar(verb: str, total: int | None = None) -> Iterator[Callable[[str], None]]:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn
 
     # Drawn only when a fetch ends, so that it never paints over a password prompt.
     with Progress(
-        TextColumn("Fetching"),
+        TextColumn(verb),
         BarColumn(bar_width=20),
-        TextColumn("{task.completed}"),
+        TextColumn("{task.completed}" + (f"/{total}" if total else "")),
         TextColumn("{task.description} ", markup=False),
         console=Console(stderr=True),
         auto_refresh=False,
@@ -50,5 +57,5 @@ def _bar() -> Iterator[Callable[[str], None]]:
         redirect_stdout=False,
         redirect_stderr=False,
     ) as bar:
-        task = bar.add_task("", total=None)
+        task = bar.add_task("", total=total)
         yield lambda name: bar.update(task, advance=1, description=name, refresh=True)
