@@ -3,6 +3,7 @@
 import os
 import sys
 
+from hookfw.base import places
 from hookfw.hosts import DEFAULT_HOST, HOST_NAMES
 
 
@@ -24,6 +25,11 @@ def main() -> None:
     # Commands are short, and searching what they import for garbage is a tenth of their time.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    if places.plugin_dir():
+        from hookfw.install.plugin import install_packages
+
+        if problem := install_packages(unattended=False):
+            sys.exit(f"error: {problem}.")
     from hookfw.cli.main import cli
 
     cli(prog_name="hookfw")

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 _ROOTS = (
     "runtime.dispatch runtime.managed languages.builtin languages.rule decisions.records"
     " shell.evaluate.walker shell.programs.file_use policies.secrets.arguments"
-    " policies.secrets.assignments policies.workflow.copies copies.recording"
+    " policies.secrets.assignments policies.workflow.copies copies.recording hosts.duplicates"
 )
 # Reading scripts has a second bundle, so that a call which starts none does not pay for it.
 _SCRIPT_READER = "hookfw.shell.indirect.follower"

@@ -3,6 +3,7 @@
 import os
 import sys
 
+PLUGIN_PYTHON = "/hookfw-env/bin/python"  # in the data folder of the Claude Code plugin
 _own_folders = True  # or the managed scope's
 
 
@@ -59,6 +60,17 @@ def data_dir() -> str:
 def launcher() -> str:
     """An executable that takes hookfw's arguments, whatever PATH says."""
     return os.path.join(state_dir(), "launcher")
+
+
+def plugin_dir() -> str:
+    """The Claude Code plugin's data folder if this is the plugin's copy of hookfw, else empty."""
+    folder, found, rest = sys.executable.rpartition(PLUGIN_PYTHON)
+    return folder if found and not rest else ""
+
+
+def plugin_failure() -> str:
+    """A file that says why the plugin's last download failed."""
+    return os.path.join(plugin_dir() or state_dir(), "download-failed")
 
 
 def key_for(text: str) -> str:

@@ -85,7 +85,8 @@ class Installation:
 
 def this_installation() -> Installation:
     prefix = Path(sys.prefix).resolve()
-    return Installation(sys.executable, str(Path(__file__).parents[2]), _is_short_lived(prefix))
+    short_lived = bool(places.plugin_dir()) or _is_short_lived(prefix)
+    return Installation(sys.executable, str(Path(__file__).parents[2]), short_lived)
 
 
 def _is_short_lived(prefix: Path) -> bool:
@@ -109,9 +110,9 @@ def launched_installation() -> Installation | None:
     return found if text.endswith("exit 127\n") else None
 
 
-def write_launcher() -> None:
+def write_launcher(ours: Installation | None = None) -> None:
     """Point the launcher here, unless it has a better installation."""
-    ours, theirs = this_installation(), launched_installation()
+    ours, theirs = ours or this_installation(), launched_installation()
     keeps = theirs and theirs != ours and not _takes_over(ours, theirs)
     if theirs and keeps and (theirs.version or []) > (ours.version or []):
         return  # a later release wrote it

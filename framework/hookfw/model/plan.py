@@ -43,6 +43,7 @@ class Plan:
         self.problems: list[str] = []
         self.news: list[str] = []
         self.was_shown = False  # by `install`, which printed its weakenings
+        self.is_default = False  # the plugin's, which stands in for a config
         self.retry_at = 0.0
         self.origin = ""
         self.origin_signatures: list[str] = []  # of the files that named the origin

@@ -11,6 +11,7 @@ from hookfw.model.events import GUARD_EVENTS, SEEN_EVENTS
 from hookfw.model.failures import OutOfTime, TimeLimit
 from hookfw.model.project import Project
 from hookfw.model.skipping import without_skipped
+from hookfw.runtime import plugin
 from hookfw.runtime.intake import BadEvent, read_payload
 from hookfw.runtime.judge import Judgement
 from hookfw.runtime.managed import has_ordinary_entry, left_to_managed_entry, managed_plan
@@ -55,8 +56,22 @@ def _reply(host: Host, only_hook: str | None, managed: bool) -> Reply:
 
 def _answer_payload(host: Host, payload: Payload, only_hook: str | None, managed: bool) -> Reply:
     project = Project(host.start_dir(payload))
-    event = host.read(payload, project.root)
+    if not only_hook and (reply := plugin.relayed_reply(payload, project)):
+        return reply
     plan = builtin_plan() if only_hook else _plan(project, host, managed)
+
+    def answer() -> Reply:
+        return _answer_by_plan(host, payload, project, plan, only_hook, managed)
+
+    if only_hook or managed or plan.is_default or PROBE_KEY in payload:
+        return answer()
+    return plugin.reply_once(payload, project, host, answer)
+
+
+def _answer_by_plan(
+    host: Host, payload: Payload, project: Project, plan: Plan, only_hook: str | None, managed: bool
+) -> Reply:
+    event = host.read(payload, project.root)
     hooks = without_skipped(plan.hooks)
     if only_hook:
         hooks = [hook for hook in hooks if only_hook in (hook.id, hook.name)]
@@ -78,7 +93,9 @@ def _answer_payload(host: Host, payload: Payload, only_hook: str | None, managed
 
 
 def _plan(project: Project, host: Host, managed: bool) -> Plan:
-    return managed_plan(project, host) if managed else current_plan(project)
+    if managed:
+        return managed_plan(project, host)
+    return plugin.plugin_plan(project, host) if plugin.is_plugins_entry() else current_plan(project)
 
 
 def _judge(hooks: list[Hook], event: Event, parts: list[Event]) -> tuple[Answer, list[Judgement]]:
@@ -94,7 +111,8 @@ def _notices(plan: Plan, project: Project, event: Event, host: Host, managed: bo
     """What the user has yet to hear of the plan. An ordinary event only reads one small file."""
     if managed and has_ordinary_entry(host, project):  # which tells and logs the rest
         return [f"hookfw: {text}" for text in plan.problems if event.name == "SessionStart"]
-    session = Session(plan, project.plan_path + ".managed" * managed, event.session_id)
+    suffix = ".managed" * managed + ".default" * plan.is_default
+    session = Session(plan, project.plan_path + suffix, event.session_id)
     if not (session.is_behind or plan.problems or event.name == "SessionStart"):
         return []
     from hookfw.runtime.notices import Notices

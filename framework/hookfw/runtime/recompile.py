@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
+from hookfw.base import places
 from hookfw.base.children import Child
 from hookfw.base.files import Lock
 from hookfw.base.text import one_line
@@ -15,6 +16,11 @@ from hookfw.model.project import Project
 
 def recompile(path: str, project: Project | None, last: Plan | None) -> Plan:
     """Compile a new plan. On failure, keep the last plan's hooks and tell the user why."""
+    if places.plugin_dir():
+        from hookfw.install.plugin import install_packages
+
+        if cause := install_packages(unattended=True):
+            return _fall_back(path, project, last, cause)
     plan, cause = _in_child(lambda: _compile(path, project))
     return plan or _fall_back(path, project, last, cause)
 
@@ -84,11 +90,12 @@ def _still_safe(last: Plan) -> list[Hook]:
 
 def _fall_back(path: str, project: Project | None, last: Plan | None, cause: str) -> Plan:
     plan = Plan(project.root if project else "", _still_safe(last) if last else [])
-    outcome = "The last good plan still holds" if last else "No hook is running"
+    off = "The config's hooks are off" if places.plugin_dir() else "No hook is running"
+    outcome = "The last good plan still holds" if last and last.hooks else off
     plan.problems = [f"The hooks could not be compiled: {cause}. {outcome}. Run `hookfw install`."]
     plan.weakenings = last.weakenings if last else []
     plan.retry_at = time.time() + RETRY_SECONDS
-    plan.watch(last.watched if last else ())
+    plan.watch([places.plugin_failure(), *(last.watched if last else ())])
     if project:
         plan.watch(project.inputs())
     with suppress(OSError):

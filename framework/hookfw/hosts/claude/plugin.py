@@ -1,0 +1,33 @@
+"""hookfw as a plugin of Claude Code: what the host calls it, and where it keeps its data."""
+
+import os
+
+from hookfw.base import places
+from hookfw.hosts.claude import FOLDER
+
+NAME = "hookfw"  # of the plugin, and of its marketplace
+# Set by the plugin's entries. It is no argument, since an earlier release may be handed the event.
+VARIABLE = "HOOKFW_PLUGIN"
+COMMAND = (
+    f"export {VARIABLE}=entry; set -- run --host claude; "
+    'f="${CLAUDE_PLUGIN_ROOT}/bin/hookfw"; [ -r "$f" ] && . "$f"; command -p cat >/dev/null; '
+    """echo '{"systemMessage":"The hookfw plugin is off, as its files are gone. """
+    """Restart Claude Code."}'"""
+)
+# Each costs a process whether or not a hook listens, so the rare and the frequent are left out.
+EVENTS = (
+    *("SessionStart", "UserPromptSubmit", "UserPromptExpansion", "PreToolUse", "PermissionRequest"),
+    *("PostToolUse", "PostToolUseFailure", "Notification", "Stop", "SubagentStop", "ConfigChange"),
+)
+USER_COMMANDS = {f"{NAME}:{command}": command for command in ("undo", "allow")}
+
+
+def data_link() -> str:
+    """Leads to the data folder, which the host names only to the plugin's own hooks."""
+    return os.path.join(places.state_dir(), "plugin")
+
+
+def data_dir() -> str:
+    """The plugin's data folder. Empty without the plugin, since uninstalling deletes it."""
+    usual = os.path.join(FOLDER.in_home(), "plugins", "data", f"{NAME}-{NAME}")
+    return next(filter(os.path.isdir, (data_link(), usual)), "")

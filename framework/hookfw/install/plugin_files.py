@@ -1,0 +1,24 @@
+"""The plugin's generated files. `python -m hookfw.install.plugin_files` writes them again."""
+
+import json
+from pathlib import Path
+
+from hookfw.compile.unattended import builtin_hooks
+from hookfw.hosts.claude import plugin
+from hookfw.hosts.host import ENTRY_TIMEOUT_SECONDS
+from hookfw.runtime.plugin import DEFAULTS_PATH
+
+
+def generated() -> dict[Path, str]:
+    defaults = [json.dumps(vars(hook)) for hook in builtin_hooks() if "default" in hook.traits]
+    handler = {"type": "command", "command": plugin.COMMAND, "timeout": ENTRY_TIMEOUT_SECONDS}
+    entries = {"hooks": {event: [{"hooks": [handler]}] for event in plugin.EVENTS}}
+    return {
+        Path(DEFAULTS_PATH): "[\n" + ",\n".join(defaults) + "\n]\n",
+        Path(__file__).parents[3] / "hooks/hooks.json": json.dumps(entries, indent=2) + "\n",
+    }
+
+
+if __name__ == "__main__":
+    for path, text in generated().items():
+        path.write_text(text, "utf-8")

@@ -1,0 +1,116 @@
+"""hookfw as a Claude Code plugin, with a bare Python and no network."""
+
+import json
+import shutil
+
+import pytest
+
+from hookfw.hosts.claude.plugin import USER_COMMANDS
+from hookfw.install.plugin_files import generated
+from support.plugin import ROOT, Plugin, copy_plugin
+from support.scratch import Repo
+
+RULE = """\
+repos:
+  - repo: local
+    hooks:
+      - {id: stop, language: rule, when: {command: touch denied}, then: deny, message: Not that.}
+"""
+
+
+@pytest.fixture
+def plugin(home):
+    return Plugin(home)
+
+
+def denials(project):
+    return [x for x in project.hookfw("log", "--json").out.splitlines() if '"deny"' in x]
+
+
+def test_the_generated_files_are_fresh():
+    stale = [path.name for path, text in generated().items() if path.read_text() != text]
+    assert not stale, "Run `python -m hookfw.install.plugin_files`."
+
+
+def test_only_the_user_can_start_the_commands_that_a_hook_answers():
+    skills = {path.parent.name: path.read_text() for path in ROOT.glob("skills/*/SKILL.md")}
+    assert skills.keys() == {"init", "doctor", "gate", "undo", "allow"}
+    hidden = {name for name, text in skills.items() if "disable-model-invocation: true" in text}
+    assert hidden == set(USER_COMMANDS.values())
+
+
+def test_the_defaults_hold_offline_and_in_a_strangers_clone(plugin, project):
+    assert "[builtin/block-sudo]" in plugin.bash(project, "sudo ls").reason
+    assert plugin.send(project, "SessionStart").silent and plugin.bash(project, "ls").silent
+    project.write({".hookfw.yaml": RULE})
+    [line] = plugin.send(project, "SessionStart").notice.splitlines()
+    assert "hookfw install" in line and "default guards hold" in line
+    assert plugin.bash(project, "touch denied").decision is None
+    assert plugin.bash(project, "sudo ls").decision == "deny"
+    assert plugin.downloads == 0
+
+
+def test_a_config_takes_their_place_once_its_packages_can_be_had(plugin, project, home):
+    hook = "      - {id: end, language: system, entry: 'true', events: [SessionEnd]}\n"
+    Repo(home).write({".config/hookfw/config.yaml": RULE + hook})
+    [line] = plugin.send(project, "SessionStart").notice.splitlines()
+    assert "the network is down" in line and "default guards hold" in line
+    assert plugin.bash(project, "sudo ls").decision == "deny" and plugin.downloads == 1
+    failed = plugin.hookfw(project, "list")
+    assert failed.code == 1 and len(failed.text.splitlines()) == 1
+
+    plugin.go_online()
+    assert "gets no SessionEnd events" in plugin.send(project, "SessionStart").notice
+    assert "Not that." in plugin.bash(project, "touch denied").reason
+    assert plugin.bash(project, "sudo ls").silent
+
+
+def test_what_it_installs_is_judged_once_and_survives_an_update(home, project, tmp_path):
+    plugin = Plugin(home, copy_plugin(tmp_path / "cache of plugins/1"))
+    plugin.go_online()
+    assert plugin.hookfw(project, "init", "--no-input", "--install").code == 0
+    first, second = project.bash("sudo ls"), plugin.bash(project, "sudo ls")
+    assert first.decision == "deny" and second.silent
+    retries = [plugin.bash(project, "sudo id") for _ in range(2)]
+    assert [reply.decision for reply in retries] == ["deny", "deny"]
+    assert project.bash("sudo id").silent and len(denials(project)) == 3
+
+    plugin.root = shutil.move(plugin.root, tmp_path / "cache of plugins/2")
+    assert plugin.bash(project, "sudo -i").decision == "deny"
+    assert project.bash("sudo -s").decision == "deny" and plugin.downloads == 1
+
+
+def test_beside_another_installation_it_downloads_nothing(plugin, project):
+    project.install(RULE)
+    assert "Not that." in plugin.bash(project, "touch denied").reason
+    assert project.bash("touch denied").silent
+    project.write({".hookfw.yaml": RULE.replace("Not that", "Nor this")})
+    assert "Nor this." in plugin.bash(project, "touch denied", tool_use_id="2").reason
+    assert project.bash("touch denied", tool_use_id="2").silent and plugin.downloads == 0
+
+
+def test_the_user_can_undo(plugin, project):
+    plugin.go_online()
+    project.write({"my notes": "Never committed.\n"})
+    plugin.bash(project, "./tidy", tool_use_id="1")
+    (project / "my notes").unlink()
+    plugin.bash(project, "./tidy", "PostToolUse", tool_use_id="1", tool_response={})
+    assert "No closing quotation" in plugin.typed(project, "undo", "--path 'my")
+    assert "Restored my notes" in plugin.typed(project, "undo", "--path 'my notes'")
+    assert (project / "my notes").read_text() == "Never committed.\n"
+
+
+def test_without_a_suitable_python_each_session_is_told_once(plugin, project):
+    (plugin.path / "python3").unlink()
+    Repo(plugin.path).write({"python3": "#!/bin/sh\nexit 1\n"})
+    told = plugin.send(project, "SessionStart")
+    assert told.code == 0 and "Python 3.11" in told.notice and plugin.bash(project, "ls").silent
+    assert plugin.bash(project, "ls", session_id="s2").notice == told.notice
+    assert plugin.hookfw(project, "doctor").err == told.notice + "\n"
+
+
+def test_the_defaults_need_no_data_folder(plugin, project):
+    plugin.data = project / "README.md/data"
+    assert plugin.bash(project, "sudo ls").decision == "deny"
+    plugin.root = project / "gone"
+    assert "files are gone" in json.loads(plugin.bash(project, "ls").out)["systemMessage"]
