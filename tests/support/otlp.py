@@ -10,6 +10,8 @@ from opentelemetry.proto.collector.logs.v1 import logs_service_pb2 as service
 
 def _value(value):
     kind = value.WhichOneof("value")
+    if kind is None:
+        return None
     if kind == "array_value":
         return [_value(item) for item in value.array_value.values]
     return _fields(value.kvlist_value.values) if kind == "kvlist_value" else getattr(value, kind)
@@ -44,8 +46,11 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.requests.append((self.path, self.headers))
         if status == 200:
             self.server.records += decoded(body)[rejected:]
+        self.server.answering += 1
+        self.server.before_answer()
         reply = service.ExportLogsServiceResponse()
         reply.partial_success.rejected_log_records = rejected
+        reply.partial_success.error_message = self.server.reason
         self.send_response(status)
         self.end_headers()
         self.wfile.write(reply.SerializeToString())
@@ -65,6 +70,7 @@ class Receiver(ThreadingHTTPServer):
         self.server_bind()
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.records, self.requests, self.script = [], [], []
+        self.reason, self.answering, self.before_answer = "", 0, lambda: None
 
     def __enter__(self):
         self.server_activate()

@@ -30,6 +30,7 @@ SECTIONS = {
         "undo": "Put back the files that a shell call changed or deleted.",
         "replay": "Run past sessions through today's hooks.",
         "serve": "Receive events and serve the dashboard.",
+        "export": "Send the log to an OpenTelemetry collector.",
         "doctor": "Check that the guards are live.",
         "status": "Show which release each of many repositories runs.",
     },

@@ -43,9 +43,9 @@ class Collector:
         self.taken += max(len(records) - rejected, 0)
         if not rejected:
             return None
-        message = f"{self.address} rejected {rejected} of {len(records)} records. {reason}".strip()
         if rejected >= len(records):
-            raise HookfwError(message, hint=_KEPT)
+            raise HookfwError(f"{self.address} rejected every record. {reason}".strip(), hint=_KEPT)
+        message = f"{self.address} rejected {rejected} of {len(records)} records. {reason}".strip()
         return HookfwError(message, hint="They are not sent again. `hookfw log` has them.")
 
     def _response(self) -> requests.Response:

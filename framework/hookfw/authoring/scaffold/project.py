@@ -21,6 +21,7 @@ from hookfw.model.scopes import PROJECT_CONFIG
 
 GATE = "require-gate"
 WORKFLOW = (GATE, "check-before-stop", "lint-on-save", "forward-events")
+_NOT_OFFERED = "export-decisions"  # it does nothing until it is given an endpoint
 _COMMANDS_OF = {GATE: "gate_commands", "check-before-stop": "stop_commands"}
 _USUAL_TRUNKS = ("main", "master")
 
@@ -28,7 +29,7 @@ _USUAL_TRUNKS = ("main", "master")
 def interview(root: Path) -> Interview:
     checks = detect_checks(root)
     builtins = builtin_manifest().hooks
-    guards = [name for name in builtins if name not in WORKFLOW]
+    guards = [name for name in builtins if name not in (*WORKFLOW, _NOT_OFFERED)]
     recommended = [name for name in guards if "default" in builtins[name].traits]
     others = [name for name in guards if name not in recommended]
     hosts = [host for host in HOST_NAMES if (root / get_host(host).folder.name).is_dir()]

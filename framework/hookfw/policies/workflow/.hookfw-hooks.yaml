@@ -93,3 +93,25 @@
       type: string
       default: http://localhost:59948/claude_code/hooks
       description: The URL that each event is sent to, in a POST request.
+
+- id: export-decisions
+  description: >-
+    Starts `hookfw export` in the background when a turn ends. That sends the user's decision log,
+    for all projects, to an OpenTelemetry collector. With no endpoint it does nothing.
+  language: python
+  entry: export.py:export_decisions
+  events: [Stop]
+  observer: true
+  on_error: allow
+  side_effects: true
+  parameters:
+    endpoint:
+      type: string
+      default: ""
+      description: The collector's URL for OTLP over HTTP, such as `https://otel.example.com:4318`.
+    headers_from_env:
+      type: string
+      default: ""
+      description: >-
+        The name of an environment variable that holds the headers to send, as
+        `NAME=VALUE,NAME=VALUE`.

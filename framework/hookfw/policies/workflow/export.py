@@ -1,0 +1,99 @@
+"""`export-decisions`: `hookfw export` runs in the background, and a later turn tells of failure."""
+
+import fcntl
+import os
+import sys
+
+from hookfw import Context, Verdict, notify
+from hookfw.base import children, places
+from hookfw.base.files import Lock
+
+_SECONDS = 300
+_TOLD_KEPT = 100
+_PREFIX = "OTEL_EXPORTER_OTLP_"
+# These may be meant for the agent's own collector, which need not be ours.
+_NOT_INHERITED = [
+    _PREFIX + signal + name
+    for signal in ("", "LOGS_")
+    for name in ("ENDPOINT", "HEADERS", "PROTOCOL")
+]
+# The folder that holds `hookfw` may be one that an isolated Python does not search.
+_PACKAGES = os.path.abspath(os.path.join(__file__, "../../../.."))
+_BOOT = "import sys; sys.path.append(sys.argv.pop(1)); from hookfw.__main__ import main; main()"
+
+
+def export_decisions(ctx: Context) -> Verdict | None:
+    endpoint, variable = ctx.params["endpoint"].strip(), ctx.params["headers_from_env"]
+    if not endpoint:
+        return None
+    # With the slash, no part of the URL shows in the files' names.
+    stem = os.path.join(places.state_dir(), "export", places.key_for(endpoint + "/"))
+    problems = _take_lines(stem + ".problems")
+    headers = os.environ.get(variable, "")
+    if variable and "=" not in headers:  # not quoted: a secret may have been put in its place
+        problems.append("The variable that `headers_from_env` names holds no `NAME=VALUE` header.")
+    if not endpoint.lower().startswith(("http://", "https://")):
+        problems.append("Its `endpoint` must be a URL like http://HOST:4318.")
+    elif missing := children.Child(_say_if_extra_is_missing).finish(5).stdout.decode():
+        problems.append(missing.strip())
+    else:
+        env = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
+        # Not as arguments, which every user of the machine can read.
+        env |= {_PREFIX + "ENDPOINT": endpoint, _PREFIX + "HEADERS": headers}
+        children.detach(lambda: _export_in_turn(stem, env), 2 * _SECONDS + 10)
+    news = _not_yet_told(problems, ctx.session_id, stem + ".told")
+    return notify("\n".join(f"export-decisions: {text}" for text in news)) if news else None
+
+
+def _say_if_extra_is_missing() -> None:
+    """For a child process: dispatch itself keeps other packages off its path."""
+    import site
+
+    from hookfw.base import extras
+
+    if sys.flags.no_site:
+        site.main()
+    if not extras.has_otel():
+        print(extras.OTEL_MISSING, extras.OTEL_HINT)
+
+
+def _export_in_turn(stem: str, env: dict[str, str]) -> None:
+    """One export runs and one waits, however many turns end while a collector hangs."""
+    os.makedirs(os.path.dirname(stem), exist_ok=True)
+    with open(stem + ".waiting", "w") as waiting:
+        fcntl.flock(waiting, fcntl.LOCK_EX | fcntl.LOCK_NB)  # raises if one waits already
+        with Lock(stem + ".running"):
+            waiting.close()
+            argv = [sys.executable, "-I", "-c", _BOOT, _PACKAGES, "export"]
+            export = children.run(argv, seconds=_SECONDS, cwd="/", env=env)
+            said = export.stderr.decode(errors="replace").replace("\n  ", " ")
+            if export.exit_code and not said:
+                said = f"The last export {export.failure or export.ending}.\n"
+            if said:
+                _add_to(stem + ".problems", said)
+
+
+def _add_to(path: str, text: str) -> None:
+    with Lock(path + ".lock"), open(path, "a", encoding="utf-8") as file:
+        file.write(text)
+
+
+def _take_lines(path: str) -> list[str]:
+    if not os.path.exists(path):
+        return []
+    with Lock(path + ".lock"), open(path, "a+", encoding="utf-8", errors="replace") as file:
+        file.seek(0)
+        lines = file.read().splitlines()
+        os.unlink(path)
+    return lines
+
+
+def _not_yet_told(problems: list[str], session: str, path: str) -> list[str]:
+    """A session hears of each problem once, and not at every turn that a laptop is offline."""
+    if not problems:
+        return []
+    told = _take_lines(path)
+    by_key = {places.key_for(f"{session} {text}/"): text for text in problems}
+    news = {key: text for key, text in by_key.items() if key not in told}
+    _add_to(path, "".join(f"{key}\n" for key in [*told, *news][-_TOLD_KEPT:]))
+    return list(news.values())

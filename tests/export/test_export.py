@@ -1,0 +1,227 @@
+"""`hookfw export`, against a receiver that decodes with opentelemetry-proto."""
+
+import json
+import random
+import subprocess
+import threading
+from pathlib import Path
+
+import pytest
+
+from hookfw.base import places
+from hookfw.base.errors import HookfwError
+from hookfw.decisions import log as decision_log
+from hookfw.decisions.log import Reader, append
+from hookfw.export import batches
+from hookfw.export.collector import Collector
+from hookfw.export.cursor import cursor_path
+from hookfw.export.endpoint import logs_url
+from hookfw.export.sending import send_new
+from support.fake_secrets import GITHUB_TOKEN
+from support.otlp import Receiver, wait_until
+from support.scratch import HOOKFW
+
+FORMATS = Path(__file__).parents[1] / "formats"
+OLD_LINE = (FORMATS / "1/decisions.jsonl").read_bytes()
+OTLP = "OTEL_EXPORTER_OTLP_"
+
+
+@pytest.fixture
+def receiver():
+    with Receiver() as server:
+        yield server
+
+
+@pytest.fixture
+def log_file():
+    path = Path(places.state_dir(), "log/decisions.jsonl")
+    path.parent.mkdir(parents=True)
+    return path
+
+
+def write(*messages):
+    for message in messages:
+        append([{"message": str(message)}])
+
+
+def export(receiver):
+    """In this process, for speed. Returns the warnings."""
+    warnings = []
+    send_new(Collector(logs_url(receiver.url)), warnings.append)
+    return warnings
+
+
+def start(receiver, *options):
+    argv = [HOOKFW, "export", "--endpoint", receiver.url, *options]
+    return subprocess.Popen(argv, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+
+
+def test_decisions_and_sessions_arrive_once_after_the_collector_was_down(project):
+    project.git("remote", "add", "origin", "https://me:hunter2@example.com/a.git")
+    project.install("repos: [{repo: builtin, hooks: [{id: block-sudo}]}]")
+    project.send("SessionStart")
+    project.bash("sudo ls é", tool_use_id="toolu_1")
+    receiver = Receiver()
+    env = {
+        OTLP + "ENDPOINT": receiver.url + "/otlp?key=hunter2",
+        OTLP + "HEADERS": "x-key=a%20b",
+        OTLP + "COMPRESSION": "gzip",
+        "OTEL_RESOURCE_ATTRIBUTES": "team=web",
+    }
+    down = project.hookfw("export", env={**env, OTLP + "TIMEOUT": "0.3"}, code=1)
+    assert "No answer" in down.err and "hunter2" not in down.text
+    with receiver:
+        assert "Sent 2 records" in project.hookfw("export", env=env).out
+        assert "Sent 0 records" in project.hookfw("export", env=env).out
+    [(path, headers)] = receiver.requests
+    assert (path, headers["x-key"]) == ("/otlp/v1/logs?key=hunter2", "a b")
+    session, denial = receiver.records
+    assert session["event"] == "hookfw.session"
+    assert [(one["hook"], one["required"]) for one in session["hookfw.hooks"]] == [
+        ("builtin/block-sudo", False)
+    ]
+    logged = list(Reader().new_records())[1]
+    expected = {
+        "service.name": "hookfw",
+        "team": "web",
+        "event": "hookfw.decision",
+        "severity": "WARN",
+        "body": logged["message"],
+        "log.record.uid": logged["id"],
+        "session.id": "s1",
+        "gen_ai.tool.name": "Bash",
+        "gen_ai.tool.call.id": "toolu_1",
+        "vcs.repository.url.full": "https://example.com/a.git",
+        "security_rule.name": "builtin/block-sudo",
+        "hookfw.verdict": "deny",
+        "hookfw.subject": "sudo ls é",
+    }
+    assert {name: denial[name] for name in expected} == expected
+    assert denial["time"] / 1e9 == pytest.approx(decision_log.time_of(logged), abs=1e-3)
+
+
+def test_old_records_are_masked_and_have_the_same_ids_for_each_collector(receiver, log_file):
+    secrets = {
+        "subject": "echo hunter2hunter2 | sudo -S ls",
+        "message": GITHUB_TOKEN,
+        "source": "https://example.com/a.git?private_token=hunter2hunter2",
+    }
+    odd = {"v": 1, "time": 7, "subject": "\udcff", "message": "odd", "ms": 10**30, "hooks": None}
+    lines = [json.dumps(record) for record in ({**json.loads(OLD_LINE), **secrets}, odd)]
+    log_file.write_bytes(OLD_LINE * 2 + "\n".join([*lines, ""]).encode())
+    assert export(receiver) == export(receiver) == []
+    assert len({record["log.record.uid"] for record in receiver.records}) == 4
+    assert len(receiver.records) == 4
+    assert "hunter2" not in str(receiver.records) and GITHUB_TOKEN not in str(receiver.records)
+    log_file.rename(f"{log_file}.1")
+    with Receiver() as other:
+        export(other)
+    assert other.records == receiver.records
+
+
+def test_each_whole_record_arrives_once_whatever_happens_between(receiver, log_file, monkeypatch):
+    monkeypatch.setattr(decision_log, "ROTATE_AT", 900)
+    monkeypatch.setattr(batches, "BATCH_BYTES", 150)
+    chance, written = random.Random(1), []
+    for _ in range(25):
+        for _ in range(chance.randrange(6)):
+            written.append(str(len(written)))
+            write(written[-1])
+        if log_file.exists() and chance.random() < 0.3:
+            with log_file.open("ab") as log:
+                log.write(chance.choice([b'{"v":1,"mess', b"\xff\n", b"[]\n"]))
+        receiver.script = [(200, 0)] * chance.randrange(3) + [(400, 0)]
+        try:
+            assert export(receiver) == []
+        except HookfwError as problem:
+            assert "status 400" in problem.message
+    receiver.script = []
+    export(receiver)
+    assert receiver.bodies == written and Path(f"{log_file}.3").exists()
+
+
+def test_a_half_written_line_waits_for_its_end(receiver, log_file):
+    for text, count in ((OLD_LINE[:50], 0), (OLD_LINE + OLD_LINE[:50], 1), (OLD_LINE * 2, 2)):
+        log_file.write_bytes(text)
+        assert export(receiver) == [] and len(receiver.records) == count
+
+
+def test_it_says_once_that_rotation_outran_it(receiver, monkeypatch):
+    monkeypatch.setattr(decision_log, "ROTATE_AT", 1)
+    write(0)
+    receiver.script = [(401, 0)]
+    with pytest.raises(HookfwError, match="401"):
+        export(receiver)
+    write(1, 2, 3, 4, 5)
+    [warning] = export(receiver)
+    assert "rotation outran" in warning and receiver.bodies == ["2", "3", "4", "5"]
+    write(6, 7, 8)
+    assert export(receiver) == [] and receiver.bodies[4:] == ["6", "7", "8"]
+
+
+def test_replies_that_only_look_like_success(receiver):
+    write(0, 1, 2)
+    for answer, message in (((302, 0), "status 302"), ((200, 3), "rejected every record")):
+        receiver.script = [answer]
+        with pytest.raises(HookfwError, match=message):
+            export(receiver)
+    receiver.script = [(200, 1)]
+    with pytest.raises(HookfwError, match="rejected 1 of 3"):
+        export(receiver)
+    assert export(receiver) == [] and receiver.bodies == ["1", "2"]
+
+
+def test_a_stored_cursor_is_read_and_a_damaged_one_is_refused(receiver, log_file):
+    log_file.write_bytes(OLD_LINE)
+    write("new")
+    cursor = Path(cursor_path(logs_url(receiver.url)))
+    cursor.parent.mkdir()
+    cursor.write_text("{")
+    with pytest.raises(HookfwError, match="damaged"):
+        export(receiver)
+    cursor.write_bytes((FORMATS / "export/1.json").read_bytes())
+    assert export(receiver) == [] and receiver.bodies == ["new"]
+
+
+def test_after_a_kill_two_exports_at_once_repeat_only_the_batch_in_flight(receiver):
+    append([{"message": f"{number} " + "x" * 3_000} for number in range(400)])
+    receiver.script = [(200, 0), (200, 0)]
+    answer = threading.Event()
+    receiver.before_answer = lambda: receiver.script or answer.wait(60)
+    with start(receiver) as killed:
+        wait_until(lambda: receiver.answering == 2)
+        killed.kill()
+    answer.set()
+    in_flight = len(receiver.records) // 2
+    both = [start(receiver), start(receiver)]
+    assert all("Sent" in one.communicate()[0] and one.returncode == 0 for one in both)
+    assert len({record["log.record.uid"] for record in receiver.records}) == 400
+    assert len(receiver.records) == 400 + in_flight
+
+
+def test_follow_outlasts_a_refusal_and_notes_its_last_batch_when_stopped(receiver):
+    write(0)
+    receiver.script = [(400, 0)]
+    with start(receiver, "--follow") as follower:
+        try:
+            wait_until(lambda: receiver.bodies == ["0"])
+            receiver.before_answer = follower.terminate
+            write(1)
+            assert "status 400" in follower.communicate(timeout=60)[0]
+        finally:
+            follower.kill()
+    assert export(receiver) == [] and receiver.bodies == ["0", "1"]
+
+
+def test_the_endpoint_comes_from_the_option_or_the_variables(monkeypatch):
+    for bad in (None, "localhost:4318", "http://", "http://a:port", "ftp://a"):
+        with pytest.raises(HookfwError):
+            logs_url(bad)
+    monkeypatch.setenv(OTLP + "ENDPOINT", "http://base.example/")
+    assert logs_url(None) == "http://base.example/v1/logs"
+    monkeypatch.setenv(OTLP + "LOGS_ENDPOINT", "http://exact.example/in")
+    assert logs_url(None) == "http://exact.example/in"
+    monkeypatch.setenv(OTLP + "PROTOCOL", "grpc")
+    with pytest.raises(HookfwError, match="gRPC"):
+        logs_url(None)
+    assert logs_url("http://a.example/v1/logs") == logs_url("http://a.example")
