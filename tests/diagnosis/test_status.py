@@ -8,7 +8,7 @@ WEAKENED = """\
     hooks: [{id: block-sudo, mode: audit}, {id: block-rm-rf}]
 custom_hooks: mine.py
 waivers:
-  - {hook: no-deploy, until: 2999-01-01, reason: Moving., repos: ["*/weak"]}
+  - {hook: no-deploy, until: 2999-01-01, reason: Moving., repos: ["/*/weak"]}
   - {hook: mine, until: 2999-01-01, reason: Slow.}
   - {hook: block-rm-rf, until: 2001-01-01, reason: Over.}
 """

@@ -103,6 +103,8 @@ def _output_of(process: Any, url: str, access: Access) -> str:
 
 
 def _explain(url: str, stderr: str) -> HookfwError:
+    if query := url.partition("?")[2]:  # git may repeat it with no scheme in front
+        stderr = stderr.replace(f"?{query}", "")
     said = "\n".join(line for line in stderr.splitlines() if not CHATTER.match(line))
     reasons = [re.sub(r"^(fatal|error): ", "", line).rstrip(".") for line in last_lines(said, 3)]
     message = f"Cannot fetch {without_secrets(url)}: {'; '.join(reasons) or 'git was stopped'}."
