@@ -17,13 +17,14 @@ from hookfw.model.weakening import Weakening
 
 ACCEPT = "Review the change, then run `hookfw install` to accept it."
 RESTORE = "Restore the file, or run `hookfw uninstall` to turn its hooks off."
+_HARMLESS_TRAITS = {"asks", "default", "guards_writes", "reads_repo"}
 
 
 def only_guards(hook: Hook) -> bool:
     """Whether all that a hook can do is object, with no code but hookfw's own."""
     if hook.is_unavailable or not get_language(hook.language).in_process:
         return False
-    return not hook.side_effects and set(hook.traits) <= {"asks", "default"}
+    return not hook.side_effects and set(hook.traits) <= _HARMLESS_TRAITS
 
 
 def with_accepted_code(hook: Hook, scope: Scope) -> Hook:
