@@ -32,8 +32,8 @@ _COOKIE = r"""([\w.-]{1,80}+)=\\?"?([^\s;"\\]++)"""
 _LOGIN_COOKIES = ("sess", "sid", "auth", "token", "jwt", "login", "remember", "identity")
 _TRACKING_COOKIES = ("_ga", "_gid", "_fbp", "_hj", "__utm", "__cf", "ajs_", "awsalb")
 # The entries under `data` in a Kubernetes Secret, whatever their names.
-_SECRET_DATA = r"""\bdata\\?"?: ?\{?((?:\s*+\\?"?[\w.-]++\\?"?: ?\\?"?[\w+/=]++\\?"?,?)++)"""
-_ENCODED_ENTRY = r""": ?\\?"?((?:[A-Za-z0-9+/=]{4}){3,}+)(?![\w+/=])"""
+_SECRET_DATA = r"""\bdata\\?"?: ?\{?((?>(?:\s*+\\?"?[\w.-]++\\?"?: ?\\?"?[\w+/=]++\\?"?,?)+))"""
+_ENCODED_ENTRY = r""": ?\\?"?((?>(?:[A-Za-z0-9+/=]{4}){3,}))(?![\w+/=])"""
 _LABEL = "secret"
 
 
