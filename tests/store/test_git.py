@@ -14,12 +14,12 @@ from support.scratch import run
 
 FETCH = """
 import sys
-from hookfw.cli.render.progress import fetch_progress
+from hookfw.cli.render.progress import fetching
 from hookfw.store.request import SourceRequest
 from hookfw.store.sources import fetch_all
-with fetch_progress() as progress:
+with fetching() as allowed:
     wanted = [SourceRequest(sys.argv[1], "v1.0.0", "/")]
-    print(*fetch_all(wanted, interactive=len(sys.argv) > 2, progress=progress).values())
+    print(*fetch_all(wanted, interactive=len(sys.argv) > 2, progress=allowed.progress).values())
 """
 
 

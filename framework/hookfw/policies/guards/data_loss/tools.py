@@ -42,6 +42,8 @@ FRAMEWORKS = {
     "pg_restore": "--clean|-c -d|--dbname",
     "mongorestore": "--drop",
     "redis-cli valkey-cli keydb-cli": "flushall|flushdb|FLUSHALL|FLUSHDB|FlushAll|FlushDB",
+    "etcdctl": "del --prefix|--from-key",
+    "consul": "kv delete -recurse",
     "firebase": "firestore:delete -r|--recursive|--all-collections, database:remove",
     "heroku": "pg:reset|pg:backups:restore",
 }
