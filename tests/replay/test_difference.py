@@ -2,7 +2,7 @@ import pytest
 
 from support.fake_secrets import GITHUB_TOKEN
 from support.releases import config
-from support.transcripts import record
+from support.transcripts import line, record, result
 
 MANIFEST = "- {id: judge, language: python, entry: 'judge.py:judge'}\n"
 JUDGE = """
@@ -123,3 +123,20 @@ def test_a_changed_program_is_named_as_skipped_until_included(project, make_sour
 @pytest.mark.parametrize("flags", [["--json", "--format", "markdown"], ["--transcripts", "."]])
 def test_wrong_usage(project, flags):
     project.hookfw("autoupdate", *flags, code=2)
+
+
+def test_redactions_and_changes_behind_a_verdict_that_depends_on_state(project, make_source):
+    presets = """
+    - {id: git, language: builtin, entry: block-destructive-git}
+    """
+    added = """- {id: keys, language: builtin, entry: sanitize-api-keys}
+    - {id: reset, language: rule, when: {command: git reset}, then: deny, message: No.}
+    """
+    source = make_source({".hookfw-hooks.yaml": presets})
+    source.commit({".hookfw-hooks.yaml": presets + added}, "v1.1.0")
+    project.install(config(source, hooks="all"))
+    lines = [line("git reset --hard", project), line("env", project), result(GITHUB_TOKEN)]
+    project.write({"t.jsonl": "".join(lines)})
+    done = project.hookfw("autoupdate", "--replay", "--dry-run", "--transcripts", "t.jsonl")
+    assert "Newly denied:\n  git reset --hard  (depends on past state)" in done.out
+    assert "Newly redacted:\n  env  [policies/keys]" in done.out

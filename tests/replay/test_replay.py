@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from hookfw.base.children import Child
+from hookfw.hosts import HOST_NAMES
 from hookfw.model.project import Project
 from hookfw.replay import batches, dry_run
 from hookfw.replay.history import History
@@ -15,7 +16,7 @@ from hookfw.replay.tally import tally
 from support import transcripts
 from support.fake_secrets import GITHUB_TOKEN
 from support.scratch import HOOKFW, Repo
-from support.transcripts import COMMIT, line, record
+from support.transcripts import COMMIT, line, record, relayed, result
 
 GUARDS = """
 repos:
@@ -29,12 +30,12 @@ repos:
       - {id: no, language: rule, when: {command: deploy}, then: deny, message: Not here.}
       - {id: sure, language: rule, when: {command: deploy}, then: ask, message: Sure}
       - {id: soft, language: rule, when: {command: tag}, then: deny, message: Hm., mode: ask}
-      - {id: trial, language: rule, when: {command: make}, then: deny, message: Hm., mode: audit}
+      - {id: trial, language: rule, when: {command: ship}, then: deny, message: Hm., mode: audit}
   - repo: builtin
     hooks:
       - id: auto-approve-readonly
       - id: block-sudo
-      - {id: sanitize-api-keys, events: [PostToolUse]}
+      - {id: sanitize-api-keys, events: [Stop]}
 """
 LEAVES_A_MARK = """
 custom_hooks: mine.py
@@ -109,7 +110,7 @@ def test_the_real_clients_transcripts_are_found_and_read(project, claude):
 
 def test_the_report(project, home):
     project.install(RULES)
-    calls = ["deploy a", "deploy b", "deploy b", "deploy c", "tag", "make", "ls", "touch made"]
+    calls = ["deploy a", "deploy b", "deploy b", "deploy c", "tag", "ship", "ls", "touch made"]
     record(home, project, calls)
     assert project.hookfw("replay", "--examples", "2").out == (
         "Replayed 8 calls in 1 transcript: 4 denied, 1 asked, 1 approved, 2 with no objection.\n\n"
@@ -117,12 +118,90 @@ def test_the_report(project, home):
         "local/no: 4 denied\n  deploy b  (2 times)\n  deploy a\n  and 1 more\n\n"
         "local/sure: 4 asked\n  deploy b  (2 times)\n  deploy a\n  and 1 more\n\n"
         "local/soft: 1 asked\n  tag\n\n"
-        "local/trial: 1 would be denied (audit mode)\n  make\n\n"
+        "local/trial: 1 would be denied (audit mode)\n  ship\n\n"
         "Silent: builtin/block-sudo\n"
-        "Skipped (not on PreToolUse): builtin/sanitize-api-keys\n"
+        "Skipped (not on a tool call): builtin/sanitize-api-keys\n"
     )
     assert not (project / "made").exists()
     assert project.hookfw("log").out == ""
+
+
+def test_a_subagents_call_counts_once_whether_relayed_or_in_its_own_file(project, home):
+    project.install(RULES)
+    both, only = line("deploy both", project / "src", isSidechain=True), line("deploy", project)
+    progress = [relayed(one, project) for one in (both, only, only)]
+    progress.append('{"type": "progress", "data": {"type": "bash_progress", "message": 7}}\n')
+    session = record(home, project, ["ls"])
+    session.write_text(session.read_text() + "".join(progress))
+    Repo(session.parent).write({"s1/subagents/agent-a.jsonl": both})
+    report = project.hookfw("replay", "--json").json
+    assert (report["calls"], report["repeated_calls"], report["unknown_lines"]) == (3, 2, 0)
+    denied = next(one["examples"]["deny"] for one in report["hooks"] if one["hook"] == "local/no")
+    assert [(one["subject"], one["cwd"], one["branch"]) for one in denied] == [
+        ("deploy both", str(project / "src"), "feature/x"),
+        ("deploy", str(project), "feature/x"),
+    ]
+
+
+def test_redactions_are_previewed_and_show_no_secret(project):
+    project.install("repos: [{repo: builtin, hooks: [{id: sanitize-api-keys}]}]")
+    text = f"fine\nfound {GITHUB_TOKEN}"
+    lines = [
+        *(line("env", project), result("cut", toolUseResult={"stdout": text, "stderr": ""})),
+        *(line("ls", project), result("fine")),
+        *(line("false", project), result(text, failed=True)),
+        relayed(line(("Read", {"file_path": "/a"}), project), project),
+        relayed(result(text), project),
+        result(text),  # of no call
+    ]
+    project.write({"t.jsonl": "".join(lines)})
+    assert project.hookfw("replay", "t.jsonl").out == (
+        "Replayed 4 calls in 1 transcript: 0 denied, 0 asked, 0 approved, 4 with no objection.\n\n"
+        "builtin/sanitize-api-keys: 1 notified\n  false\n\n"
+        "builtin/sanitize-api-keys: 2 redacted\n"
+        "  env\n    found [REDACTED: GitHub token]\n"
+        "  Read /a\n    found [REDACTED: GitHub token]\n\n"
+    )
+    assert GITHUB_TOKEN not in project.hookfw("replay", "t.jsonl", "--json").out
+
+
+def test_a_verdict_that_depends_on_past_state_is_marked_and_a_clean_tree_excuses_nothing(project):
+    project.commit({"key.py": f"key = '{GITHUB_TOKEN}'\n", "up.sh": "sudo ls\n"})
+    project.hookfw("init", "--no-input", "--install")
+    project.commit()
+    write = ("Write", {"file_path": "key.py", "content": (project / "key.py").read_text()})
+    expected = [
+        ("git reset --hard", "block-destructive-git", True),
+        ("echo > /srv/gone/notes.txt", "confirm-data-loss", True),
+        ("sh up.sh", "block-sudo", True),
+        (write, "block-hardcoded-secrets", True),
+        ("sudo ls; sh gone.sh", "block-sudo", False),
+        ("git push -f origin x", "block-force-push", False),
+    ]
+    passing = ["sh gone.sh", "git push origin x", "git st"]
+    calls = [*(call for call, _, _ in expected), *passing, "ls", "git status"]
+    path = record(project / "..", project, calls)
+    report = project.hookfw("replay", path, "--json").json
+    said = [
+        (one["subject"], hook["hook"].removeprefix("builtin/"), one["depends_on_state"])
+        for hook in report["hooks"]
+        for examples in hook["examples"].values()
+        for one in examples
+    ]
+    named = [(str(project / "key.py") if c is write else c, *rest) for c, *rest in expected]
+    assert sorted(said) == sorted(named)
+    assert [one["subject"] for one in report["passed_with_todays_files"]] == passing
+    assert report["decisions"] == {"deny": 5, "ask": 1, "approve": 0, "allow": 5}
+    assert report["depends_on_state"] == {"deny": 3, "ask": 1, "allow": 3}
+    out = project.hookfw("replay", path).out
+    assert "  git reset --hard  (depends on past state)\n" in out
+    assert "  git push -f origin x\n" in out
+
+
+def test_explain_takes_a_command_for_any_host(project):
+    project.write({".hookfw.yaml": RULES})
+    for host in HOST_NAMES:
+        assert "Verdict: deny" in project.hookfw("explain", "--host", host, "sudo ls", code=1).out
 
 
 def test_this_projects_sessions_are_those_of_its_folders_and_worktrees(project, home, tmp_path):

@@ -59,6 +59,20 @@ def line(call, cwd, branch="feature/x", **fields):
     )
 
 
+def result(shown, failed=False, **fields):
+    """The result of the call before it."""
+    block = {"type": "tool_result", "tool_use_id": "toolu_1", "content": shown, "is_error": failed}
+    return json.dumps({"type": "user", "message": {"content": [block]}, **fields}) + "\n"
+
+
+def relayed(inner, cwd):
+    """A subagent's line as some versions repeat it in the session's own file."""
+    message = {key: json.loads(inner)[key] for key in ("type", "message")}
+    data = {"type": "agent_progress", "agentId": "a", "message": message}
+    place = {"cwd": str(cwd), "gitBranch": "feature/x", "uuid": str(uuid.uuid4())}
+    return json.dumps({"type": "progress", "data": data, "sessionId": "s1", **place}) + "\n"
+
+
 def record(home, start, calls, **fields):
     """A session that was started in `start`."""
     path = folder_for(home, start) / f"{uuid.uuid4()}.jsonl"

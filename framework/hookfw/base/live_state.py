@@ -1,7 +1,8 @@
 """The one way in which a guard looks at how things stand now: at files, and at a repository.
 
 A past call met a state that is gone, so it is judged inside `with Closed():`. Every look then
-raises `CannotTell`, and a guard that cannot tell stops the call.
+raises `CannotTell`, and a guard that cannot tell stops the call. The exception is a project's
+set-up, such as its scripts and git's settings: `may_assume` lets today's stand in for the past's.
 """
 
 from __future__ import annotations
@@ -10,7 +11,7 @@ import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
 
     from hookfw.base.children import Deadline
 
@@ -22,10 +23,14 @@ class CannotTell(Exception):
 
 
 class Closed:
-    """Refuses every look while it is entered. `refused` counts them."""
+    """Refuses every look while it is entered, and counts the `refused` and the `assumed`."""
 
     current: Closed | None = None
-    refused = 0
+
+    def __init__(self, *, hides_setup: bool = False) -> None:
+        self.hides_setup = hides_setup
+        self.refused = self.assumed = 0
+        self.remembered: dict[object, str | None] = {}
 
     def __enter__(self) -> Closed:
         self._outer, Closed.current = Closed.current, self
@@ -40,6 +45,27 @@ def look() -> None:
     if Closed.current:
         Closed.current.refused += 1
         raise CannotTell("the state that it ran in is gone")
+
+
+def may_assume() -> bool:
+    """Call this before a look at the project's set-up. If it is false, find nothing there."""
+    if Closed.current:
+        Closed.current.assumed += 1
+    return not (Closed.current and Closed.current.hides_setup)
+
+
+def assumed(key: object, read: Callable[[], str | None]) -> str | None:
+    """What `read` finds of the project's set-up. For past calls, each `key` is read once."""
+    closed = Closed.current
+    if not closed:
+        return read()
+    if may_assume() and key not in closed.remembered:
+        Closed.current = None
+        try:
+            closed.remembered[key] = read()
+        finally:
+            Closed.current = closed
+    return closed.remembered.get(key)
 
 
 def exists(path: str) -> bool:

@@ -13,33 +13,33 @@ from hookfw.api.event import Event
 from hookfw.base import fastjson
 from hookfw.base.children import Child
 from hookfw.languages import get_language
-from hookfw.replay.dry_run import FAILING_SECONDS, DryRunJudge, Finding
+from hookfw.replay.dry_run import FAILING_SECONDS, DryRunJudge, Finding, Outcome
 
 PROCESSES = min(os.cpu_count() or 1, 4)  # with more, they would wait for the reader
 BATCH_CALLS = 2_000
 BATCH_CHARACTERS = 2 << 20
 CALLS_REMEMBERED = 100_000
 
-Judged = tuple[Event, list[Finding]]
+Judged = tuple[Event, Outcome]
 
 
 @dataclass
 class Batch:
-    """`found` has the findings for each key in `calls`, once those in `new` have been judged."""
+    """`found` has the outcome for each key in `calls`, once those in `new` have been judged."""
 
     calls: list[tuple[int, Event]] = field(default_factory=list)
     new: dict[int, Event] = field(default_factory=dict)
-    found: dict[int, list[Finding]] = field(default_factory=dict)
+    found: dict[int, Outcome] = field(default_factory=dict)
     characters: int = 0
     child: Child | None = None
 
 
 def judge_all(judge: DryRunJudge, events: Iterable[Event]) -> Iterator[Judged]:
-    """Each event with its findings, in order."""
+    """Each event with its outcome, in order."""
     if not judge.is_stateless:
         yield from ((event, judge.judge(event)) for event in events)
         return
-    known: dict[int, list[Finding]] = {}
+    known: dict[int, Outcome] = {}
     waiting: deque[Batch] = deque()
     try:
         for number, batch in enumerate(_batches(events, known)):
@@ -57,11 +57,14 @@ def judge_all(judge: DryRunJudge, events: Iterable[Event]) -> Iterator[Judged]:
                 batch.child.stop()
 
 
-def _batches(events: Iterable[Event], known: dict[int, list[Finding]]) -> Iterator[Batch]:
+def _batches(events: Iterable[Event], known: dict[int, Outcome]) -> Iterator[Batch]:
     batch = Batch()
     for event in events:
         call = repr({**event.tool_input, "description": None})  # which no such hook reads
-        key = hash((call, event.tool_names, event.project_dir, event.cwd, event.known_branch))
+        if event.name != "PreToolUse":
+            call += repr(event.payload.get("tool_response") or event.payload.get("error"))
+        place = (event.project_dir, event.cwd, event.known_branch)
+        key = hash((event.name, call, event.tool_names, place))
         batch.calls.append((key, event))
         batch.characters += len(call)
         if key in known:
@@ -80,8 +83,11 @@ def _start(judge: DryRunJudge, batch: Batch) -> Child:
             if get_language(hook.language).entry_is == "builtin":
                 hook.timeout = 0  # the batch has a clock, and one for each call costs a sixth more
         rows = [
-            [(one.hook.name, one.verdict, one.message) for one in judge.judge(event)]
-            for event in batch.new.values()
+            (
+                one.looked,
+                [(f.hook.name, f.verdict, f.message, f.depends_on_state) for f in one.findings],
+            )
+            for one in map(judge.judge, batch.new.values())
         ]
         sys.stdout.buffer.write(fastjson.dump_line(rows))
 
@@ -90,12 +96,15 @@ def _start(judge: DryRunJudge, batch: Batch) -> Child:
     return child
 
 
-def _finish(judge: DryRunJudge, batch: Batch, known: dict[int, list[Finding]]) -> list[Judged]:
+def _finish(judge: DryRunJudge, batch: Batch, known: dict[int, Outcome]) -> list[Judged]:
     if child := batch.child:
         child.wait()
     if child and child.exit_code == 0:
         rows = fastjson.loads(child.stdout.decode())
-        found = [[Finding(judge.by_name[name], *said) for name, *said in row] for row in rows]
+        found = [
+            Outcome([Finding(judge.by_name[name], *said) for name, *said in row], looked)
+            for looked, row in rows
+        ]
     else:  # here, a hook that keeps timing out is dropped
         found = [judge.judge(event) for event in batch.new.values()]
     batch.found.update(zip(batch.new, found, strict=True))

@@ -1,7 +1,7 @@
 """What an update would change, measured on past calls."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import tee
 
 from hookfw.base.errors import HookfwError
@@ -15,7 +15,7 @@ from hookfw.install.receipts import clone_receipt
 from hookfw.model.project import Project
 from hookfw.model.scopes import ScopeName, trusted_scopes
 from hookfw.replay.batches import judge_all
-from hookfw.replay.dry_run import DryRunJudge, Finding, deciding_finding, scratch_runner
+from hookfw.replay.dry_run import DryRunJudge, Finding, Outcome, deciding_finding, scratch_runner
 from hookfw.replay.history import History, Progress
 from hookfw.replay.replayable import ReplayableHooks, check_names
 from hookfw.replay.tally import CallCounter
@@ -29,6 +29,8 @@ _GAINED_OR_LOST = {
     "audit": ("newly flagged in audit mode", "no longer flagged in audit mode"),
     "instruct": ("newly instructed", "no longer instructed"),
     "rewrite": ("newly rewritten", "no longer rewritten"),
+    "redact": ("newly redacted", "no longer redacted"),
+    "object": ("newly faulted after running", "no longer faulted after running"),
 }
 ALWAYS_STATED = ("newly denied", "newly allowed")
 CHANGES = (
@@ -71,7 +73,7 @@ def difference(
         for (event, before), (_, after) in zip(
             *map(judge_all, judges, tee(history.events(progress))), strict=True
         ):
-            for change, finding in _changes(before, after):
+            for change, finding in _changes_in_any_state(before, after).items():
                 changes[change].add(event, finding)
     problems = list(dict.fromkeys([*old.problems, *new.problems]))
     return Difference(history, changes, old.skipped | new.skipped, problems)
@@ -88,10 +90,18 @@ def _hooks_with(project: Project, proposal: Proposal, text: str, pins: Pins) -> 
     return ReplayableHooks(compiled.hooks, list(map(str, compiled.errors + compiled.gaps)))
 
 
+def _changes_in_any_state(old: Outcome, new: Outcome) -> dict[str, Finding]:
+    """A denial that depends on the past state must not hide a change that shows without it."""
+    if not old.findings and not new.findings:
+        return {}
+    changes = dict(_changes(old.findings, new.findings))
+    for change, finding in _changes(old.firm, new.firm):
+        changes.setdefault(change, replace(finding, depends_on_state=True))
+    return changes
+
+
 def _changes(old: list[Finding], new: list[Finding]) -> Iterator[tuple[str, Finding]]:
     """Each way in which one call fares differently, and the finding that came or went."""
-    if not old and not new:
-        return
     before, after = deciding_finding(old), deciding_finding(new)
     was, now = (finding.verdict if finding else "allow" for finding in (before, after))
     if before and was != "approve" and now in ("allow", "approve"):

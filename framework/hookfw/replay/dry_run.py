@@ -6,10 +6,13 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hookfw.api.event import Event
-from hookfw.base import places
+from hookfw.api.verdicts import Verdict
+from hookfw.base import live_state, places
+from hookfw.decisions.records import masked
+from hookfw.hosts.responses import text_of
 from hookfw.model.hook import Hook
 from hookfw.replay.replayable import ReplayableHooks, is_stateless
 from hookfw.runtime.judge import STRENGTH, Judgement, is_program, listens_to
@@ -17,19 +20,35 @@ from hookfw.runtime.runner import Runner
 
 # A hook that times out on every call would make a replay last for days.
 FAILING_SECONDS = 30
+REPLAYED_EVENTS = frozenset(("PreToolUse", "PostToolUse", "PostToolUseFailure"))
 
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """What one hook said of one call. `verdict` is `error` for a failure."""
+    """What one hook said of one call. `verdict` is `error` for a failure, and `object` for a
+    deny that comes once the call has run. With `depends_on_state`, it may not have held then.
+    """
 
     hook: Hook
     verdict: str
     message: str
+    depends_on_state: bool = False
 
     @property
     def is_audit(self) -> bool:
         return self.hook.mode == "audit" and self.verdict != "error"
+
+
+@dataclass(slots=True)
+class Outcome:
+    """What the hooks said of one past event, and whether any of them wanted to see the disk."""
+
+    findings: list[Finding]
+    looked: bool
+
+    @property
+    def firm(self) -> list[Finding]:
+        return [one for one in self.findings if not one.depends_on_state]
 
 
 def findings_of(judgement: Judgement) -> list[Finding]:
@@ -38,8 +57,18 @@ def findings_of(judgement: Judgement) -> list[Finding]:
         if result.failure:
             found.append(Finding(result.hook, "error", result.failure.summary))
         if result.failure or result.verdicts:
-            found += [Finding(result.hook, v.kind, v.message) for v in judgement.recorded(result)]
+            said = (_in_words(one, judgement.original) for one in judgement.recorded(result))
+            found += [Finding(result.hook, kind, message) for kind, message in said]
     return found
+
+
+def _in_words(verdict: Verdict, event: Event) -> tuple[str, str]:
+    """The kind and the message. That of a redaction is the first line that it changes."""
+    if verdict.kind == "redact":
+        before = set(text_of(event.payload.get("tool_response")).splitlines())
+        changed = (line for line in text_of(verdict.value).splitlines() if line not in before)
+        return verdict.kind, masked(next(changed, ""))
+    return verdict.kind, verdict.message
 
 
 def deciding_finding(findings: list[Finding]) -> Finding | None:
@@ -65,7 +94,7 @@ class DryRunJudge:
     def __init__(
         self, replayable: ReplayableHooks, runner: Runner, included: Collection[str]
     ) -> None:
-        replayable.skip(lambda hook: "PreToolUse" not in hook.events, "not on PreToolUse")
+        replayable.skip(lambda hook: REPLAYED_EVENTS.isdisjoint(hook.events), "not on a tool call")
         replayable.skip_effects(lambda hook: hook.side_effects or is_program(hook), included)
         replayable.skip(lambda hook: hook.is_unavailable, "unable to run")
         self.by_name = {hook.name: hook for hook in replayable.hooks}
@@ -73,18 +102,43 @@ class DryRunJudge:
         self._replayable = replayable
         self._runner = runner
         self._failing: dict[Hook, float] = defaultdict(float)
-        self._by_tool: dict[tuple[str, ...], list[Hook]] = {}
+        self._listening: dict[tuple[str, tuple[str, ...]], list[Hook]] = {}
+        self._past = live_state.Closed()
 
-    def judge(self, event: Event) -> list[Finding]:
-        if (hooks := self._by_tool.get(event.tool_names)) is None:
-            hooks = [hook for hook in self._replayable.hooks if listens_to(hook, event)]
-            self._by_tool[event.tool_names] = hooks
+    def hooks_for(self, event: Event) -> list[Hook]:
+        key = (event.name, event.tool_names)
+        if key not in self._listening:
+            self._listening[key] = [one for one in self._replayable.hooks if listens_to(one, event)]
+        return self._listening[key]
+
+    def judge(self, event: Event) -> Outcome:
         event.hook_files = self._replayable.files
-        judgement = Judgement(hooks, event, self._runner, past_deny=True)
+        with self._past as past:
+            past.refused = past.assumed = 0
+            judgement = Judgement(self.hooks_for(event), event, self._runner, past_deny=True)
         for result in judgement.results:
             if result.failure:
                 self._failing[result.hook] += result.seconds
                 why = f"dropped partway, after {FAILING_SECONDS} s spent failing"
                 self._replayable.skip(lambda hook: self._failing[hook] > FAILING_SECONDS, why)
-                self._by_tool.clear()
-        return findings_of(judgement)
+                self._listening.clear()
+        findings, looked = findings_of(judgement), bool(past.refused or past.assumed)
+        if event.name != "PreToolUse":
+            findings = [
+                replace(f, verdict="object") if f.verdict in STRENGTH else f for f in findings
+            ]
+        elif looked and findings:
+            findings = self._marked(findings, judgement.event.changed())
+        return Outcome(findings, looked)
+
+    def _marked(self, findings: list[Finding], event: Event) -> list[Finding]:
+        """Mark each objection that its hook does not make when it sees nothing but the call."""
+        marked = []
+        for one in findings:
+            is_firm = True
+            if one.verdict in ("deny", "ask") and is_stateless(one.hook):
+                with live_state.Closed(hides_setup=True) as blind:
+                    again = findings_of(Judgement([one.hook], event, self._runner))
+                is_firm = not blind.refused and any(f.verdict == one.verdict for f in again)
+            marked.append(one if is_firm else replace(one, depends_on_state=True))
+        return marked

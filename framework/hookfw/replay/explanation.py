@@ -8,6 +8,7 @@ from typing import BinaryIO
 
 from hookfw.api.event import Event
 from hookfw.api.verdicts import Verdict
+from hookfw.base import fastjson
 from hookfw.base.errors import HookfwError, Place
 from hookfw.hosts.host import Answer, Host
 from hookfw.model.events import GUARD_EVENTS
@@ -89,7 +90,7 @@ def event_from(text: str | None, file: BinaryIO | None, host: Host, project: Pro
     if file is None:
         call = {"tool_name": "Bash", "tool_input": {"command": text or ""}}
         context = {"session_id": "explain", "cwd": os.getcwd(), "hook_event_name": "PreToolUse"}
-        return Event({**context, **call}, project.root)
+        return host.read(parse_payload(fastjson.dump_line({**context, **call})), project.root)
     data = file.read(SIZE_LIMIT + 1)
     if len(data) > SIZE_LIMIT:
         raise HookfwError(f"The event is over {SIZE_LIMIT >> 20} MB.", Place(file.name))

@@ -1,4 +1,4 @@
-"""Past tool calls, as events."""
+"""Past tool calls and their results, as events."""
 
 import os
 from collections import Counter
@@ -10,7 +10,7 @@ from hookfw.api.event import Event
 from hookfw.base.errors import HookfwError, Place
 from hookfw.hosts.claude import transcripts
 from hookfw.hosts.claude.host import HOST
-from hookfw.hosts.claude.transcripts import Transcript
+from hookfw.hosts.claude.transcripts import Call, Result, Transcript
 from hookfw.model.project import Project
 from hookfw.runtime.intake import wrong_field
 
@@ -19,10 +19,30 @@ Progress = Callable[[int, int], None]
 CALLS_PER_REPORT = 200
 
 
+class _Repeats:
+    """Knows a call that a fork has copied, or that is both relayed and in its own file."""
+
+    def __init__(self) -> None:
+        self._lines: set[int] = set()
+        self._was_relayed: dict[int, bool] = {}
+
+    def has(self, call: Call) -> bool:
+        """Whether it has come before. It is remembered if not."""
+        line = hash((call.line_id, call.key))
+        if call.key in self._was_relayed:
+            is_relay = call.is_relayed or self._was_relayed[call.key]
+            if is_relay or (call.line_id and line in self._lines):
+                return True
+        self._lines.add(line)
+        self._was_relayed[call.key] = call.is_relayed
+        return False
+
+
 class History:
     """The transcripts under `paths` or, with none, those of this project in any worktree.
 
-    `seen` counts the `calls`, the `repeated` ones, and the `damaged` and `unknown` lines.
+    `seen` counts the `calls`, the `repeated` ones, their `results`, and the `damaged` and
+    `unknown` lines.
     """
 
     def __init__(self, project: Project, paths: Sequence[str] = ()) -> None:
@@ -30,27 +50,34 @@ class History:
         self._project = project
         self._own_root = cache(self._find_own_root)
         # Oldest first: a fork repeats its session's calls, but with its own folder and branch.
-        found = sorted(_named(paths) if paths else _all(), key=lambda one: one.began)
+        # A subagent's own file comes before all: it has the folder, which a relayed line lacks.
+        found = list(_named(paths) if paths else _all())
+        found.sort(key=lambda one: (not one.of_subagent, one.began))
         self._starts = {one.session: one.cwd for one in found if not one.of_subagent}
         self.transcripts = [one for one in found if paths or self._own_root(self._start(one))]
         self.size = sum(os.path.getsize(one.path) for one in self.transcripts)
 
     def events(self, progress: Progress) -> Iterator[Event]:
-        known: set[int | None] = set()
+        """Each call as a PreToolUse event, and each result as the event that followed the call."""
+        repeats, seen = _Repeats(), self.seen
         for transcript in self.transcripts:
             root = self._root(self._start(transcript))
-            for call in transcripts.calls_in(transcript, self.seen):
-                if wrong_field(call.payload):
-                    self.seen["damaged"] += 1
-                elif call.key is not None and call.key in known:
-                    self.seen["repeated"] += 1
+            running: dict[str, Event] = {}
+            for item in transcripts.calls_and_results(transcript, seen):
+                if isinstance(item, Result):
+                    if call := running.pop(item.call_id, None):
+                        seen["results"] += 1
+                        yield call.changed(**item.after(call.payload))
+                elif wrong_field(item.payload):
+                    seen["damaged"] += 1
+                elif repeats.has(item):
+                    seen["repeated"] += 1
                 else:
-                    known.add(call.key)
-                    self.seen["calls"] += 1
-                    if self.seen["calls"] % CALLS_PER_REPORT == 0:
-                        progress(self.seen["calls"], self.seen["bytes"])
-                    event = HOST.read(call.payload, root)
-                    event.known_branch = call.branch
+                    seen["calls"] += 1
+                    if seen["calls"] % CALLS_PER_REPORT == 0:
+                        progress(seen["calls"], seen["bytes"])
+                    event = running[item.payload["tool_use_id"]] = HOST.read(item.payload, root)
+                    event.known_branch = item.branch
                     yield event
 
     def _start(self, transcript: Transcript) -> str:

@@ -8,7 +8,7 @@ from hookfw.api.event import Event
 from hookfw.decisions.records import masked, subject_of
 from hookfw.model.hook import Hook
 from hookfw.replay.batches import judge_all
-from hookfw.replay.dry_run import DryRunJudge, Finding, deciding_finding, scratch_runner
+from hookfw.replay.dry_run import DryRunJudge, Finding, Outcome, deciding_finding, scratch_runner
 from hookfw.replay.replayable import ReplayableHooks
 
 
@@ -23,30 +23,39 @@ class CountedCall:
     cwd: str
     branch: str | None
     session: str
+    depends_on_state: bool
     count: int = 0
 
 
 class CallCounter:
-    """Counts every call, and keeps the first `limit` that differ."""
+    """Counts every call, and keeps the first `limit` that differ.
+
+    `uncertain` counts those whose verdict depends on a state that is gone.
+    """
 
     def __init__(self, limit: int) -> None:
-        self.count = 0
+        self.count = self.uncertain = 0
         self._limit = limit
         self._kept: dict[int, CountedCall] = {}
 
-    def add(self, event: Event, finding: Finding) -> None:
+    def add(self, event: Event, finding: Finding | None) -> None:
+        """Without a finding, it is a call that passed on the strength of today's files."""
+        hook, message = (finding.hook.name, finding.message) if finding else ("", "")
+        depends = finding.depends_on_state if finding else True
         self.count += 1
+        self.uncertain += depends
         subject = subject_of(event)
-        key = hash((event.tool_name, subject, finding.hook.name))
+        key = hash((event.tool_name, subject, hook, depends))
         if key not in self._kept and len(self._kept) < self._limit:
             self._kept[key] = CountedCall(
                 event.tool_name,
                 masked(subject),
-                finding.hook.name,
-                masked(finding.message),
+                hook,
+                masked(message),
                 event.cwd,
                 event.branch,
                 event.session_id,
+                depends,
             )
         if key in self._kept:
             self._kept[key].count += 1
@@ -58,11 +67,17 @@ class CallCounter:
 
 @dataclass
 class Tally:
-    """`decisions` counts each call once. `by_hook` has every hook's own verdicts."""
+    """`decisions` counts each call once. `by_hook` has every hook's own verdicts.
+
+    `uncertain` is the part of `decisions` that depends on a state that is gone, and `unchecked`
+    has the calls in it that no hook stopped.
+    """
 
     replayable: ReplayableHooks
     decisions: Counter[str]
     by_hook: dict[Hook, dict[str, CallCounter]]
+    uncertain: Counter[str]
+    unchecked: CallCounter
 
 
 def tally(
@@ -74,9 +89,23 @@ def tally(
         by_hook: dict[Hook, dict[str, CallCounter]] = {
             hook: defaultdict(lambda: CallCounter(limit)) for hook in replayable.hooks
         }
-        for event, findings in judge_all(judge, events):
-            decision = deciding_finding(findings)
-            decisions[decision.verdict if decision else "allow"] += 1
-            for finding in findings:
+        found = Tally(replayable, decisions, by_hook, Counter(), CallCounter(limit))
+        for event, outcome in judge_all(judge, events):
+            if event.name == "PreToolUse":
+                _count_decision(found, event, outcome)
+            for finding in outcome.findings:
                 by_hook[finding.hook][finding.verdict].add(event, finding)
-    return Tally(replayable, decisions, by_hook)
+    return found
+
+
+def _count_decision(found: Tally, event: Event, outcome: Outcome) -> None:
+    decision = deciding_finding(outcome.findings)
+    verdict = decision.verdict if decision else "allow"
+    found.decisions[verdict] += 1
+    if not outcome.looked:
+        return
+    if verdict in ("allow", "approve"):
+        found.uncertain[verdict] += 1
+        found.unchecked.add(event, None)
+    elif not (firm := deciding_finding(outcome.firm)) or firm.verdict != verdict:
+        found.uncertain[verdict] += 1

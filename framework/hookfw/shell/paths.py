@@ -3,6 +3,7 @@
 import os
 
 from hookfw.base import globs
+from hookfw.base.live_state import may_assume
 from hookfw.shell.limits import MAX_DEPTH
 from hookfw.shell.values import Value, derived, unknown
 
@@ -71,7 +72,7 @@ class Disk:
 
     def _list(self, folder: str, pattern: str) -> list[str]:
         try:
-            names = os.listdir(folder or "/") if self._entries_left > 0 else []
+            names = os.listdir(folder or "/") if self._entries_left > 0 and may_assume() else []
         except (OSError, ValueError):
             return []
         self._entries_left -= len(names) + 1

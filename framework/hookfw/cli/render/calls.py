@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -26,6 +26,8 @@ OUTCOMES = {
     "instruct": "instructed",
     "notify": "notified",
     "rewrite": "rewritten",
+    "redact": "redacted",
+    "object": "faulted after running",
     "error": "failed",
 }
 
@@ -64,6 +66,7 @@ def history_as_data(history: History) -> dict[str, int]:
     return {
         "transcripts": len(history.transcripts),
         "calls": history.seen["calls"],
+        "results": history.seen["results"],
         "repeated_calls": history.seen["repeated"],
         "damaged_lines": history.seen["damaged"],
         "unknown_lines": history.seen["unknown"],
@@ -76,7 +79,8 @@ def spell_call(tool: str, subject: str) -> str:
 
 def spell_counted(example: CountedCall) -> str:
     times = f"  ({example.count:,} times)" if example.count > 1 else ""
-    return spell_call(example.tool, example.subject) + times
+    mark = "  (depends on past state)" if example.depends_on_state and example.hook else ""
+    return spell_call(example.tool, example.subject) + times + mark
 
 
 def skipped_lines(skipped: dict[str, str]) -> list[str]:
@@ -86,12 +90,21 @@ def skipped_lines(skipped: dict[str, str]) -> list[str]:
     return [f"Skipped ({why}): {', '.join(names[why])}" for why in names]
 
 
+def _spell_totals(counts: Counter[str]) -> str:
+    return ", ".join(f"{counts[kind]:,} {OUTCOMES[kind]}" for kind in OUTCOMES if kind in counts)
+
+
 def show_tally(found: Tally, history: History) -> None:
-    totals = ", ".join(f"{count:,} {OUTCOMES[kind]}" for kind, count in found.decisions.items())
-    output.say(f"Replayed {calls_and_transcripts(history)}: {totals}.\n")
+    output.say(f"Replayed {calls_and_transcripts(history)}: {_spell_totals(found.decisions)}.")
+    if found.uncertain:
+        output.say(f"Depending on past state, which is gone: {_spell_totals(found.uncertain)}.")
+    output.say()
     for hook, verdicts in found.by_hook.items():
         for verdict, examples in sorted(verdicts.items()):
             _show_examples(hook, verdict, examples)
+    if count := found.unchecked.count:
+        output.say(f"Passed with today's scripts, files and git settings: {count:,}")
+        _show_calls(found.unchecked)
     if silent := [hook.name for hook, verdicts in found.by_hook.items() if not verdicts]:
         output.say(f"Silent: {', '.join(silent)}")
     for line in (*skipped_lines(found.replayable.skipped), *passed_over(history)):
@@ -102,10 +115,16 @@ def _show_examples(hook: Hook, verdict: str, examples: CallCounter) -> None:
     outcome = OUTCOMES.get(verdict, verdict)
     if hook.mode == "audit" and verdict != "error":
         outcome = f"would be {outcome} (audit mode)"
+    if examples.uncertain:
+        outcome += f", {examples.uncertain:,} of them depending on past state"
     output.say(f"{hook.name}: {examples.count:,} {outcome}", COLOURS.get(verdict))
+    _show_calls(examples, with_messages=verdict in ("error", "redact"))
+
+
+def _show_calls(examples: CallCounter, with_messages: bool = False) -> None:
     for example in examples.kept:
         output.say(f"  {spell_counted(example)}")
-        if verdict == "error":
+        if with_messages and example.message:
             output.say(f"    {one_line(example.message)}")
     if examples.kept and (more := examples.count - sum(one.count for one in examples.kept)):
         output.say(f"  and {more:,} more")
@@ -118,6 +137,7 @@ def tally_as_data(found: Tally, history: History) -> dict[str, object]:
             "hook": hook.name,
             "mode": hook.mode,
             "counts": {verdict: examples.count for verdict, examples in verdicts.items()},
+            "depends_on_state": {v: one.uncertain for v, one in verdicts.items() if one.uncertain},
             "examples": {
                 verdict: list(map(asdict, examples.kept)) for verdict, examples in verdicts.items()
             },
@@ -127,6 +147,8 @@ def tally_as_data(found: Tally, history: History) -> dict[str, object]:
     return {
         **history_as_data(history),
         "decisions": found.decisions,
+        "depends_on_state": found.uncertain,
+        "passed_with_todays_files": list(map(asdict, found.unchecked.kept)),
         "hooks": hooks,
         "skipped": found.replayable.skipped,
         "problems": found.replayable.problems,

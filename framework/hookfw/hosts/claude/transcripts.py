@@ -1,7 +1,9 @@
-"""Claude Code's transcripts: where they are, and the tool calls in them.
+"""Claude Code's transcripts: where they are, and the tool calls and results in them.
 
 The format is not documented. A transcript is JSON Lines, and a tool call is a `tool_use` block
-in an `assistant` line. A subagent has a file of its own, under its session's id.
+in an `assistant` line, and its result a `tool_result` block in a later `user` line. A subagent has
+a file of its own, under its session's id. Some versions relay its lines in the session's file too,
+each inside a `progress` line.
 """
 
 import os
@@ -13,12 +15,13 @@ from pathlib import Path
 from hookfw.base import fastjson
 from hookfw.base.json_types import JsonObject, Payload
 from hookfw.hosts.claude import FOLDER
+from hookfw.hosts.responses import shaped, text_of
 
 LINE_LIMIT = 16 << 20
 # Kinds of line that hold no tool call. Any other is counted, since it may be a new home for them.
 OTHER_KINDS = frozenset(
     {
-        *("user", "attachment", "system", "summary", "progress", "queue-operation", "mode"),
+        *("attachment", "system", "summary", "progress", "queue-operation", "mode"),
         *("api-request", "api-request-blob", "api-request-route", "api-request-shape"),
         *("atis-latch", "call-started", "cost-state", "last-prompt", "tools-used"),
         *("file-history-snapshot", "custom-title", "ai-title", "agent-name", "permission-mode"),
@@ -39,11 +42,30 @@ class Transcript:
 
 @dataclass(slots=True)
 class Call:
-    """`key` is the same for a copy of the call, as in a forked session; None if that is unknown."""
+    """`key` stands for the call's id and input. A fork keeps `line_id`, and a relay may not."""
 
     payload: Payload
     branch: str
-    key: int | None
+    key: int
+    line_id: str
+    is_relayed: bool
+
+
+@dataclass(slots=True)
+class Result:
+    """What came of a call. `data` is the response as hooks get it, where the line has that."""
+
+    call_id: str
+    shown: object
+    data: object
+    failed: bool
+
+    def after(self, call: Payload) -> JsonObject:
+        """The fields that the call's payload gains once it has run."""
+        if self.failed:
+            return {"hook_event_name": "PostToolUseFailure", "error": text_of(self.shown)}
+        response = self.data or shaped(call["tool_name"], call["tool_input"], self.shown)
+        return {"hook_event_name": "PostToolUse", "tool_response": response}
 
 
 def transcripts_dir() -> str:
@@ -66,20 +88,37 @@ def describe(path: str) -> Transcript:
     return Transcript(path, "", "", began)
 
 
-def calls_in(transcript: Transcript, seen: Counter[str]) -> Iterator[Call]:
+def calls_and_results(transcript: Transcript, seen: Counter[str]) -> Iterator[Call | Result]:
     """`seen` gets the `bytes` that were read, and the lines that are `damaged` or `unknown`."""
-    for record, kind in _records(transcript.path, seen):
-        if kind == "assistant":
-            try:
-                blocks = record["message"]["content"]
-                blocks = [] if isinstance(blocks, str) else blocks
-                calls = [_call(transcript, record, b) for b in blocks if b["type"] == "tool_use"]
-            except (LookupError, TypeError):
-                seen["damaged"] += 1
-            else:
-                yield from calls
-        elif kind not in OTHER_KINDS:
-            seen["unknown"] += 1
+    for outer, kind in _records(transcript.path, seen):
+        record = _relayed(outer) if kind == "progress" else outer
+        kind = _text(record, "type")
+        if kind not in ("assistant", "user"):
+            seen["unknown"] += record is outer and kind not in OTHER_KINDS
+            continue
+        found: list[Call | Result] = []
+        try:
+            blocks = record["message"]["content"]
+            for block in () if isinstance(blocks, str) else blocks:
+                if block["type"] == "tool_use":
+                    found.append(_call(transcript, record, block, record is not outer))
+                elif block["type"] == "tool_result":
+                    data = record.get("toolUseResult") if len(blocks) == 1 else None
+                    failed = block.get("is_error") is True
+                    shown = block.get("content")
+                    found.append(Result(_text(block, "tool_use_id"), shown, data, failed))
+        except (LookupError, TypeError):
+            seen["damaged"] += kind == "assistant"
+        else:
+            yield from found
+
+
+def _relayed(progress: JsonObject) -> JsonObject:
+    """The subagent's line inside a `progress` line, if any, in the session's folder."""
+    data = progress.get("data")
+    if not isinstance(data, dict) or not isinstance(data.get("message"), dict):
+        return progress
+    return {**progress, "agentId": data.get("agentId"), **data["message"]}
 
 
 def _records(path: str, seen: Counter[str]) -> Iterator[tuple[JsonObject, str]]:
@@ -99,7 +138,7 @@ def _records(path: str, seen: Counter[str]) -> Iterator[tuple[JsonObject, str]]:
                 seen["unknown"] += 1
 
 
-def _call(transcript: Transcript, record: JsonObject, use: JsonObject) -> Call:
+def _call(transcript: Transcript, record: JsonObject, use: JsonObject, is_relayed: bool) -> Call:
     """The call as PreToolUse would have had it."""
     cwd, tool_input = _text(record, "cwd") or transcript.cwd, {**use["input"]}
     if use["name"] in ("Read", "Write", "Edit") and (path := _text(tool_input, "file_path")):
@@ -116,8 +155,8 @@ def _call(transcript: Transcript, record: JsonObject, use: JsonObject) -> Call:
     if agent := _text(record, "agentId"):
         payload["agent_id"] = agent
     branch, line_id = _text(record, "gitBranch"), _text(record, "uuid")
-    key = hash((line_id, repr(use))) if line_id else None
-    return Call(payload, "" if branch == "HEAD" else branch, key)
+    key = hash((payload["tool_use_id"] or line_id, repr(use["input"])))
+    return Call(payload, "" if branch == "HEAD" else branch, key, line_id, is_relayed)
 
 
 def _text(record: JsonObject, key: str) -> str:

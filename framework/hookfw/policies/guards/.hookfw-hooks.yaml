@@ -180,7 +180,7 @@
     It allows reading them.
   language: python
   entry: files.py:block_secrets_write
-  traits: [default]
+  traits: [default, reads_repo]
   tools: [Bash, Write, Edit, MultiEdit, NotebookEdit]
   parameters:
     additional_patterns:
@@ -208,6 +208,7 @@
     lockfile shows which is the right one. It knows npm, pnpm, Yarn, Bun, uv, Poetry and pip.
   language: python
   entry: packages.py:enforce_package_manager
+  traits: [reads_repo]
   tools: [Bash]
 
 - id: auto-approve-readonly

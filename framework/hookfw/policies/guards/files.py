@@ -3,6 +3,7 @@
 import os
 
 from hookfw import Context, Verdict, allow, deny
+from hookfw.base import live_state
 from hookfw.base.globs import path_matches
 from hookfw.policies.guards.common import code, project_root
 from hookfw.shell.effects import Command, Write
@@ -43,6 +44,5 @@ def _is_harmless(write: Write, command: Command) -> bool:
     """Whether it only makes a folder of that name, or copies the file to where there is none."""
     if command.program not in ("cp", "mv"):
         return command.program == "mkdir"
-    return not os.path.exists(write.path) and os.path.basename(write.path) not in map(
-        os.path.basename, command.operands[-1:]
-    )
+    is_named = os.path.basename(write.path) in map(os.path.basename, command.operands[-1:])
+    return not is_named and not live_state.exists(write.path)

@@ -46,7 +46,7 @@ def _git_commands(ctx: Context, *subcommands: str) -> list[Command]:
         elif may_be_alias(command) and command.path("."):
             from hookfw.shell.programs.git_repository import Repository
 
-            Repository(command).ask("config", "-z", "--list")  # raises if it could not be looked up
+            Repository(command).settings()  # raises if it could not be looked up
     return found
 
 

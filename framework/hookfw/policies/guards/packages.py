@@ -4,6 +4,7 @@ import os
 
 from hookfw import Context, Verdict, allow, deny
 from hookfw.base.globs import is_within
+from hookfw.base.live_state import may_assume
 from hookfw.policies.guards.common import asks_for_help, code, project_root
 from hookfw.shell.effects import Command
 
@@ -76,7 +77,7 @@ def _change(manager: str, command: Command) -> tuple[str, list[str]] | None:
 def _lockfiles(command: Command, family: dict[str, str], root: str) -> dict[str, str]:
     """Each manager's lockfile, in the nearest folder of the project that has any."""
     folder = command.path((command.values(*FOLDER_OPTIONS) or ["."])[-1] + "/")
-    while folder and is_within(folder, root):
+    while folder and is_within(folder, root) and may_assume():
         present = [name for name in family if os.path.isfile(os.path.join(folder, name))]
         if present or folder == root:
             return {family[name]: name for name in present}

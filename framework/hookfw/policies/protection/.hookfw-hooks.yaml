@@ -7,6 +7,6 @@
     or sets a `HOOKFW_` variable.
   language: python
   entry: guard.py:protect_hooks
-  traits: [default, asks]
+  traits: [default, asks, reads_repo]
   events: [PreToolUse, ConfigChange, SessionStart]
   tools: [Bash, Write, Edit, MultiEdit, NotebookEdit]

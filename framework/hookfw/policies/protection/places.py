@@ -5,6 +5,7 @@ import os
 from hookfw import Context, Verdict, ask
 from hookfw.base import globs, places
 from hookfw.base.globs import is_within
+from hookfw.base.live_state import may_assume
 from hookfw.base.text import one_line
 from hookfw.base.worktree import find_worktree
 from hookfw.hosts import settings_folders
@@ -102,7 +103,7 @@ class Protected:
             return ""
         for known, what in self._known.items():
             fits = is_pattern and is_within(known, folder) and _any_name_fits(name, known, folder)
-            if (fits or is_within(known, path)) and os.path.lexists(known):
+            if (fits or is_within(known, path)) and may_assume() and os.path.lexists(known):
                 return what
         return ""
 

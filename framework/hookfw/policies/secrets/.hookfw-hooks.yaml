@@ -24,7 +24,7 @@
     hashes, UUIDs and lock files.
   language: python
   entry: guards.py:block_hardcoded_secrets
-  traits: [default]
+  traits: [default, reads_repo]
   tools: [Bash, Write, Edit, MultiEdit, NotebookEdit]
   timeout: 30
   parameters:

@@ -3,6 +3,7 @@
 import os
 
 from hookfw import Context, Verdict, deny, instruct, notify, redact
+from hookfw.base import live_state
 from hookfw.base.globs import path_matches
 from hookfw.policies.secrets.finding import LARGEST_FILE, MARKER, Finding
 
@@ -73,18 +74,18 @@ def _first_added(content: str, path: str, ctx: Context) -> Finding | None:
     from hookfw.policies.secrets import detector
 
     findings = detector.credentials(content, ctx.params["additional_patterns"])
-    before = _text_before(path, ctx) if findings else ""
+    edits = ctx.tool_input.get("edits") or [ctx.tool_input]
+    replaced = "\n".join(edit.get("old_string") or "" for edit in edits) if findings else ""
+    findings = [new for new in findings if content[new.start : new.end] not in replaced]
+    before = _text_before(path) if findings else ""
     return next((new for new in findings if content[new.start : new.end] not in before), None)
 
 
-def _text_before(path: str, ctx: Context) -> str:
-    """What an edit replaces, and the file as it is now."""
-    edits = ctx.tool_input.get("edits") or [ctx.tool_input]
-    replaced = "\n".join(edit.get("old_string") or "" for edit in edits)
-    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
-        return replaced
-    with open(path, encoding="utf-8", errors="replace") as file:
-        return f"{replaced}\n{file.read(LARGEST_FILE)}"
+def _text_before(path: str) -> str:
+    try:
+        return live_state.read_text(path, LARGEST_FILE) or ""
+    except live_state.CannotTell:
+        return ""  # what the file holds today, this very call may have put there
 
 
 def warn_large_file_write(ctx: Context) -> Verdict | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from hookfw.base import globs
+from hookfw.base.live_state import may_assume
 from hookfw.shell.values import Value, is_unknown
 
 TYPE_CHECKING = False
@@ -73,7 +74,7 @@ def _holds(words: Sequence[str], cwd: str) -> bool | None:
         operator, word = words
         if operator in ("-z", "-n"):
             return bool(word) == (operator == "-n")
-        if operator not in _FILE_TESTS or is_unknown(cwd) or _is_pattern(word):
+        if operator not in _FILE_TESTS or is_unknown(cwd) or _is_pattern(word) or not may_assume():
             return None
         return bool(word) and _FILE_TESTS[operator](os.path.join(cwd, word))
     left, operator, right = words[:3]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import os
 
+from hookfw.base.live_state import may_assume
 from hookfw.shell.indirect import python_values as known
 from hookfw.shell.indirect.findings import MAX_VALUE, Findings
 from hookfw.shell.limits import TooComplex
@@ -142,7 +143,7 @@ class Expressions:
             return first if isinstance(first, list) else None
         if name in known.FILE_TESTS and isinstance(first, str):
             paths = self.found.files(first)
-            return any(map(known.FILE_TESTS[name], paths)) if paths else None
+            return any(map(known.FILE_TESTS[name], paths)) if paths and may_assume() else None
         if name in known.FUNCTIONS and all(isinstance(word, str) for word in arguments):
             try:
                 return known.FUNCTIONS[name](*arguments)

@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import stat
 
+from hookfw.base.live_state import may_assume
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
@@ -53,14 +55,15 @@ class ScriptFiles:
             return None  # its values must not end up in a message
         if path in self.written:
             return self.written[path]
-        if path not in self._on_disk and len(self._on_disk) < MAX_FILES:
+        if path not in self._on_disk and len(self._on_disk) < MAX_FILES and may_assume():
             self._on_disk[path] = self._load(path)
         return self._on_disk.get(path)
 
     def first(self, folder: str, names: Sequence[str]) -> str | None:
         """The path of the first of these files that the folder has."""
         paths = (os.path.join(folder, name) for name in names)
-        return next((path for path in paths if path in self.written or os.path.isfile(path)), None)
+        found = (p for p in paths if p in self.written or (may_assume() and os.path.isfile(p)))
+        return next(found, None)
 
     def nearest(self, folder: str, names: Sequence[str]) -> str | None:
         """As `first`, in the folder or else the closest one above it."""

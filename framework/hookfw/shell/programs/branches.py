@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from hookfw.base.live_state import may_assume
 from hookfw.base.worktree import Worktree, find_worktree
 from hookfw.shell.values import is_unknown
 
@@ -58,6 +59,8 @@ class Branches:
         root, branch = self._worktree(cwd)
         if root == self._worktree(self._cwd)[0]:
             branch = self._branch  # the caller's word counts: a replayed event is from the past
+        elif branch and not may_assume():
+            branch = None
         if is_unknown(cwd):
             root, branch = cwd, None
         for other in self._switched:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from hookfw.base.live_state import may_assume
 from hookfw.base.worktree import find_worktree
 from hookfw.shell.paths import moved
 
@@ -109,7 +110,8 @@ def _is_path(command: Command, word: str) -> bool:
     # No branch can be named like these.
     if word.startswith((".", "/", ":/")) or word.endswith("/") or "*" in word:
         return True
-    return os.path.lexists(os.path.join(command.cwd, word)) and not _is_branch(command.cwd, word)
+    is_there = may_assume() and os.path.lexists(os.path.join(command.cwd, word))
+    return is_there and not _is_branch(command.cwd, word)
 
 
 def _is_branch(cwd: str, name: str) -> bool:

@@ -19,7 +19,7 @@ class Config:
 
     def __init__(self, repository: Repository) -> None:
         self.values: dict[str, list[str]] = {}
-        for item in (repository.ask("config", "-z", "--list") or "").split("\0")[:-1]:
+        for item in repository.settings().split("\0")[:-1]:
             key, has_value, value = item.partition("\n")
             self._add(key, value if has_value else "true")
         for step in repository.command._branches.steps:

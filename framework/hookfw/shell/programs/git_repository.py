@@ -84,6 +84,11 @@ class Repository:
             raise live_state.CannotTell("git could not read the repository")
         return text
 
+    def settings(self) -> str:
+        """Every setting, as `git config -z --list` prints them."""
+        key = (self._asked_in, self.root, *self._options)
+        return live_state.assumed(key, lambda: self.ask("config", "-z", "--list")) or ""
+
     def commit(self, revision: str) -> str:
         """The commit that a revision names, or "" if there is none."""
         if revision.startswith("-"):

@@ -114,4 +114,8 @@ def _files(step: Step) -> list[str]:
         paths += map(step.command.path, names)
     written = {w.path: w.content for c in step.earlier() for w in c.writes} if paths else {}
     named = filter(None, dict.fromkeys(paths))
-    return [written.get(path) or live_state.read_text(path, MAX_FILE) or "" for path in named]
+    return [written.get(path) or _script(path) or "" for path in named]
+
+
+def _script(path: str) -> str | None:
+    return live_state.assumed(path, lambda: live_state.read_text(path, MAX_FILE))
