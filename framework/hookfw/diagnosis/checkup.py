@@ -14,9 +14,11 @@ from hookfw.compile.scopes import Scope, load_scope
 from hookfw.compile.unattended import FETCH_SECONDS
 from hookfw.diagnosis.loading import load_problem
 from hookfw.diagnosis.machine import check_version, launcher_problem
+from hookfw.diagnosis.plugin import plugin_command, plugin_serves
 from hookfw.diagnosis.report import INSTALL, Report
 from hookfw.diagnosis.settings import check_settings
 from hookfw.diagnosis.sources import check_sources
+from hookfw.hosts import get_host
 from hookfw.hosts.host import Host
 from hookfw.install.entries import Target, targets_for
 from hookfw.install.excludes import ignored_by_git
@@ -37,10 +39,9 @@ REPAIRED_BY_COMPILE = ("stale-lock", "edited-cache", "entries-behind", "no-entry
 
 def examine(project: Project) -> Report:
     report = Report()
+    plugin = plugin_command(project, report)
     if not any(map(project.counts_on_config, SCOPES)):
-        hint = "Start one with `hookfw init`."
-        place = Place(project.config_path(DEFAULT_SCOPE))
-        report.add("no-hooks", [HookfwError("There is no config.", place, hint)])
+        _check_without_config(project, plugin, report)
         return report
     if project.stray_config:
         hint = f"Move it to {project.root}, beside .hookfw.yaml."
@@ -57,15 +58,27 @@ def examine(project: Project) -> Report:
         else:
             scopes.append(check_sources(project, scope, plan.hooks if plan else (), report))
     hooks = _check_hooks(project, _trusted(project, scopes, report), report)
-    hosts = _check_hosts(project, scopes, hooks, report)
+    hosts = _check_hosts(project, scopes, hooks, bool(plugin), report)
+    if plugin:
+        hosts.setdefault(get_host(), set()).add(plugin)
     if hosts and report.has(*REPAIRED_BY_COMPILE) and not (plan and plan.is_fresh()):
         report.notes.append("No probe was sent, since it would change the files named here.")
-    elif hooks:
+    elif hooks or plugin:
         for host, commands in hosts.items():
             _probe(project, host, commands, hooks, report)
     report.weakenings = on_hosts(report.weakenings, [host.name for host in hosts])
     _note_quiet_hooks(hooks, report)
     return report
+
+
+def _check_without_config(project: Project, plugin: str, report: Report) -> None:
+    hint = "Start one with `hookfw init`."
+    if plugin:
+        report.notes.append(f"The plugin's default guards stand in for a config. {hint}")
+        _probe(project, get_host(), {plugin}, [], report)
+    else:
+        place = Place(project.config_path(DEFAULT_SCOPE))
+        report.add("no-hooks", [HookfwError("There is no config.", place, hint)])
 
 
 def _trusted(project: Project, scopes: list[Scope], report: Report) -> list[Scope]:
@@ -95,7 +108,7 @@ def _check_hooks(project: Project, scopes: list[Scope], report: Report) -> list[
 
 
 def _check_hosts(
-    project: Project, scopes: Sequence[Scope], hooks: list[Hook], report: Report
+    project: Project, scopes: Sequence[Scope], hooks: list[Hook], has_plugin: bool, report: Report
 ) -> dict[Host, set[str]]:
     """Returns the hosts that would start hookfw, each with the commands that it would run."""
     by_host: dict[Host, list[Target]] = {}
@@ -103,7 +116,8 @@ def _check_hosts(
         covered = hooks if traits.in_clone else [hook for hook in hooks if hook.is_of(name)]
         is_used = project.has_config(*CLONE_SCOPES) if traits.merged else project.has_config(name)
         for target in targets_for(project, name, scopes, covered):
-            wanted = target if is_used else replace(target, hooks=None)
+            is_wanted = is_used and not (has_plugin and plugin_serves(target))
+            wanted = target if is_wanted else replace(target, hooks=None)
             by_host.setdefault(target.host, []).append(wanted)
     started = {}
     for host, targets in by_host.items():

@@ -1,9 +1,15 @@
 """hookfw as a plugin of Claude Code: what the host calls it, and where it keeps its data."""
 
+from __future__ import annotations
+
 import os
 
 from hookfw.base import places
 from hookfw.hosts.claude import FOLDER
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hookfw.base.json_types import JsonObject
 
 NAME = "hookfw"  # of the plugin, and of its marketplace
 # Set by the plugin's entries. It is no argument, since an earlier release may be handed the event.
@@ -31,3 +37,10 @@ def data_dir() -> str:
     """The plugin's data folder. Empty without the plugin, since uninstalling deletes it."""
     usual = os.path.join(FOLDER.in_home(), "plugins", "data", f"{NAME}-{NAME}")
     return next(filter(os.path.isdir, (data_link(), usual)), "")
+
+
+def switches(settings: JsonObject) -> list[bool]:
+    """Whether a settings file turns the plugin on or off, for each marketplace that it names."""
+    plugins = settings.get("enabledPlugins")
+    named = plugins.items() if isinstance(plugins, dict) else ()
+    return sorted(is_on is not False for name, is_on in named if name.startswith(f"{NAME}@"))
