@@ -14,7 +14,6 @@ from shell_corpus import read_corpus
 
 from hookfw import Context, Verdict
 from hookfw.api.event import Event
-from hookfw.authoring.scaffold.project import RECOMMENDED
 from hookfw.config.manifest import builtin_manifest
 
 PROJECT = "/srv/work/project"  # need not exist
@@ -44,7 +43,8 @@ def judge(text: str, chosen: Guards) -> dict[str, Verdict | None]:
 
 
 def main() -> None:
-    chosen = {name: guard for name, guard in load_guards().items() if name in RECOMMENDED}
+    builtins = builtin_manifest().hooks
+    chosen = {id: guard for id, guard in load_guards().items() if "default" in builtins[id].traits}
     times = []
     for text in read_corpus(sys.argv[1]):
         start = time.process_time()
