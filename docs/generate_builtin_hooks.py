@@ -34,30 +34,8 @@ The line under each hook's name gives the [events](hosts.md#events) and tools th
 
 ## Threat model
 
-A *guard* is a hook that stops a harmful call. The guards are meant for a well-meaning agent that
-makes a mistake or takes a shortcut. They are not a sandbox, and do not stop an attacker.
-
-They judge [what a call does](shell-model.md), not how it is written. A commit message that says
-"sudo" is allowed, and `git -C . push origin HEAD:main` is recognised as a push to main.
-
-The guards cannot see:
-
-- PowerShell commands, or what an MCP tool does.
-- What a program does once it has started. They do read
-  [scripts, make and just targets, and inline code](shell-model.md#inside-scripts),
-  and judge what is certain to run there.
-- Shell aliases.
-- Commands that run elsewhere, through `ssh` or `docker exec`. The exceptions are the guards for
-  databases and env files, and `confirm-data-loss`. It cannot look at a server's files, so it asks
-  about any that may be overwritten there, unless the name is that of a log, a backup or a build.
-- Which database a tool's settings choose. One counts as being for tests only if the call says so,
-  as `RAILS_ENV=test` and `shop_test` do. Of an SQL file, only the first 256 KB are read.
-- Who made a file. `confirm-data-loss` also asks about one that the agent wrote in an earlier call.
-- The value of a variable that the command itself does not set, apart from `HOME`, `PWD` and
-  `TMPDIR`. `block-rm-rf` denies deleting a path that depends on one, and such a path is never
-  approved.
-- The files that a recursive search or copy finds. For example, `grep -r KEY .` also reads `.env`.
-- A secret that is encoded or split into parts, or that is in the output of a failed call.
+The guards stop an agent's mistakes, not an attacker. The [threat model](threat-model.md) says what
+they protect, and what they cannot see.
 """
 NOTES = {"workflow": "[Workflow hooks](workflow.md) explains these in full."}
 

@@ -18,7 +18,7 @@ def scenes():
         for number, line in enumerate(path.read_text().splitlines(), 1):
             scene = json.loads(line)
             name = f"{scene['kind']}:{path.stem}:{number}"
-            marks = [pytest.mark.xfail(reason=scene["why"])] if name in STILL_WRONG else []
+            marks = [pytest.mark.xfail(reason=name)] if name in STILL_WRONG else []
             yield pytest.param(scene, id=name, marks=marks)
 
 
@@ -26,5 +26,5 @@ def scenes():
 def test_scene(stage, scene):
     outcome, reply = stage.judge(scene)
     call = scene.get("command") or scene["input"]
-    assert outcome == scene["expect"], f"{scene['why']}: {call}\n{reply.reason or reply.text}"
+    assert outcome == scene["expect"], f"{scene.get('why')}: {call}\n{reply.reason or reply.text}"
     assert scene.get("says", "") in reply.reason

@@ -55,7 +55,7 @@
 - id: block-destructive-git
   description: >-
     Denies a git command that would throw work away, and names that work. It checks `reset --hard`,
-    `clean`, `checkout`, `switch`, `restore`, `stash drop`, `stash clear`, `worktree remove
+    `clean`, `checkout`, `switch`, `restore`, `rm -f`, `stash drop`, `stash clear`, `worktree remove
     --force`, and deleting or moving a branch with `branch -D`, `checkout -B`, `update-ref` and the
     like. They pass when nothing would go, as with a clean tree, ignored build output, a branch that
     is merged, squash-merged or pushed, or a repository in a temp folder. It allows for the earlier

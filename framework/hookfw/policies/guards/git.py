@@ -15,6 +15,7 @@ from hookfw.shell.programs.spellings import may_be_alias
 COMMITTING = ("commit", "merge", "rebase", "cherry-pick")
 HOOKED = (*COMMITTING, "push", "pull", "am", "revert", "checkout", "switch")
 DISCARDING = (
+    "rm",
     "reset",
     "clean",
     "checkout",
@@ -144,6 +145,8 @@ def _risks(command: Command) -> list[str]:
             return ["commits"]
         case ["reset", *target] if command.has("--hard"):
             return ["changes", "commits"] if target else ["changes"]
+        case ["rm", _, *_] if forced and not command.has("--cached", "-n", "--dry-run"):
+            return ["changes"]
         case ["worktree", "remove", *_] if forced:
             return ["worktree"]
         case ["checkout" | "switch", *_] if forced or command.has("--discard-changes"):

@@ -64,6 +64,8 @@ class Losses:
         if subcommand == "restore":
             paths, source = operands, "".join(command.values("-s", "--source")[-1:])
             spares_index = not command.has("-S", "--staged")
+        elif subcommand == "rm":
+            paths, source, spares_index = operands, "", False
         if command.has("--pathspec-from-file"):
             paths = []
         status = self._forecast.files(repository).named(command, paths)
