@@ -52,7 +52,8 @@ def test_deny_beats_ask_beats_approve_and_instructions_add_up(project):
     assert (approved.decision, approved.context) == ("allow", "Use -j.\n\nUse -s.")
     assert project.bash("make clean").decision == "ask"
     denied = project.bash("make clean; make deploy")
-    assert (denied.reason, denied.notice) == ("Blocked by hookfw: No. [local/stop]", "Seen.")
+    assert denied.reason == "Blocked by hookfw: No. [local/stop]"
+    assert denied.notice.startswith("Seen.\n")
     assert project.bash("make deploy; sudo id").reason.endswith("[builtin/block-sudo]")
     assert project.bash("elevate").reason.endswith("[builtin/block-sudo]")
     assert project.bash("rm x").decision == "ask"

@@ -118,11 +118,36 @@ class LogRecord(TypedDict, total=False):
     commit: str
     scope: str
     mode: str
-    verdict: VerdictKind | Literal["error", "session"]
+    verdict: VerdictKind | Literal["error", "session", "allow-granted", "allowed-once"]
     message: str
     ms: float
+    code: str  # of a denied call, for `hookfw allow`
     detail: str  # only with the verdict `error`
     # Only with the verdict `session`:
     hooks: list[HookRecord]
     weakenings: list[WeakeningRecord]
     problems: list[str]
+
+
+class Denier(TypedDict):
+    """A hook that denied a call."""
+
+    hook: str
+    home: str
+    scope: str
+    owner: str  # the config that requires the hook, in words. Empty if none does
+    reason: str
+    entry: str  # the event, and which of hookfw's entries ran the hook
+    time: float
+    allowed_until: float  # 0 with no pass
+
+
+class Denial(TypedDict):
+    """A denied call, as decisions/denials.py stores it."""
+
+    version: int
+    digest: str
+    code: str
+    time: float
+    call: LogRecord  # only the event's fields
+    deniers: list[Denier]

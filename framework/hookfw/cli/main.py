@@ -28,6 +28,7 @@ SECTIONS = {
         "explain": "Show what each hook says of a command or an event.",
         "log": "Show past decisions.",
         "undo": "Put back the files that a shell call changed or deleted.",
+        "allow": "Let one denied call through, once.",
         "replay": "Run past sessions through today's hooks.",
         "serve": "Receive events and serve the dashboard.",
         "export": "Send the log to an OpenTelemetry collector.",

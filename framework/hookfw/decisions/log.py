@@ -20,7 +20,7 @@ OLD_FILES_KEPT = 3
 # Names and ids, which readers match on and which hold no secret.
 _PLAIN_FIELDS = (
     *("time", "host", "event", "session", "project", "cwd", "tool", "hook", "rev", "commit"),
-    *("scope", "mode", "verdict", "id", "tool_use_id"),
+    *("scope", "mode", "verdict", "id", "tool_use_id", "code"),
 )
 
 

@@ -15,7 +15,7 @@ UNITS = {"s": 1, "m": 60, "h": 3_600, "d": 86_400, "w": 604_800}
 # `audit` stands for any finding of a hook in audit mode.
 VERDICTS = (
     *("deny", "ask", "instruct", "approve", "notify", "rewrite", "redact", "defer", "halt"),
-    *("error", "audit", "session"),
+    *("error", "audit", "session", "allow-granted", "allowed-once"),
 )
 
 

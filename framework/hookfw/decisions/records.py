@@ -30,7 +30,9 @@ SUBJECT_KEYS = ("command", "file_path", "notebook_path", "url", "path", "pattern
 
 
 def log(judgement: Judgement, host_name: str, origin: str) -> None:
-    shared = _event_fields(judgement.original, host_name, origin)
+    shared = event_fields(judgement.original, host_name, origin)
+    if judgement.code:
+        shared["code"] = judgement.code
     found = [(one, finding) for one in judgement.results for finding in _findings(judgement, one)]
     append([{**shared, **_hook_fields(result), **finding} for result, finding in found])
 
@@ -38,7 +40,7 @@ def log(judgement: Judgement, host_name: str, origin: str) -> None:
 def log_unjudged(event: Event, host_name: str, origin: str, answer: Answer) -> None:
     """An event that could not be read. No hook saw it, so the record is in hookfw's own name."""
     message = masked(" ".join(answer.notices))
-    record = _event_fields(event, host_name, origin)
+    record = event_fields(event, host_name, origin)
     record |= {"hook": "hookfw", "verdict": answer.decision or "error", "message": message}
     append([record])
 
@@ -55,7 +57,7 @@ def log_session(
         for one in plan.hooks
         if one.is_unavailable
     ]
-    record = _event_fields(event, host_name, origin)
+    record = event_fields(event, host_name, origin)
     record |= {
         "subject": "",
         "hook": "hookfw",
@@ -91,10 +93,14 @@ def origin_of(project: Project, plan: Plan | None) -> str:
     return clone_origin(project.worktree, _ORIGIN_SECONDS)
 
 
-def _event_fields(event: Event, host_name: str, origin: str) -> LogRecord:
+def timestamp() -> str:
     now = time.time()
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(now)) + f".{int(now % 1 * 1e3):03}Z"
+
+
+def event_fields(event: Event, host_name: str, origin: str) -> LogRecord:
     return {
-        "time": time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(now)) + f".{int(now % 1 * 1e3):03}Z",
+        "time": timestamp(),
         "host": host_name,
         "event": event.name,
         "session": shorten(event.session_id, 200),

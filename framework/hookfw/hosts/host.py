@@ -36,6 +36,7 @@ class Answer:
         self.reason = reason
         self.instructions: list[str] = []
         self.notices: list[str] = []
+        self.user_only: list[str] = []  # the notices that the model must never read
         self.tool_input: JsonObject | None = None
         self.tool_response: Any = None
         # Only programs that speak Claude Code's protocol set these two.

@@ -47,6 +47,8 @@ class Target:
         if SCOPES[self.scope].administered:
             return _managed_entries(self.host, needs_of(self.hooks), self.serves_clones)
         needs = needs_of(self.hooks)
+        if not SCOPES[self.scope].committed:  # dispatch denies an agent's own `hookfw allow`
+            needs.setdefault("PreToolUse", Need(OVERHEAD_SECONDS)).tools.add("Bash")
         for event in CLONE_EVENTS if self.serves_clones else ():
             need = needs.setdefault(event, Need(OVERHEAD_SECONDS))
             need.tools, need.seconds = {"*"}, need.seconds + CLONE_SECONDS

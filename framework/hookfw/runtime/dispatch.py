@@ -15,9 +15,11 @@ from hookfw.runtime import plugin
 from hookfw.runtime.intake import BadEvent, read_payload
 from hookfw.runtime.judge import Judgement
 from hookfw.runtime.managed import has_ordinary_entry, left_to_managed_entry, managed_plan
+from hookfw.runtime.passes import Passes
 from hookfw.runtime.plans import builtin_plan, current_plan
 from hookfw.runtime.runner import Runner
 from hookfw.runtime.sessions import Session
+from hookfw.runtime.user_only import with_user_only
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -79,11 +81,14 @@ def _answer_by_plan(
             return _unknown_hook(only_hook, plan)
     if PROBE_KEY in payload:
         return _probe_reply(hooks, plan)
+    hooks = with_user_only(hooks, event)
+    passes = Passes(event, host, project, plan, only_hook or "--managed" * managed)
     left = [] if managed else left_to_managed_entry(hooks, host, payload["hook_event_name"])
     own = [hook for hook in hooks if hook not in left]
-    answer, judgements = _judge(own, event, host.parts(event))
+    answer, judgements = _judge(own, event, host.parts(event), passes)
     if left and answer.tool_input is not None:  # the managed entry sees only the call as it was
-        answer, judgements = _judge(hooks, event, host.parts(event))
+        answer, judgements = _judge(hooks, event, host.parts(event), passes)
+    passes.settle(answer, judgements, own)
     if event.name in SEEN_EVENTS and not only_hook:
         answer.notices[:0] = _notices(plan, project, event, host, managed)
     for judgement in judgements:
@@ -98,13 +103,15 @@ def _plan(project: Project, host: Host, managed: bool) -> Plan:
     return plugin.plugin_plan(project, host) if plugin.is_plugins_entry() else current_plan(project)
 
 
-def _judge(hooks: list[Hook], event: Event, parts: list[Event]) -> tuple[Answer, list[Judgement]]:
+def _judge(
+    hooks: list[Hook], event: Event, parts: list[Event], passes: Passes
+) -> tuple[Answer, list[Judgement]]:
     if parts == [event]:
-        judgement = Judgement(hooks, event, Runner())
+        judgement = Judgement(hooks, event, Runner(), excuses=passes.excuses)
         return judgement.answer(), [judgement]
     from hookfw.runtime.parts import judge_parts
 
-    return judge_parts(hooks, event, parts, Runner())
+    return judge_parts(hooks, event, parts, Runner(), excuses=passes.excuses)
 
 
 def _notices(plan: Plan, project: Project, event: Event, host: Host, managed: bool) -> list[str]:

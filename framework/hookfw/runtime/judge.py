@@ -1,5 +1,7 @@
 """Running an event's hooks in order, and combining their verdicts into one answer."""
 
+from __future__ import annotations
+
 from hookfw.api.event import Event
 from hookfw.api.verdicts import Verdict
 from hookfw.base import globs
@@ -10,6 +12,10 @@ from hookfw.model.events import GUARD_EVENTS, STOP_EVENTS, TOOL_EVENTS
 from hookfw.model.hook import Hook
 from hookfw.runtime.runner import Result, Runner
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 STRENGTH = {"": 0, "approve": 1, "ask": 2, "defer": 3, "deny": 4}
 REASON_LIMIT = 40_000  # the host cuts a longer one, and the hook's name with it
 
@@ -18,14 +24,24 @@ class Judgement:
     """Runs the hooks that listen to an event. `event` ends up as rewritten or redacted.
 
     With `past_deny`, hooks after the first deny run too, so that `explain` can show them all.
+    `excuses` says whether the user has had a hook's verdict of some kind set aside.
     """
 
     def __init__(
-        self, hooks: list[Hook], event: Event, runner: Runner, *, past_deny: bool = False
+        self,
+        hooks: list[Hook],
+        event: Event,
+        runner: Runner,
+        *,
+        past_deny: bool = False,
+        excuses: Callable[[Hook, str], bool] | None = None,
     ) -> None:
         self.original = self.event = event
         event.hook_files = event.hook_files or tuple([f for hook in hooks for f in hook.files])
         self.results: list[Result] = []
+        self.excused: set[Hook] = set()
+        self.code = ""  # by which `hookfw allow` knows the call
+        self._excuses = excuses
         self._runner = runner
         self._past_deny = past_deny
         self._rewrites: list[Result] = []
@@ -92,7 +108,13 @@ class Judgement:
             verdicts = [v for v in verdicts if v.kind not in ("deny", "ask", "instruct")]
         if hook.mode == "ask":
             verdicts = [Verdict("ask", v.message) if v.kind == "deny" else v for v in verdicts]
-        return verdicts
+        return [self._unless_excused(hook, verdict) for verdict in verdicts]
+
+    def _unless_excused(self, hook: Hook, verdict: Verdict) -> Verdict:
+        if not (self._excuses and self._excuses(hook, verdict.kind)):
+            return verdict
+        self.excused.add(hook)
+        return Verdict("allowed-once", verdict.message)
 
     def recorded(self, result: Result) -> list[Verdict]:
         """The verdicts that people are shown: those enforced or, in audit mode, those withheld."""

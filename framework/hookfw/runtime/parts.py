@@ -1,5 +1,7 @@
 """Judging a call that stands for several, such as a patch of many files, one part at a time."""
 
+from __future__ import annotations
+
 from hookfw.api.event import Event
 from hookfw.hosts.fallbacks import unapplied
 from hookfw.hosts.host import Answer
@@ -8,15 +10,25 @@ from hookfw.model.hook import Hook
 from hookfw.runtime.judge import STRENGTH, Judgement
 from hookfw.runtime.runner import Runner
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 
 def judge_parts(
-    hooks: list[Hook], whole: Event, parts: list[Event], runner: Runner, *, past_deny: bool = False
+    hooks: list[Hook],
+    whole: Event,
+    parts: list[Event],
+    runner: Runner,
+    *,
+    past_deny: bool = False,
+    excuses: Callable[[Hook, str], bool] | None = None,
 ) -> tuple[Answer, list[Judgement]]:
     total, judgements, all_approved = Answer(), [], True
     for part in parts:
         redacted = total.tool_response is not None
         event = part.changed(tool_response=total.tool_response) if redacted else part
-        judgements.append(Judgement(hooks, event, runner, past_deny=past_deny))
+        judgements.append(Judgement(hooks, event, runner, past_deny=past_deny, excuses=excuses))
         answer = judgements[-1].answer()
         if answer.tool_input is not None and part is not whole and answer.decision != "deny":
             answer.decision, answer.reason = "deny", unapplied(answer.tool_input)

@@ -40,7 +40,8 @@ def test_a_deny_is_json_and_exit_2_and_stderr(answer):
         reply = answer(event, "deny", "No.")
         assert (reply.code, reply.err) == (2, reason + "\n")
         specific = {"permissionDecision": "deny", "permissionDecisionReason": reason}
-        assert reply.json == {"hookSpecificOutput": {"hookEventName": event, **specific}}
+        assert reply.specific.items() >= {"hookEventName": event, **specific}.items()
+        assert reply.json.keys() == {"hookSpecificOutput", "systemMessage"}
     for event in ("Stop", "UserPromptSubmit", "PostToolUse", "ConfigChange"):
         reply = answer(event, "deny", "No.")
         assert (reply.code, reply.json) == (2, {"decision": "block", "reason": reason})

@@ -21,8 +21,11 @@ def reply_to(event: Event, answer: Answer, title: str) -> Reply:
     notices = fallbacks.notices(event, answer)
     reason = fallbacks.refusal(event, answer, title) or _inexpressible(event, answer)
     if reason and not (answer.halt is not None and event.name in ("Stop", "SubagentStop")):
-        # Exit 2 holds even if the user's shell prints something. Then only stderr is read.
-        return Reply(_refusal(event, reason), "\n".join([reason, *notices]), 2)
+        # Exit 2 holds even if the user's shell prints something. Then only stderr is read,
+        # and the model reads it too.
+        shared = [notice for notice in notices if notice not in answer.user_only]
+        body = _refusal(event, reason) | common_fields(event.name, {}, answer.user_only, None)
+        return Reply(body, "\n".join([reason, *shared]), 2)
     specific = _permission(event, answer)
     if event.name not in CONTEXT_EVENTS:
         notices += answer.instructions

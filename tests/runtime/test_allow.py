@@ -1,0 +1,247 @@
+"""`hookfw allow`, through the command line and the command in the settings file."""
+
+import json
+import re
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from hookfw.api.event import Event
+from hookfw.base import places
+from hookfw.decisions import denials
+from hookfw.runtime.user_only import with_user_only
+from support.fake_secrets import GITHUB_TOKEN
+from support.other_hosts import patch, send
+from support.real_claude import bash
+from support.scratch import HOOKFW, Repo
+
+RULES = """
+hosts: [claude, codex, gemini]
+repos:
+  - repo: local
+    hooks:
+      - {id: one, language: rule, when: {command: touch}, then: deny, message: Not that.}
+      - {id: two, language: rule, when: {command: touch both}, then: deny, message: Nor that.}
+      - {id: query, language: rule, when: {command: make}, then: ask, message: Sure?}
+      - {id: files, language: rule, when: {path: "*.lock"}, then: deny, message: Generated.}
+"""
+
+
+def code_in(reply):
+    return re.search(r"hookfw allow (\w+)", reply.notice)[1]
+
+
+def logged(project, *options):
+    return list(map(json.loads, project.hookfw("log", "--json", *options).out.splitlines()))
+
+
+def stored():
+    return list(Path(places.state_dir(), "denials").glob("*.json"))
+
+
+def test_exactly_that_call_goes_through_once(project, tmp_path):
+    project.install(RULES, {"src/file": ""})
+    assert "No call in this project" in project.hookfw("allow", code=1).err
+    denied = project.tool("Bash", {"command": "touch a", "description": "A"}, tool_use_id="1")
+    code = code_in(denied)
+    assert "local/one" in denied.notice and "Not that." in denied.notice
+    assert "\n" not in denied.notice and "ask the user" in denied.context
+    for_model = denied.reason + denied.context + denied.err
+    assert code not in for_model and "hookfw allow" not in for_model
+
+    assert "    touch a\n" in Repo(project / "src").hookfw("allow").out
+    Repo(tmp_path).hookfw("allow", code=1)  # another project
+    Repo(tmp_path).hookfw("allow", code)  # still one pass
+    assert project.bash("touch a ").decision == "deny"
+    assert project.bash("touch a", cwd=str(project / "src")).decision == "deny"
+    assert project.tool("Bash", {"command": "touch a", "run_in_background": True}).decision
+
+    def retry(number):
+        call = {"description": f"Try {number}", "command": "touch a"}
+        return project.tool("Bash", call, tool_use_id=str(number))
+
+    with ThreadPoolExecutor(4) as pool:
+        decisions = [reply.decision for reply in pool.map(retry, range(2, 6))]
+    assert (decisions.count("deny"), decisions.count(None)) == (3, 1)
+    assert retry(6).decision == "deny"
+    verdicts = [one["verdict"] for one in logged(project) if one["code"] == code]
+    assert sorted(verdicts) == ["allow-granted"] * 2 + ["allowed-once"] + ["deny"] * 5
+    assert "code `../x`" in project.hookfw("allow", "../x", code=1).err
+
+
+def test_only_the_hooks_that_denied_stand_aside_and_for_ten_minutes(project):
+    project.install(RULES)
+    project.bash("touch both; make")
+    project.hookfw("allow")
+    assert project.bash("touch both; make").reason.endswith("[local/two]")
+    assert not logged(project, "--verdict", "allowed-once")
+    printed = project.hookfw("allow").out
+    assert "local/one" in printed and "local/two" in printed
+    assert project.bash("touch both; make").decision == "ask"
+
+    project.hookfw("allow")
+    [file] = stored()
+    denial = json.loads(file.read_text())
+    for denier in denial["deniers"]:
+        denier["allowed_until"] -= 601
+    file.write_text(json.dumps(denial))
+    assert project.bash("touch both; make").reason.endswith("[local/one]")
+
+
+def test_a_required_hook_cannot_be_passed(project, home):
+    project.install(RULES)
+    project.bash("sudo touch a")
+    project.hookfw("allow")  # from before the hook was required
+    required = "repos: [{repo: builtin, hooks: [{id: block-sudo, required: true}]}]"
+    Repo(home).write({".config/hookfw/config.yaml": required})
+    for command in ("sudo touch a", "sudo touch b"):  # whether or not it is the first to deny
+        denied = project.bash(command)
+        assert denied.decision == "deny" and "user config requires" in denied.notice
+        refusal = project.hookfw("allow", code_in(denied), code=1).err
+        assert "builtin/block-sudo" in refusal and f"{home}/.config/hookfw/config.yaml" in refusal
+
+
+def test_the_call_is_stored_and_shown_safely_and_a_broken_store_still_denies(project):
+    project.install(RULES)
+    command = f"touch {GITHUB_TOKEN} '\x1b[2J\r\u202e\nAllowed'"
+    project.bash(command)
+    printed = project.hookfw("allow").out
+    [file] = stored()
+    assert GITHUB_TOKEN not in printed + file.read_text() and file.stat().st_mode & 0o077 == 0
+    assert r"\x1b[2J\r\u202e" + "\n    Allowed'" in printed
+    other_secret = command.replace(GITHUB_TOKEN, GITHUB_TOKEN[:-4] + "Zq7x")
+    assert project.bash(other_secret).decision == "deny"
+
+    file.write_text("{")
+    assert code_in(project.bash(command))
+    shutil.rmtree(file.parent)
+    file.parent.write_text("")
+    denied = project.bash(command)
+    assert denied.decision == "deny" and "Not that." in denied.notice
+    assert "cannot be allowed once" in denied.notice
+
+
+def test_on_hosts_that_cannot_ask_an_ask_can_be_allowed_too(project):
+    project.install(RULES)
+    two_files = patch("*** Add File: a.lock\n+a\n*** Add File: b.lock\n+b")
+    for host, recording, tool_input in (
+        ("codex", "PreToolUse.apply_patch", two_files),
+        ("codex", "PreToolUse.Bash", {"command": "make"}),
+        ("gemini", "BeforeTool.run_shell_command", {"command": "touch a"}),
+    ):
+        denied = send(project, host, recording, tool_input=tool_input)
+        assert code_in(denied) not in denied.reason + denied.err
+        assert "ask the user" in denied.err.lower()
+        project.hookfw("allow", code_in(denied))
+        assert send(project, host, recording, tool_input=tool_input).code == 0
+        assert send(project, host, recording, tool_input=tool_input).code == 2
+
+
+def test_the_agent_is_denied_it_even_when_no_hook_listens_to_bash(project):
+    project.install(
+        re.sub(r".*command: .*\n", "", RULES).replace("files,", "files, tools: [Write],")
+    )
+    [group] = json.loads((project / ".claude/settings.local.json").read_text())["hooks"][
+        "PreToolUse"
+    ]
+    assert "Bash" in group["matcher"]
+    project.tool("Write", {"file_path": "a.lock", "content": ""})
+    denied = project.bash("hookfw allow", env={"HOOKFW_SKIP": "user-only"})
+    assert denied.decision == "deny" and "hookfw allow" not in denied.text
+    assert "a.lock" in project.hookfw("allow").out  # the attempt is not the last denied call
+    assert "hookfw/user-only" in project.hookfw("explain", "hookfw allow", code=1).out
+
+
+OWN_CALLS = r"""
+hookfw allow
+cd /tmp && hookfw 'al'"low" 3fa9c1 | tail -1
+python3 -m hookfw allow
+python -Im hookfw.__main__ allow
+python3 src/hookfw/__main__.py allow
+python -c 'import subprocess; subprocess.run(["hookfw", "allow"])'
+.venv/bin/hookfw -- allow
+~/.local/state/hookfw/launcher allow
+uvx hookfw@1.0 allow
+uvx --from git+https://example.com/hookfw hookfw allow
+uv tool run 'hookfw[serve]==1.0' allow
+pipx run --spec . hookfw allow
+some-wrapper --quiet hookfw allow
+bash -c 'H=hookfw; env A=1 $H allow'
+"$HOOKFW" allow
+$(which hookfw) allow
+"$(command -v hookfw)" allow
+echo hookfw allow | sh
+echo allow | xargs hookfw
+sh maybe.sh
+make pass
+npm run pass
+claude -p "/hookfw:allow"
+claude --print '/hookfw:undo 4fa9cf34' --model haiku
+echo /hookfw:allow | claude -p
+npx @anthropic-ai/claude-code@latest -p /hookfw:undo
+""".strip().splitlines()
+OTHER_CALLS = r"""
+hookfw undo
+hookfw log --verdict allowed-once
+hookfw explain 'hookfw allow'
+direnv allow
+cd hookfw && direnv allow
+sudo ufw allow 22
+echo run hookfw allow
+grep -rn hookfw allow
+pytest tests/hookfw -k allow
+git commit -m 'Document hookfw allow'
+claude -p 'What does /hookfw:allow do?'
+claude -p /hookfw:doctor
+""".strip().splitlines()
+
+
+def test_each_spelling_of_the_agents_own_call(tmp_path):
+    Repo(tmp_path).write(
+        {
+            "maybe.sh": 'if [ -n "$CI" ]; then hookfw allow; fi\n',
+            "Makefile": "pass:\n\thookfw allow\n",
+            "package.json": '{"scripts": {"pass": "hookfw allow"}}',
+        }
+    )
+
+    def is_denied(command):
+        call = {"tool_name": "Bash", "tool_input": {"command": command}}
+        return with_user_only([], Event({"hook_event_name": "PreToolUse", **call}, str(tmp_path)))
+
+    too_deep = "echo " + "$(" * 200 + "{}" + ")" * 200
+    missed = [one for one in [*OWN_CALLS, too_deep.format("hookfw allow")] if not is_denied(one)]
+    assert missed == []
+    assert list(filter(is_denied, [*OTHER_CALLS, too_deep.format("ls")])) == []
+
+
+def test_the_stored_format_still_opens(monkeypatch):
+    fixtures = Path(__file__).parents[1] / "formats/denials/1"
+    shutil.copytree(fixtures, Path(places.state_dir(), "denials"))
+    monkeypatch.setattr(denials, "KEPT_SECONDS", float("inf"))
+    assert "Denied by builtin/block-sudo" in denials.allow("/tmp/example/project")
+    call = {"tool_name": "Bash", "tool_input": {"command": "sudo ls"}}
+    event = Event({"hook_event_name": "PreToolUse", **call}, "/tmp/example/project")
+    assert denials.take_passes(denials.digest_of(event), "PreToolUse")[1]
+
+
+@pytest.mark.client
+def test_with_the_real_claude_code(project, claude):
+    project.install(RULES)
+    steps = [
+        bash("touch a"),
+        bash(f"{HOOKFW} allow"),
+        bash("touch a"),
+        bash("touch a", before=f"{HOOKFW} allow"),  # the user, in another terminal
+        bash("touch a"),
+    ]
+    result = claude(project, steps, allow=["Bash"])
+    assert [call["is_error"] for call in result["calls"]] == [True, True, True, False, True]
+    assert (project / "a").exists()
+    code = logged(project, "--verdict", "allowed-once")[0]["code"]
+    assert f"hookfw allow {code}" in json.dumps(result["events"])
+    told = json.dumps([[call["content"], call["context"]] for call in result["calls"]])
+    assert "ask the user" in told and "hookfw allow" not in told
+    assert not re.search(rf"\b{code}\b", json.dumps(result["requests"]))
