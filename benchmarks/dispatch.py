@@ -3,6 +3,7 @@
 The peers come from npm and run with no network; they are left out where that cannot be had.
 """
 
+import json
 import platform
 import shlex
 import shutil
@@ -45,6 +46,23 @@ def with_python_hook(bench: Workbench) -> Path:
     return bench.installed("with-python", f"{ALL_GUARDS}  - {{repo: local, hooks: [{hook}]}}\n")
 
 
+def measure_plugin(folder: Path) -> None:
+    """The default hooks each way. Each case has a HOME of its own."""
+    root = Path(__file__).resolve().parents[1]
+    [group] = json.loads((root / "hooks/hooks.json").read_text())["hooks"]["PreToolUse"]
+    cases = []
+    for name in ("an entry, default hooks", "the plugin", "the plugin, beside entries"):
+        bench = Workbench(tempfile.mkdtemp(dir=folder))
+        project = bench.repo("project", {"README.md": ""})
+        if "entr" in name:
+            bench.run(project, "hookfw", "init", "--no-input", "--install")
+        bench.env |= {"CLAUDE_PLUGIN_ROOT": str(root), "CLAUDE_PLUGIN_DATA": f"{bench.home}/data"}
+        command = group["hooks"][0]["command"] if "plugin" in name else ""
+        cases.append(bench.event(name, project, ORDINARY, command))
+    interleave(cases, 100)
+    target("the plugin over an entry", cases[1].median / cases[0].median, 1.02)
+
+
 def peer_cases(bench: Workbench, project: Path, modules: Path) -> list[Case]:
     claudeye = str(modules / "@claudeye/linux-x64/bin/claudeye")
     bench.env["PATH"] += f":{Path(claudeye).parent}"
@@ -75,6 +93,7 @@ def measure(bench: Workbench, modules: Path | None) -> None:
     target("200 rules over none", rules.median / ours.median, 1.25)
     for peer in peers:
         target(f"hookfw over {peer.name}", ours.median / peer.median, 0.5)
+    measure_plugin(bench.folder)
 
 
 def can_run_peers() -> bool:

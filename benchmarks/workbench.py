@@ -9,6 +9,7 @@ from pathlib import Path
 from measure import Case
 
 from hookfw.config.manifest import builtin_manifest
+from hookfw.hosts import get_host
 
 BIN = Path(sys.executable).parent
 # All built-ins but those that run the project's commands or send events.
@@ -54,8 +55,7 @@ class Workbench:
         payload = {"session_id": "s", "cwd": str(project), "hook_event_name": "PreToolUse"}
         stdin = self.folder / f"event-{len(os.listdir(self.folder))}.json"
         stdin.write_text(json.dumps({**payload, "transcript_path": os.devnull, **fields}))
-        hooks = json.loads((project / ".claude/settings.json").read_text())["hooks"]
-        argv = ["/bin/sh", "-c", command or hooks["SessionStart"][0]["hooks"][0]["command"]]
+        argv = ["/bin/sh", "-c", command or get_host().command]
         env = {**self.env, "CLAUDE_PROJECT_DIR": str(project)}
         return Case(name, argv, project, env, stdin, **options)
 

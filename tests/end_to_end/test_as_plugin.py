@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from hookfw.base.version import VERSION
 from hookfw.hosts.claude.plugin import USER_COMMANDS
 from hookfw.install.plugin_files import generated
 from support.plugin import ROOT, Plugin, copy_plugin
@@ -30,6 +31,7 @@ def denials(project):
 def test_the_generated_files_are_fresh():
     stale = [path.name for path, text in generated().items() if path.read_text() != text]
     assert not stale, "Run `python -m hookfw.install.plugin_files`."
+    assert json.loads((ROOT / ".claude-plugin/plugin.json").read_text())["version"] == VERSION
 
 
 def test_only_the_user_can_start_the_commands_that_a_hook_answers():
@@ -42,6 +44,10 @@ def test_only_the_user_can_start_the_commands_that_a_hook_answers():
 def test_the_defaults_hold_offline_and_in_a_strangers_clone(plugin, project):
     assert "[builtin/block-sudo]" in plugin.bash(project, "sudo ls").reason
     assert plugin.send(project, "SessionStart").silent and plugin.bash(project, "ls").silent
+    assert plugin.bash(project, "claude plugin disable another").silent
+    for path in (plugin.data / "hookfw-env/pyvenv.cfg", ROOT / "bin/hookfw"):
+        write = {"tool_name": "Write", "tool_input": {"file_path": str(path), "content": ""}}
+        assert plugin.send(project, "PreToolUse", **write).decision == "ask"
     project.write({".hookfw.yaml": RULE})
     [line] = plugin.send(project, "SessionStart").notice.splitlines()
     assert "hookfw install" in line and "default guards hold" in line
@@ -63,6 +69,12 @@ def test_a_config_takes_their_place_once_its_packages_can_be_had(plugin, project
     assert "gets no SessionEnd events" in plugin.send(project, "SessionStart").notice
     assert "Not that." in plugin.bash(project, "touch denied").reason
     assert plugin.bash(project, "sudo ls").silent
+    assert "no entry here" in plugin.hookfw(project, "doctor").out
+    Repo(home).write({".config/hookfw/config.yaml": RULE})
+    assert "the probe reached 1 hook.\nThe guards are live" in plugin.hookfw(project, "doctor").out
+    off = json.dumps({"enabledPlugins": {"hookfw@hookfw": False}})
+    project.write({".claude/settings.json": off})
+    assert plugin.hookfw(project, "doctor").code == 1
 
 
 def test_what_it_installs_is_judged_once_and_survives_an_update(home, project, tmp_path):

@@ -65,7 +65,7 @@ def client(claude, project, home, tmp_path):
 
 def test_it_is_valid_and_guards_offline_before_and_after_an_update(client, project, home):
     for manifest in ("marketplace", "plugin"):
-        client.manage("validate", f"{ROOT}/.claude-plugin/{manifest}.json")
+        client.manage("validate", "--strict", f"{ROOT}/.claude-plugin/{manifest}.json")
     project.write({"notes": f"token: {GITHUB_TOKEN}\n"})
     denied, shown = client.results("sudo -n true", "cat notes")
     assert "runs as another user" in denied and "token:" in shown and GITHUB_TOKEN not in shown
@@ -73,6 +73,8 @@ def test_it_is_valid_and_guards_offline_before_and_after_an_update(client, proje
     [old] = home.glob(".claude/plugins/cache/hookfw/hookfw/*")
     guard = client.marketplace / "framework/hookfw/policies/guards/system.py"
     guard.write_text(guard.read_text().replace("runs as another user", "is another's to run"))
+    manifest = client.marketplace / ".claude-plugin/plugin.json"
+    manifest.write_text(json.dumps({**json.loads(manifest.read_text()), "version": "99.0.0"}))
     client.marketplace.commit()
     client.manage("marketplace", "update", "hookfw")
     client.manage("update", "hookfw@hookfw")
@@ -91,9 +93,13 @@ def test_the_commands_work_and_an_event_is_judged_once(client, project, wheels):
         return played["calls"][0]["content"]
 
     assert "The guards are live." in follow("doctor")
-    project.write({"Makefile": "test:\n\ttrue\n", "tidy": "", "notes": "Never committed.\n"})
+    project.write({"notes": "Never committed.\n"})
     assert "Wrote .claude/settings.json" in follow("init")
-    assert "The guards are live." in follow("doctor") and "Gate passed" in follow("gate")
+    assert "The guards are live." in follow("doctor")
+    gate = "      - {id: require-gate, params: {commands: ['true']}}\n"
+    config = project / ".hookfw.yaml"
+    config.write_text(config.read_text().replace("    hooks:\n", f"    hooks:\n{gate}"))
+    assert "Gate passed" in follow("gate")
 
     [denied] = client.results("sudo -n true")
     records = map(json.loads, project.hookfw("log", "--json").out.splitlines())

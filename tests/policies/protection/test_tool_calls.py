@@ -84,6 +84,8 @@ def test_editing_asks(judge, path, tool):
         "pipx uninstall hookfw",
         "python -m pip uninstall -y hookfw",
         "uv tool uninstall hookfw",
+        "claude plugin disable hookfw@hookfw",
+        "claude plugin marketplace remove hookfw",
     ],
 )
 def test_command_asks(judge, command):

@@ -32,12 +32,21 @@ def protect_hooks(ctx: Context) -> Verdict | None:
     return places.judge_writes(ctx)
 
 
+def _plugin_removal(command: Command) -> str:
+    verbs = [word for word in command.operands if word in (*_REMOVING, "rm", "disable")]
+    names = [word.partition("@")[0] for word in command.operands]
+    is_ours = "hookfw" in names or command.has("-a", "--all")
+    return f"claude plugin {verbs[0]} hookfw" if verbs and is_ours else ""
+
+
 def _weakening(command: Command) -> str:
     """The command in short, if it changes the hooks."""
     program = command.program
     if program.startswith(_INSTALLERS) and "hookfw" in command.argv:
         verbs = [word for word in command.operands[:2] if word in _REMOVING]
         return f"{program} {verbs[0]} hookfw" if verbs else ""
+    if program == "claude" and {"plugin", "plugins"} & {*command.operands[:1]}:
+        return _plugin_removal(command)
     if program not in _LAUNCHERS or "hookfw" not in command.argv[0]:
         return ""
     if command.has("-h", "--help", "--dry-run", "--check"):

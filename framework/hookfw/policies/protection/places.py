@@ -9,6 +9,7 @@ from hookfw.base.live_state import may_assume
 from hookfw.base.text import one_line
 from hookfw.base.worktree import find_worktree
 from hookfw.hosts import settings_folders
+from hookfw.hosts.claude import plugin
 from hookfw.model.scopes import CLONE_SCOPES, SCOPES
 from hookfw.policies.guards.common import origin_of
 from hookfw.policies.guards.reach import judged_commands, judged_writes
@@ -72,6 +73,7 @@ class Protected:
         named = {
             **{f"{root}/{name}": what for root in self._roots for name, what in _NAMED.items()},
             **_moved_settings(),
+            **_plugin_folders(),
             **dict.fromkeys(ctx.hook_files, "a hook's code"),
             places.config_dir(): "hookfw's config",
             places.managed_dir(): "hookfw's config",
@@ -116,6 +118,12 @@ class Protected:
 
 def _any_name_fits(pattern: str, path: str, folder: str) -> bool:
     return any(globs.matches(pattern, name) for name in path[len(folder) :].split("/")[1:])
+
+
+def _plugin_folders() -> dict[str, str]:
+    data = plugin.data_dir()
+    parts = ("", "/root/framework", "/root/bin", "/root/hooks") if data else ()
+    return {data + part: "hookfw's plugin" for part in parts}
 
 
 def _moved_settings() -> dict[str, str]:
