@@ -61,7 +61,11 @@ def bash_event(command):
     }
 
 
-def log_decision(subject, hook="builtin/block-sudo", verdict="deny", age=0, **fields):
+def log_decision(*args, **fields):
+    decision_log.append([decision(*args, **fields)])
+
+
+def decision(subject, hook="builtin/block-sudo", verdict="deny", age=0, **fields):
     record = {
         "time": datetime.fromtimestamp(time.time() - age, UTC).isoformat(),
         "host": "claude",
@@ -73,6 +77,4 @@ def log_decision(subject, hook="builtin/block-sudo", verdict="deny", age=0, **fi
         "mode": "enforce",
         "message": "Not here.",
     }
-    decision_log.append(
-        [{**record, "subject": subject, "hook": hook, "verdict": verdict, **fields}]
-    )
+    return {**record, "subject": subject, "hook": hook, "verdict": verdict, **fields}

@@ -1,10 +1,15 @@
 import shutil
+import signal
 from itertools import pairwise
+from urllib.parse import urlencode
 
 import pytest
 
+from hookfw.decisions import log as decision_log
 from support.fake_secrets import GITHUB_TOKEN
-from support.serving import Served, bash_event, log_decision
+from support.real_claude import bash
+from support.scratch import Repo, run
+from support.serving import Served, bash_event, decision, log_decision
 
 pytestmark = pytest.mark.client
 
@@ -55,16 +60,19 @@ def test_the_empty_page_fills_as_things_happen(page, served, expect):
     assert page.complaints == []
 
     served.stop()
-    expect(page.get_by_role("alert")).to_contain_text("not answering")
+    expect(page.get_by_role("alert")).to_contain_text("run hookfw serve and open the new address")
 
 
 def test_commands_stay_text(page, served, expect):
     log_decision(MARKUP, MARKUP, MARKUP, message=MARKUP, project=MARKUP, source=MARKUP)
     served.post({**bash_event(MARKUP), "hook_event_name": MARKUP})
-    page.goto(served.url)
+    weakening = dict.fromkeys(["hook", "kind", "cause", "remedy"], MARKUP)
+    log_decision("", verdict="session", project=MARKUP, weakenings=[weakening], problems=[MARKUP])
+    page.goto(f"{served.url}&{urlencode({'search': MARKUP, 'project': MARKUP})}")
+    expect(page.locator("#guards")).to_contain_text(MARKUP)
     expect(page.locator("#decisions summary code")).to_have_text(MARKUP)
     expect(page.locator("#events summary code")).to_have_text(MARKUP)
-    assert page.locator("main img, main script").count() == 0
+    assert page.locator("main img, #bar img, body script").count() == 0
     assert (page.title(), page.complaints) == ("hookfw", [])
 
 
@@ -95,7 +103,7 @@ def test_totals_and_hooks_filter_the_list(page, served, expect):
     page.get_by_role("button", name="Show more").click()
     expect(rows).to_have_count(61)
     for name in ["Audit only", "acme/no-prod-db"]:
-        page.get_by_role("button", name=name).click()
+        page.locator("main").get_by_role("button", name=name).click()
         expect(rows).to_have_count(1)
         expect(rows).to_contain_text("would deny")
         page.get_by_role("button", name="Clear filters").click()
@@ -114,3 +122,144 @@ def test_it_follows_the_colour_scheme_and_fits_a_narrow_window(page, served, exp
     boxes = [tick.bounding_box() for tick in page.locator("#ticks span:visible").all()]
     assert len(boxes) > 2
     assert all(left["x"] + left["width"] + 8 < right["x"] for left, right in pairwise(boxes))
+
+
+def test_filters_are_shown_and_outlast_reload_and_back(page, served, expect):
+    log_decision("psql 本番 a&b", "acme/no-prod-db", project="/home/dev/api")
+    log_decision("psql test", "acme/no-prod-db", project="/home/dev/api")
+    log_decision("sudo ls")
+    page.goto(served.url)
+    rows, chips = page.locator("#decisions summary"), page.locator(".chip")
+    page.get_by_role("button", name="Day").click()
+    page.get_by_label("Project", exact=True).select_option("/home/dev/api")
+    page.locator("#hooks").get_by_role("button", name="no-prod-db").click()
+    page.keyboard.type("/本番 a&b")
+    names = ["Period: Day", "Project: /home/dev/api", "Hook: acme/no-prod-db", "Search: 本番 a&b"]
+    page.reload()
+    expect(chips).to_have_text(names)
+    expect(rows).to_have_count(1)
+    expect(page.get_by_role("searchbox")).to_have_value("本番 a&b")
+    expect(page.get_by_label("Project", exact=True)).to_have_value("/home/dev/api")
+
+    page.go_back()
+    expect(chips).to_have_text(names[:3])
+    expect(rows).to_have_count(2)
+    chips.nth(1).press("Enter")
+    expect(chips).to_have_text([names[0], names[2]])
+    page.get_by_role("button", name="Clear filters").click()
+    expect(rows).to_have_count(3)
+    assert (page.url, page.complaints) == (served.url, [])
+
+
+def test_scrolling_reaches_every_decision(page, served, expect):
+    decision_log.append([decision(f"sudo {number}") for number in range(1_100)])
+    page.goto(served.url)
+    for shown in range(50, 1_100, 200):
+        expect(page.locator("#shown")).to_have_text(f"Showing {shown:,} of 1,100")
+        page.locator("#decisions").evaluate("list => list.scrollTo(0, list.scrollHeight)")
+    expect(page.locator("#shown")).to_have_text("Showing 1,100 of 1,100")
+    log_decision("sudo 1100")
+    expect(page.locator("#shown")).to_have_text("Showing 1,101 of 1,101")
+    subjects = page.locator("#decisions summary code").all_text_contents()
+    assert subjects == [f"sudo {number}" for number in range(1_100, -1, -1)]
+
+
+@pytest.mark.parametrize("width", [1280, 400])
+def test_an_open_row_stays_put_while_others_come(page, served, expect, width):
+    page.set_viewport_size({"width": width, "height": 900})
+    log_decision("sudo first")
+    served.post(bash_event("echo first"))
+    page.goto(served.url)
+
+    def opened(name):
+        page.locator(f"#{name} summary").last.click()
+        row = page.locator(f"#{name} [open]")
+        return row, pytest.approx(row.bounding_box()["y"], abs=1)
+
+    row, place = opened("decisions")
+    for total in (120, 1_200):  # the second burst is more than one answer holds
+        decision_log.append([decision("sudo more", f"acme/{n % 9}") for n in range(total)])
+        expect(page.locator("#matching")).to_have_text("121" if total == 120 else "1,321")
+        assert row.bounding_box()["y"] == place
+        expect(row).to_contain_text("sudo first")
+    page.locator("#newest-decisions").click()
+    expect(page.locator("#shown")).to_have_text("Showing 50 of 1,321")
+
+    row, place = opened("events")
+    for _ in range(210):
+        served.post({})
+    log_decision("sudo last")
+    expect(page.locator("#received")).to_have_text("211 received")
+    expect(page.locator("#matching")).to_have_text("1,322")
+    assert row.bounding_box()["y"] == place
+    expect(row).to_contain_text("echo first")
+
+
+def test_pausing_and_a_suspended_server(page, served, expect):
+    log_decision("sudo ls")
+    page.goto(served.url)
+    rows, status = page.locator("#decisions summary"), page.get_by_role("status")
+    expect(rows).to_have_count(1)
+    page.get_by_role("button", name="Pause").click()
+    log_decision("psql prod", verdict="ask")
+    expect(status).to_have_text("Paused, 1 new")
+    expect(rows).to_have_count(1)
+    page.get_by_role("button", name="Resume").click()
+    expect(rows).to_have_count(2)
+
+    served.process.send_signal(signal.SIGSTOP)
+    page.get_by_role("button", name="Asked").click()
+    expect(status).to_have_text("Disconnected")
+    expect(page.get_by_role("alert")).to_contain_text("run fg")
+    served.process.send_signal(signal.SIGCONT)
+    expect(status).to_have_text("Live")
+    expect(rows).to_have_count(1)
+    expect(page.get_by_role("alert")).to_be_hidden()
+
+
+def test_text_is_as_typed_and_a_cut_is_named(page, served, expect):
+    typed = "echo 今日は\u3000می\u200cخواهم 👩\u200d💻"  # noqa: RUF001
+    log_decision("sudo " + "x" * 5_000, verdict="instruct", mode="audit")
+    log_decision(typed + "\u202e")
+    page.goto(served.url)
+    rows = page.locator("#decisions summary")
+    assert rows.first.locator("code").text_content() == typed + "\\u202e"
+    rows.last.click()
+    expect(page.get_by_text("only the first 4,000 characters")).to_be_visible()
+    badge = page.get_by_text("would instruct")
+    assert badge.evaluate("badge => badge.scrollWidth <= badge.clientWidth")
+
+
+def test_from_the_real_client_to_commands_that_work(page, served, expect, claude, tmp_path):
+    project = Repo.create(tmp_path.resolve() / "it's $(a) shop", {"README.md": ""})
+    config = """
+        repos:
+          - repo: builtin
+            hooks: [{id: block-sudo}, {id: block-rm-rf}, {id: keep-copies}, {id: block-env-files}]
+        waivers: [{hook: block-rm-rf, until: 2999-01-01, reason: Moving house.}]
+    """
+    project.install(config, {"notes.md": "unsaved", ".env": "A=1"})
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.goto(served.url)
+
+    def copy_and_run(panel, text):
+        row = page.locator(f"#{panel} details", has_text=text).first
+        row.locator("summary").click()
+        row.get_by_role("button", name="Copy").last.press("Enter")
+        expect(row.get_by_role("button", name="Copied")).to_be_visible()
+        done = run(["sh", "-c", page.evaluate("navigator.clipboard.readText()")], tmp_path)
+        assert done.code == 0, done.text
+        return done.out
+
+    options = {"allow": ["Bash"], "env": {"HOOKFW_SKIP": "block-sudo"}}
+    claude(project, [bash("rm notes.md"), bash("cat .env")], **options)
+    expect(page.locator("#to-guards")).to_have_text("Guards: 1 weakened, 1 waived")
+    assert "keep-copies" in copy_and_run("guards", "Moving house")
+    assert not (project / "notes.md").exists()
+    copy_and_run("undoable", "rm notes.md")
+    assert (project / "notes.md").read_text() == "unsaved"
+
+    copy_and_run("decisions", "cat .env")
+    assert "A=1" in claude(project, [bash("cat .env")], **options)["calls"][0]["content"]
+    assert "allowed-once" in copy_and_run("allowed", "cat .env")
+    assert page.complaints == []

@@ -75,7 +75,14 @@ def test_only_its_own_host_and_origin_are_served(served):
 
 
 def test_reading_needs_the_token(served):
-    for path in ["/", "/data/status", "/data/events", "/data/decisions"]:
+    for path in [
+        "/",
+        "/data/status",
+        "/data/events",
+        "/data/decisions",
+        "/data/guards",
+        "/data/undoable",
+    ]:
         for query in ["", "?token=", "?token=%C3%A9%FF", f"?token={served.token}x"]:
             assert served.request("GET", path + query).status == 403
         response = served.request("GET", f"{path}?token={served.token}")
@@ -102,6 +109,7 @@ def test_only_the_latest_events_are_kept_and_those_cut_short():
         events = served.data("events")
     assert [len(events), events[0]["subject"], events[-1]["subject"]] == [EVENTS_KEPT, "last", "6"]
     assert len(events[0]["payload"]) == 8_000
+    assert [event["cut"] for event in events[:2]] == [True, False]
 
 
 def test_decisions_are_counted_filtered_and_masked(served):

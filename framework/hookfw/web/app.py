@@ -1,6 +1,7 @@
 """The routes, and who may use them. Only the page and the route for events are public."""
 
 import secrets
+import threading
 import time
 from collections import deque
 from collections.abc import Callable
@@ -19,6 +20,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from hookfw.base.json_types import JsonObject
+from hookfw.web import undoable
 from hookfw.web.decisions import Decisions, Query
 from hookfw.web.events import EVENTS_KEPT, Received, read_event
 
@@ -56,40 +58,62 @@ def create_app(token: str, on_event: Callable[[Received], None]) -> Starlette:
         on_event(received)
         return JSONResponse({})
 
-    def status(_: Request) -> Response:
-        """Counters that tell the page what to fetch again."""
-        problem = ""
+    def read_log() -> str:
+        """Returns the problem, if there is one."""
         try:
             decisions.catch_up()
         except OSError as error:
-            problem = f"The decision log cannot be read: {error.strerror}."
-        counts = {"events": event_count(), "decisions": decisions.count}
+            return f"The decision log cannot be read: {error.strerror}."
+        return ""
+
+    def status(_: Request) -> Response:
+        """Counters that tell the page what to fetch again."""
+        problem = read_log()
+        counts = {
+            "events": event_count(),
+            "decisions": decisions.count,
+            "sessions": decisions.sessions,
+            "copies": undoable.last_change(),
+        }
         return JSONResponse({**counts, "minute": time.time() // 60, "problem": problem})
 
     def report(request: Request) -> Response:
         filters = {key: request.query_params.get(key, "") for key in _FILTERS}
-        rows = request.query_params.get("rows", "")
-        limit = int(rows[:9]) if rows.isdecimal() else Query.rows
-        return JSONResponse(decisions.report(Query(**filters, rows=limit)))
+        rows, after = _number(request, "rows", Query.rows), _number(request, "after", 0)
+        return JSONResponse(decisions.report(Query(**filters, rows=rows, after=after)))
+
+    def by_project(path: str, describe: Callable[[str], object]) -> Route:
+        return with_token(
+            path, lambda request: JSONResponse(describe(request.query_params.get("project", "")))
+        )
 
     def with_token(path: str, respond: Callable[[Request], Response]) -> Route:
         async def endpoint(request: Request) -> Response:
             given = request.query_params.get("token", "")
             if not secrets.compare_digest(given.encode(), token.encode()):
                 raise HTTPException(403, _WRONG_TOKEN)
-            return respond(request)
+            return await run_in_threadpool(respond, request)  # events must not wait for it
 
         return Route(path, endpoint)
 
+    # Masking a long log takes seconds, so it starts before the user has opened the page.
+    threading.Thread(target=read_log, daemon=True).start()
     routes = [
         Route(EVENTS_PATH, receive, methods=["POST"]),
         with_token("/", lambda _: FileResponse(_STATIC / "index.html")),
         with_token("/data/status", status),
         with_token("/data/events", lambda _: JSONResponse(list(events))),
         with_token("/data/decisions", report),
+        by_project("/data/guards", decisions.guards),
+        by_project("/data/undoable", undoable.undoable),
         Mount("/static", StaticFiles(directory=_STATIC)),
     ]
     return Starlette(routes=routes, middleware=[Middleware(_OwnPagesOnly)])
+
+
+def _number(request: Request, name: str, default: int) -> int:
+    text = request.query_params.get(name, "")
+    return int(text[:9]) if text.isdecimal() else default
 
 
 async def _body(request: Request) -> bytes:

@@ -1,42 +1,27 @@
 """The decision log as the dashboard shows it: filtered, counted and cut into bars."""
 
 import math
+import threading
 import time
-from collections import Counter, defaultdict, deque
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
+from operator import attrgetter
 
-from hookfw.base.json_types import JsonObject, LogRecord
-from hookfw.base.text import printable, shorten
+from hookfw.base.json_types import JsonObject
 from hookfw.decisions.log import Reader, time_of
-from hookfw.policies.secrets.detector import mask
+from hookfw.web.guards import Guards
+from hookfw.web.passes import allowed_once, with_allow_commands
+from hookfw.web.rows import Decision, read_decision
 
-DECISIONS_KEPT = 50_000
-MOST_ROWS = 1_000
-LONGEST_FIELD = 4_000
+DECISIONS_KEPT = 100_000  # more than the log holds before it rotates
+MOST_ROWS = 1_000  # in one answer
 HOUR, DAY = 3_600, 86_400
-# For each period, the number of bars and the seconds that one stands for.
+# For each period, its length in bars and the seconds that one stands for.
 PERIODS = {"1h": (30, 120), "24h": (24, HOUR), "7d": (28, 6 * HOUR), "30d": (30, DAY)}
-_FIELDS = (
-    *("verdict", "mode", "hook", "subject", "message", "detail", "source", "rev", "commit"),
-    *("scope", "event", "tool", "project", "cwd", "session", "host", "ms"),
-)
-_OWN_GROUPS = ("deny", "ask", "redact", "error")
-
-
-@dataclass(frozen=True, slots=True)
-class Decision:
-    id: int
-    time: float
-    group: str
-    hook: str
-    project: str
-    values: tuple[str, ...]
-    searchable: str
-
-    def as_row(self) -> JsonObject:
-        shown = (printable(mask(value)) for value in self.values)
-        fields = dict(zip(_FIELDS, shown, strict=True))
-        return {"id": self.id, "time": self.time, "group": self.group, **fields}
+_TIME = attrgetter("time")
 
 
 @dataclass(frozen=True)
@@ -49,82 +34,118 @@ class Query:
     hook: str = ""
     project: str = ""
     rows: int = 50
+    after: int = 0  # the id of the last row that the page has
 
 
 class Decisions:
+    """Any thread may call it."""
+
     def __init__(self) -> None:
         self.count = 0
+        self.sessions = 0
         self._reader = Reader()
-        self._kept: deque[Decision] = deque(maxlen=DECISIONS_KEPT)
+        self._kept: list[Decision] = []  # oldest first; replaced and never changed
+        self._guards = Guards()
+        self._lock = threading.Lock()
 
     def catch_up(self) -> None:
         """Take in what was logged since the last call. Raises OSError."""
-        for record in self._reader.unmasked_records():  # `as_row` masks what is shown
-            if (moment := time_of(record)) is None or record.get("verdict") == "session":
+        with self._lock:
+            new: list[Decision] = []
+            try:
+                new.extend(self._read_on())
+            finally:
+                if new:
+                    self._kept = sorted(self._kept + new, key=_TIME)[-DECISIONS_KEPT:]
+
+    def _read_on(self) -> Iterator[Decision]:
+        for record in self._reader.unmasked_records():  # each is masked as it is taken in
+            if (moment := time_of(record)) is None:
                 continue
-            self.count += 1
-            self._kept.appendleft(_decision(self.count, moment, record))
+            if record.get("verdict") == "session":
+                self.sessions += 1
+                self._guards.note_session(moment, record)
+            else:
+                self.count += 1
+                self._guards.note_project(str(record.get("project") or ""))
+                yield read_decision(self.count, moment, record)
+
+    def guards(self, project: str) -> list[JsonObject]:
+        with self._lock:
+            return self._guards.report(project)
 
     def report(self, query: Query) -> JsonObject:
+        with self._lock:
+            kept, projects = self._kept, self._guards.projects()
         now = time.time()
-        is_stale = bool(self._kept) and self._kept[0].time < now - 6 * DAY
+        is_stale = bool(kept) and kept[-1].time < now - 6 * DAY
         period = query.period or ("all" if is_stale else "7d")
-        bars, step = PERIODS.get(period) or self._whole_log(now)
-        # Bars end on the local clock's hours and midnights.
+        length, step = PERIODS.get(period) or _whole_log(kept, now)
+        since = now - length * step  # as `hookfw log --since` counts
+        # Bars end on the local clock's hours and midnights, so the first and last are part full.
         end = now + step - (now + time.localtime(now).tm_gmtoff) % min(step, DAY)
+        bars = math.ceil((end - since) / step)
         start = end - bars * step
-        found = self._search(query, start)
-        of_hook = [decision for decision in found if query.hook in ("", decision.hook)]
-        of_group = [decision for decision in found if query.group in ("", decision.group)]
-        shown = [decision for decision in of_hook if query.group in ("", decision.group)]
-        shown.sort(key=lambda decision: decision.time, reverse=True)
+        in_view = _with(kept[bisect_left(kept, since, key=_TIME) :], "project", query.project)
+        found = _search(in_view, query.search)
+        shown = _with(_with(found, "hook", query.hook), "group", query.group)
+        rest = _before(shown, query.after)
+        rows = rest[: -min(query.rows, MOST_ROWS) - 1 : -1]
+        counts = Counter(map(attrgetter("hook", "group"), found))
         return {
             "period": period,
-            "logged": len(self._kept),
+            "logged": len(kept),
             "matching": len(shown),
-            "projects": sorted({decision.project for decision in self._kept} - {""}),
-            "totals": Counter(decision.group for decision in of_hook),
+            "projects": projects,
+            "totals": _totals(counts, query.hook),
             "chart": {"start": start, "step": step, "bars": _bars(shown, start, step, bars)},
-            "hooks": _busiest_hooks(of_group),
-            "rows": [decision.as_row() for decision in shown[: min(query.rows, MOST_ROWS)]],
+            "hooks": _busiest_hooks(counts, query.group),
+            "rows": with_allow_commands(rows),
+            "older": len(rest) - len(rows),
+            "allowed": allowed_once(_with(in_view, "group", "allowed")[::-1]),
         }
 
-    def _whole_log(self, now: float) -> tuple[int, int]:
-        oldest = min((decision.time for decision in self._kept), default=now)
-        return 30, DAY * max(1, math.ceil((now - oldest) / DAY / 29))
 
-    def _search(self, query: Query, start: float) -> list[Decision]:
-        words = query.search.lower().split()
-        return [
-            decision
-            for decision in self._kept
-            if decision.time >= start
-            and query.project in ("", decision.project)
-            and all(word in decision.searchable for word in words)
-        ]
+def _whole_log(decisions: list[Decision], now: float) -> tuple[int, int]:
+    oldest = decisions[0].time if decisions else now
+    return 30, DAY * max(1, math.ceil((now - oldest) / DAY / 29))
 
 
-def _decision(number: int, moment: float, record: LogRecord) -> Decision:
-    fields = {name: shorten(str(record.get(name) or ""), LONGEST_FIELD) for name in _FIELDS}
-    verdict = fields["verdict"]
-    group = verdict if verdict in _OWN_GROUPS else "other"
-    if fields["mode"] == "audit" and verdict != "error":
-        group = "audit"
-    values = tuple(fields.values())
-    hook, project = printable(fields["hook"]), printable(fields["project"])
-    return Decision(number, moment, group, hook, project, values, "\n".join(values).lower())
+def _with(decisions: list[Decision], field: str, value: str) -> list[Decision]:
+    read = attrgetter(field)
+    return [decision for decision in decisions if read(decision) == value] if value else decisions
+
+
+def _search(decisions: list[Decision], search: str) -> list[Decision]:
+    for word in sorted(set(search.lower().split()), key=len, reverse=True):  # long ones are rarer
+        decisions = [decision for decision in decisions if word in decision.searchable]
+    return decisions
+
+
+def _before(decisions: list[Decision], last_id: int) -> list[Decision]:
+    if not last_id:
+        return decisions
+    return decisions[: next((at for at, one in enumerate(decisions) if one.id == last_id), 0)]
 
 
 def _bars(decisions: list[Decision], start: float, step: int, count: int) -> list[Counter[str]]:
-    bars: list[Counter[str]] = [Counter() for _ in range(count)]
-    for decision in decisions:
-        bars[min(int((decision.time - start) // step), count - 1)][decision.group] += 1
-    return bars
+    edges = (bisect_left(decisions, start + bar * step, key=_TIME) for bar in range(1, count))
+    spans = pairwise([0, *edges, len(decisions)])
+    return [Counter(map(attrgetter("group"), decisions[first:last])) for first, last in spans]
 
 
-def _busiest_hooks(decisions: list[Decision]) -> list[JsonObject]:
+def _totals(counts: Counter[tuple[str, str]], only_hook: str) -> Counter[str]:
+    totals: Counter[str] = Counter()
+    for (hook, group), number in counts.items():
+        if only_hook in ("", hook):
+            totals[group] += number
+    return totals
+
+
+def _busiest_hooks(counts: Counter[tuple[str, str]], only_group: str) -> list[JsonObject]:
     by_hook: dict[str, Counter[str]] = defaultdict(Counter)
-    for decision in decisions:
-        by_hook[decision.hook][decision.group] += 1
+    for (hook, group), number in counts.items():
+        if only_group in ("", group):
+            by_hook[hook][group] = number
     busiest = sorted(by_hook, key=lambda hook: (-by_hook[hook].total(), hook))[:6]
     return [{"hook": hook, "counts": by_hook[hook]} for hook in busiest]

@@ -24,6 +24,7 @@ class Summary:
     subject: str
     cwd: str
     payload: str
+    cut: bool  # whether the payload has lost its end
 
 
 @dataclass(frozen=True)
@@ -48,13 +49,15 @@ def read_event(body: bytes) -> Received:
 
 def _summarise(payload: JsonObject) -> Summary:
     subject = _first_text(payload.get("tool_input"), *_INPUT_SUBJECTS)
+    indented = _indented(payload)
     return Summary(
         time=time.time(),
         event=_first_text(payload, "hook_event_name") or "(unnamed)",
         tool=_first_text(payload, "tool_name"),
         subject=subject or _first_text(payload, *_EVENT_SUBJECTS),
         cwd=_first_text(payload, "cwd"),
-        payload=_indented(payload),
+        payload=printable(shorten(indented, LONGEST_PAYLOAD_SHOWN)),
+        cut=len(indented) > LONGEST_PAYLOAD_SHOWN,
     )
 
 
@@ -69,4 +72,4 @@ def _indented(payload: JsonObject) -> str:
         text += piece
         if len(text) > LONGEST_PAYLOAD_SHOWN:
             break
-    return printable(shorten(text, LONGEST_PAYLOAD_SHOWN))
+    return text

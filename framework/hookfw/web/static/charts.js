@@ -2,9 +2,10 @@
 
 import { CLOCK, DATE, byId, element, formatTime, hookName, reconcile } from "./dom.js";
 
-const GROUPS = {
+export const GROUPS = {
   deny: "Denied",
   ask: "Asked",
+  allowed: "Allowed once",
   redact: "Redacted",
   audit: "Audit only",
   error: "Hook errors",

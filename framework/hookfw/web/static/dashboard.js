@@ -1,99 +1,161 @@
-// The filters, and keeping the page in step with the server.
+// Keeping the page in step with the server.
 
 import { drawChart, drawHooks, drawTotals } from "./charts.js";
-import { byId, reconcile } from "./dom.js";
-import { drawDecisions, drawEvents } from "./lists.js";
+import { CLOCK, byId, formatTime } from "./dom.js";
+import { currentFilters, drawChoices, watchFilters } from "./filters.js";
+import * as lists from "./lists.js";
+import { drawAllowed, drawGuards, drawUndoable } from "./panels.js";
+import { backToTop, keepingPlace } from "./rows.js";
 
 const POLL_MS = 1000;
-const ROWS_AT_A_TIME = 50;
-const MOST_ROWS = 1000;
-const NO_FILTERS = { search: "", group: "", hook: "", project: "" };
+const PATIENCE_MS = 3000;
+const LONG_PATIENCE_MS = 60_000; // for reading the whole log, and for looking at projects' files
+const MORE_ROWS = 200;
+const RESTARTED = "hookfw serve was restarted, and has a new token. Open the address that it printed.";
+const FAILED = "hookfw serve met an error, which its terminal shows. Your hooks work without it.";
+const SILENT =
+  "hookfw serve is not answering. If you suspended it, run fg in its terminal, and this page will " +
+  "catch up. If it has stopped, run hookfw serve and open the new address. Your hooks work without it.";
 
 const token = new URLSearchParams(location.search).get("token");
-const query = { ...NO_FILTERS, period: "", rows: ROWS_AT_A_TIME };
-let seen = {};
-let latestRequest = 0;
+const latestRequest = {};
+let seen = {}; // the server's counters, as of what the page shows
+let answeredAt = 0;
+let isPaused = false;
+let isNewView = true; // the list has yet to be drawn for the filters that are on
 
-async function fetchData(name, params = {}) {
-  const response = await fetch(`/data/${name}?${new URLSearchParams({ ...params, token })}`);
+async function fetchData(name, params = {}, patience = PATIENCE_MS) {
+  const address = `/data/${name}?${new URLSearchParams({ ...params, token })}`;
+  const response = await fetch(address, { signal: AbortSignal.timeout(patience) });
   if (!response.ok) throw new Error(response.statusText, { cause: response.status });
   return response.json();
 }
 
-async function refreshDecisions() {
-  const request = ++latestRequest;
-  const report = await fetchData("decisions", query);
-  if (request !== latestRequest) return;
-  document.body.classList.toggle("has-decisions", report.logged > 0);
-  byId("welcome").hidden = report.logged > 0;
-  drawControls(report);
-  drawTotals(report.totals, query.group);
-  drawChart(report.chart);
-  drawHooks(report.hooks, query.hook);
-  drawDecisions(report.rows);
+// An answer that a later request for the same part has overtaken is dropped.
+async function refresh(part, request, draw) {
+  latestRequest[part] = request;
+  const data = await request;
+  if (latestRequest[part] === request) keepingPlace(() => draw(data));
 }
 
-function drawControls({ period, projects, matching, rows }) {
-  for (const button of byId("periods").children) {
-    button.setAttribute("aria-pressed", button.value === period);
-  }
-  const option = (project) => new Option(project || "All projects", project);
-  reconcile(byId("project"), ["", ...projects], String, option);
-  byId("project").value = query.project;
-  byId("matching").textContent = matching.toLocaleString();
-  byId("more").hidden = rows.length >= Math.min(matching, MOST_ROWS);
-  byId("clear").hidden = !Object.keys(NO_FILTERS).some((name) => query[name]);
+function refreshDecisions(added = 0) {
+  const filters = currentFilters();
+  const rows = lists.FIRST_ROWS + (isNewView ? 0 : added);
+  return refresh("decisions", fetchData("decisions", { ...filters, rows }), (report) => {
+    document.body.classList.toggle("has-decisions", report.logged > 0);
+    document.body.classList.toggle("has-projects", report.projects.length > 0);
+    byId("welcome").hidden = report.logged > 0;
+    drawChoices(report);
+    drawTotals(report.totals, filters.group);
+    drawChart(report.chart);
+    drawHooks(report.hooks, filters.hook);
+    drawAllowed(report.allowed);
+    if (isNewView) lists.drawDecisions(report);
+    else lists.addNewerDecisions(report);
+    isNewView = false;
+  });
 }
 
-function showStatus(live, problem) {
-  const label = live ? "Live" : "Disconnected";
-  if (byId("status").textContent !== label) byId("status").textContent = label;
-  byId("status").className = live ? "live" : "";
-  if (byId("problem").textContent !== problem) byId("problem").textContent = problem;
-  byId("problem").hidden = !problem;
+const inProject = () => ({ project: currentFilters().project });
+const refreshGuards = () => refresh("guards", fetchData("guards", inProject()), drawGuards);
+const refreshEvents = () => refresh("events", fetchData("events"), lists.drawEvents);
+
+// It may be slow, so nothing waits for it.
+function refreshUndoable() {
+  refresh("undoable", fetchData("undoable", inProject(), LONG_PATIENCE_MS), drawUndoable).catch(() => {
+    byId("undoable-count").textContent = "could not be read: try hookfw undo --list";
+  });
+}
+
+function showMore() {
+  const [filters, after] = [currentFilters(), lists.lastDecision()];
+  const view = location.search;
+  refresh("older", fetchData("decisions", { ...filters, after, rows: MORE_ROWS }), (report) => {
+    if (view === location.search && after === lists.lastDecision()) lists.addOlderDecisions(report);
+  }).catch(showFailure);
+}
+
+function setText(id, text) {
+  if (byId(id).textContent !== text) byId(id).textContent = text; // or it is read out again
+}
+
+function showStatus(state, label, problem) {
+  keepingPlace(() => {
+    document.body.dataset.state = state;
+    setText("status", label);
+    setText("problem", problem);
+    byId("problem").hidden = !problem;
+  });
 }
 
 function showFailure(error) {
-  const restarted = "hookfw serve was restarted. Open the new address that it printed.";
-  showStatus(false, error.cause === 403 ? restarted : "hookfw serve is not answering.");
+  seen = {};
+  const since = answeredAt ? ` Its last answer came at ${formatTime(answeredAt, CLOCK)}.` : "";
+  showStatus("lost", "Disconnected", { 403: RESTARTED, 500: FAILED }[error.cause] ?? SILENT + since);
+}
+
+async function catchUp(status) {
+  const changed = (...names) => names.some((name) => status[name] !== seen[name]);
+  const added = status.decisions - (seen.decisions ?? 0);
+  const due = [
+    changed("events") && refreshEvents(),
+    changed("decisions", "sessions", "minute") && refreshDecisions(added),
+    changed("decisions", "sessions", "minute") && refreshGuards(),
+  ];
+  if (changed("copies", "minute")) refreshUndoable();
+  seen = status;
+  await Promise.all(due);
 }
 
 async function poll() {
   try {
-    const status = await fetchData("status");
-    if (status.events !== seen.events) drawEvents(await fetchData("events"));
-    if (status.decisions !== seen.decisions || status.minute !== seen.minute) await refreshDecisions();
-    seen = status;
-    showStatus(true, status.problem);
+    const status = await fetchData("status", {}, answeredAt ? PATIENCE_MS : LONG_PATIENCE_MS);
+    answeredAt = Date.now() / 1000;
+    if (!isPaused || isNewView) await catchUp(status);
+    const waiting = status.decisions + status.events - seen.decisions - seen.events;
+    if (!isPaused) showStatus("live", "Live", status.problem);
+    else showStatus("paused", waiting ? `Paused, ${waiting.toLocaleString()} new` : "Paused", status.problem);
   } catch (error) {
     showFailure(error);
   }
   setTimeout(poll, POLL_MS);
 }
 
-function ask(changes) {
-  Object.assign(query, { rows: ROWS_AT_A_TIME }, changes);
+function startList() {
+  backToTop(byId("decisions"));
+  isNewView = true;
   refreshDecisions().catch(showFailure);
 }
 
-function onChoice(id, handle) {
-  byId(id).addEventListener("click", ({ target }) => {
-    const button = target.closest("button");
-    if (button) handle(button.value);
+let project = currentFilters().project;
+watchFilters(() => {
+  backToTop(byId("allowed"));
+  startList();
+  if (project === currentFilters().project) return;
+  project = currentFilters().project;
+  for (const id of ["guards", "undoable"]) backToTop(byId(id));
+  refreshGuards().catch(showFailure);
+  refreshUndoable();
+});
+byId("pause").addEventListener("click", () => {
+  isPaused = !isPaused;
+  byId("pause").textContent = isPaused ? "Resume" : "Pause";
+  if (document.body.dataset.state === "lost") return;
+  showStatus(isPaused ? "paused" : "live", isPaused ? "Paused" : "Live", byId("problem").textContent);
+});
+byId("more").addEventListener("click", showMore);
+byId("decisions").addEventListener("scroll", ({ target }) => {
+  const isAtEnd = target.scrollHeight - target.scrollTop - target.clientHeight < 2;
+  if (isAtEnd && target.scrollTop && !byId("more").hidden) showMore();
+});
+for (const id of ["decisions", "events"]) {
+  byId(id).addEventListener("scroll", lists.offerNewest);
+  byId(`newest-${id}`).addEventListener("click", () => {
+    backToTop(byId(id));
+    byId(id).querySelector("summary").focus();
+    if (id === "decisions" && !isPaused) startList();
   });
 }
-
-onChoice("periods", (period) => ask({ period }));
-onChoice("totals", (group) => ask({ group: group === query.group ? "" : group }));
-onChoice("hooks", (hook) => ask({ hook: hook === query.hook ? "" : hook }));
-onChoice("more", () => ask({ rows: query.rows + ROWS_AT_A_TIME }));
-onChoice("clear", () => {
-  byId("search").value = "";
-  byId("search").focus();
-  ask(NO_FILTERS);
-});
-byId("project").addEventListener("change", ({ target }) => ask({ project: target.value }));
-byId("search").addEventListener("input", ({ target }) => ask({ search: target.value }));
 document.addEventListener("keydown", (event) => {
   if (event.key !== "/" || event.target.matches("input, select")) return;
   event.preventDefault();

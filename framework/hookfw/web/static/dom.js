@@ -9,8 +9,10 @@ export function element(tag, className, ...children) {
   return made;
 }
 
+export const shortHook = (hook) => hook.replace(/^builtin\//, "");
+
 export function hookName(className, hook) {
-  const name = element("bdi", "", hook.replace(/^builtin\//, ""));
+  const name = element("bdi", "", shortHook(hook));
   return Object.assign(element("span", className, name), { title: hook });
 }
 

@@ -1,65 +1,98 @@
-// The lists of decisions and of live events. Each row opens to its details.
+// The lists of decisions and of live events.
 
-import { CLOCK, DATE, byId, element, formatTime, hookName, reconcile } from "./dom.js";
+import { byId, element, hookName } from "./dom.js";
+import { badge, block, facts, joined, note, row, toCopy, when } from "./parts.js";
+import { drawRows, isBeingRead } from "./rows.js";
 
-const joined = (...parts) => parts.filter(Boolean).join(" · ");
+export const FIRST_ROWS = 50;
+const idOf = ({ id }) => id;
+// The decisions on the page, how many the user asked for, and how many more lie below them.
+const list = { rows: [], wanted: FIRST_ROWS, older: 0, matching: 0, isBehind: false };
 
-function when(seconds) {
-  const today = new Date(seconds * 1000).toDateString() === new Date().toDateString();
-  const format = today ? { ...CLOCK, second: "2-digit" } : { ...DATE, ...CLOCK };
-  return element("time", "", formatTime(seconds, format));
-}
-
-function facts(decision) {
-  const enforced = decision.group === "audit" ? "audit mode: logged, not enforced" : "";
-  const origin = joined(decision.source, decision.rev, decision.commit.slice(0, 12));
-  const entries = [
-    [decision.tool === "Bash" ? "Command" : "Subject", decision.subject, "pre"],
-    ["Reason", decision.message],
-    ["Detail", decision.detail, "pre"],
-    ["Hook", joined(decision.hook, enforced, decision.ms && `${decision.ms} ms`)],
-    ["Source", joined(origin, decision.scope && `${decision.scope} scope`)],
-    ["Event", joined(decision.event, decision.tool, decision.host, decision.session)],
-    ["Folder", decision.cwd || decision.project],
-  ];
-  const pair = ([name, text, tag = "span"]) => [
-    element("dt", "", name),
-    element("dd", "", element(tag, "", text)),
-  ];
-  return element("dl", "", ...entries.filter(([, text]) => text).flatMap(pair));
-}
+export const cutNote = ({ cut }, field) =>
+  cut.includes(field) && note("Cut short: the log keeps only the first 4,000 characters.");
 
 function decisionRow(decision) {
-  const verdict = decision.group === "audit" ? `would ${decision.verdict}` : decision.verdict;
-  const summary = element(
-    "summary",
-    "",
-    element("span", `badge ${decision.group}`, verdict),
-    element("code", "", decision.subject || decision.event),
-    hookName("hook", decision.hook),
-    when(decision.time),
+  const isAudit = decision.group === "audit";
+  const verdict = decision.verdict.replace("-", " ");
+  const origin = joined(decision.source, decision.rev, decision.commit.slice(0, 12));
+  const enforced = isAudit && "audit mode: logged, not enforced";
+  return row(
+    [
+      badge(decision.group, isAudit ? `would ${verdict}` : verdict),
+      element("code", "", decision.subject || decision.event),
+      hookName("hook", decision.hook),
+      when(decision.time),
+    ],
+    facts(
+      [decision.tool === "Bash" ? "Command" : "Subject", block(decision.subject), cutNote(decision, "subject")],
+      ["Reason", decision.message, cutNote(decision, "message")],
+      ["Detail", block(decision.detail)],
+      ["Hook", joined(decision.hook, enforced, decision.ms && `${decision.ms} ms`)],
+      ["Source", joined(origin, decision.scope && `${decision.scope} scope`)],
+      ["Event", joined(decision.event, decision.tool, decision.host, decision.session)],
+      ["Folder", decision.cwd || decision.project],
+      ["Allow once", toCopy(decision.allow)],
+    ),
   );
-  return element("details", "", summary, facts(decision));
 }
 
 function eventRow(event) {
-  const summary = element(
-    "summary",
-    "",
-    element("span", "kind", joined(event.event, event.tool)),
-    when(event.time),
-    element("code", "", event.subject || event.cwd),
+  return row(
+    [
+      element("span", "kind", joined(event.event, event.tool)),
+      when(event.time),
+      element("code", "wide", event.subject || event.cwd),
+    ],
+    element("pre", "", event.payload),
+    event.cut ? note("Cut short at 8,000 characters. hookfw serve --json prints whole events.") : "",
   );
-  return element("details", "", summary, element("pre", "", event.payload));
 }
 
-export function drawDecisions(decisions) {
-  reconcile(byId("decisions"), decisions, ({ id }) => id, decisionRow);
-  byId("no-match").hidden = decisions.length > 0;
+function drawList() {
+  drawRows("decisions", list.rows, idOf, decisionRow);
+  const [shown, matching] = [list.rows.length, list.matching].map((n) => n.toLocaleString());
+  byId("matching").textContent = matching;
+  byId("shown").textContent = `Showing ${shown} of ${matching}`;
+  byId("more").hidden = !list.older;
+  byId("paging").hidden = !list.older && !list.isBehind && list.wanted === FIRST_ROWS;
+  offerNewest();
+}
+
+export function offerNewest() {
+  byId("newest-decisions").hidden = !list.isBehind && !byId("decisions").scrollTop;
+  byId("newest-events").hidden = !byId("events").scrollTop;
+}
+
+export function drawDecisions({ rows, older, matching }) {
+  Object.assign(list, { rows, older, matching, wanted: FIRST_ROWS, isBehind: false });
+  drawList();
+}
+
+// Put the newest rows on top of those that are there. If the two do not meet, the reader's win.
+export function addNewerDecisions(report) {
+  const { rows, older, matching } = report;
+  const seam = older ? list.rows.findIndex(({ id }) => id === rows.at(-1).id) : -1;
+  const isRead = isBeingRead(byId("decisions"));
+  if (seam < 0 && !(older && isRead)) return drawDecisions(report);
+  if (seam >= 0) {
+    const all = [...rows, ...list.rows.slice(seam + 1)];
+    list.rows = isRead ? all : all.slice(0, list.wanted);
+    list.older = Math.max(0, matching - list.rows.length);
+  }
+  Object.assign(list, { matching, isBehind: seam < 0 });
+  drawList();
+}
+
+export const lastDecision = () => list.rows.at(-1)?.id;
+
+export function addOlderDecisions({ rows, older }) {
+  list.rows = [...list.rows, ...rows];
+  Object.assign(list, { older, wanted: list.rows.length });
+  drawList();
 }
 
 export function drawEvents(events) {
-  reconcile(byId("events"), events, ({ id }) => id, eventRow);
-  byId("no-events").hidden = events.length > 0;
+  drawRows("events", events, idOf, eventRow);
   byId("received").textContent = events.length ? `${events[0].id.toLocaleString()} received` : "";
 }

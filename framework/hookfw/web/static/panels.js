@@ -1,0 +1,112 @@
+// The guards of each project, the calls allowed once, and the calls that can be undone.
+
+import { byId, element, shortHook } from "./dom.js";
+import { cutNote } from "./lists.js";
+import { badge, block, counted, facts, joined, lastName, note, row, toCopy, when } from "./parts.js";
+import { drawRows } from "./rows.js";
+
+const isWaiver = ({ kind }) => kind === "waived";
+const bullets = (items) => items.length > 0 && element("ul", "", ...items.map((item) => element("li", "", ...item)));
+const distinctHooks = (weakenings) => [...new Set(weakenings.map(({ hook }) => shortHook(hook)))];
+
+// Each way in which a project falls short: its colour, its name, and the hooks concerned.
+function shortfalls({ weakenings }) {
+  return [
+    ["deny", "weakened", distinctHooks(weakenings.filter((one) => !isWaiver(one)))],
+    ["ask", "waived", distinctHooks(weakenings.filter((one) => isWaiver(one) && !one.ended))],
+  ].filter(([, , hooks]) => hooks.length);
+}
+
+function weakeningItem({ hook, cause, remedy, until, ended, command }) {
+  const text = ended ? ` was waived through ${until}. That has ended.` : ` ${cause.replace(/\.$/, "")}. ${remedy}`;
+  return [element("b", "", shortHook(hook)), text, toCopy(command)];
+}
+
+function hookItem({ hook, mode, required, scope, rev }) {
+  const traits = joined(mode !== "enforce" && `${mode} mode`, required && "required", scope, rev);
+  return [shortHook(hook), " ", element("span", "kind", traits)];
+}
+
+function guardsRow(project) {
+  const { hooks, weakenings, problems, time } = project;
+  const auditing = hooks.filter(({ mode }) => mode === "audit").length;
+  const lacks = shortfalls(project);
+  const badges = [
+    time ? badge("redact", `${hooks.length - auditing} in force`) : badge("other", "no session logged"),
+    auditing ? badge("audit", `${auditing} audit only`) : "",
+    ...lacks.map(([colour, name, named]) => badge(colour, `${named.length} ${name}`)),
+    problems.length ? badge("error", counted(problems.length, "problem")) : "",
+  ];
+  return row(
+    [
+      element("span", "", element("b", "", lastName(project.project)), " ", element("span", "kind", project.host)),
+      time ? when(time) : "",
+      element("span", "wide badges", ...badges),
+    ],
+    facts(
+      ["Problems", bullets(problems.map((problem) => [problem]))],
+      ["Weakened", bullets(weakenings.filter((one) => !isWaiver(one)).map(weakeningItem))],
+      ["Waived", bullets(weakenings.filter(isWaiver).map(weakeningItem))],
+      ["Hooks", bullets(hooks.map(hookItem))],
+      ["Folder", project.project],
+      ["See how they stand now", toCopy(project.command)],
+    ),
+  );
+}
+
+const callSummary = (call, about) => [
+  element("span", "kind", joined(lastName(call.project), about)),
+  when(call.time),
+  element("code", "wide", call.subject),
+];
+
+function allowedRow(call) {
+  const hooks = call.hooks.map(shortHook).join(", ");
+  return row(
+    callSummary(call, hooks),
+    facts(
+      ["Call", block(call.subject), cutNote(call, "subject")],
+      ["Stood aside", hooks],
+      ["Would have said", call.message],
+      ["Folder", call.cwd || call.project],
+      ["Allow once more", toCopy(call.allow)],
+      ["See the session", toCopy(call.command)],
+    ),
+  );
+}
+
+function undoableRow(call) {
+  const file = ({ path, change, kept }) => [path, " ", element("span", "kind", joined(change, !kept && "no copy"))];
+  const unlisted = call.changed - call.files.length;
+  return row(
+    callSummary(call, joined(counted(call.changed, "file"), !call.finished && "end not seen")),
+    facts(
+      ["Command", block(call.subject), call.cut && note("Cut short at 1,000 characters.")],
+      ["Files", bullets(call.files.map(file)), unlisted && note(`And ${unlisted.toLocaleString()} more.`)],
+      ["Folder", call.project],
+      ["See the diff", toCopy(call.preview)],
+      ["Undo", toCopy(call.command)],
+    ),
+  );
+}
+
+function drawCalls(id, { count, calls }, build, label) {
+  drawRows(id, calls, (call) => call.id, build);
+  const total = count.toLocaleString();
+  byId(`${id}-count`).textContent = count > calls.length ? `the latest ${calls.length} of ${total}` : total;
+  byId(`to-${id}`).textContent = count ? `${total} ${label}` : "";
+}
+
+export const drawAllowed = (allowed) => drawCalls("allowed", allowed, allowedRow, "allowed once");
+export const drawUndoable = (undoable) => drawCalls("undoable", undoable, undoableRow, "can be undone");
+
+export function drawGuards(projects) {
+  drawRows("guards", projects, ({ project, host }) => `${host} ${project}`, guardsRow);
+  const totals = new Map();
+  for (const [, name, hooks] of projects.flatMap(shortfalls)) totals.set(name, (totals.get(name) ?? 0) + hooks.length);
+  const problems = projects.flatMap((project) => project.problems).length;
+  const lacks = [...[...totals].map(([name, number]) => `${number} ${name}`), problems && counted(problems, "problem")];
+  const text = lacks.filter(Boolean).join(", ");
+  byId("to-guards").textContent = text ? `Guards: ${text}` : projects.length ? "Guards" : "";
+  byId("to-guards").classList.toggle("warning", text !== "");
+}
