@@ -30,7 +30,12 @@ from hookfw.model.weakening import Weakening, on_hosts
 
 
 def install(project: Project, scope: ScopeName, *, locked: bool = False) -> None:
-    installed = _install(project, scope, None, locked)
+    report_install(_install(project, scope, None, locked), project, scope, locked=locked)
+
+
+def report_install(
+    installed: Installed, project: Project, scope: ScopeName, *, locked: bool = False
+) -> None:
     for path in installed.written:
         output.say(f"{'Wrote' if os.path.exists(path) else 'Removed'} {output.short_path(path)}")
     output.problems(errors=installed.compiled.gaps)

@@ -16,10 +16,11 @@ def local_code(hook: Hook) -> list[str]:
     if hook.commit or not hook.root:
         return []
     language = get_language(hook.language)
-    if language.entry_is != "command" or hook.handler:
+    if language.entry_is != "command" or hook.language == "plugin":
         file = language.entry_file(hook.entry)
         return [os.path.normpath(os.path.join(hook.root, file))] if file else []
-    words = re.split(r"[\s;&|<>()]+", ROOT_VARIABLE.sub("", re.sub("[\"']", "", hook.entry)))
+    line = re.sub("[\"']", "", " ".join([hook.entry, *hook.handler.get("args", ())]))
+    words = re.split(r"[\s;&|<>()]+", ROOT_VARIABLE.sub("", line))
     paths = (os.path.normpath(os.path.join(hook.root, os.path.expanduser(word))) for word in words)
     files = filter(os.path.isfile, paths)
     return [file for file in files if file.endswith(SCRIPTS) or os.access(file, os.X_OK)]

@@ -56,6 +56,7 @@ def resolve(choice: Choice) -> tuple[Hook, list[HookfwError]]:
         params=params,
         params_scope=choice.params_scope,
         observer=definition.observer,
+        independent=get_language(definition.language).is_independent,
         side_effects=definition.side_effects,
         traits=definition.traits,
         rule=definition.rule,

@@ -1,15 +1,18 @@
 """Reading one hook's definition, from a manifest or from under `repo: local`."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from hookfw.base.errors import did_you_mean
 from hookfw.base.json_types import JsonObject
 from hookfw.config import keys, rules
 from hookfw.config.examples import read_example
 from hookfw.config.model import Definition, Manifest, Parameter, Settings
-from hookfw.config.params import resolve_params, typed_value
+from hookfw.config.params import check_regex, resolve_params, typed_value
+from hookfw.config.plugin.handlers import tools_of
 from hookfw.config.shapes import Fields
 from hookfw.languages import get_language
+from hookfw.model.events import TOOL_EVENTS
 
 
 def read_settings(hook: Fields) -> Settings:
@@ -24,6 +27,9 @@ def read_definition(
 ) -> Definition:
     """A hook may be a preset: a built-in under another name, with `preset` as its params."""
     settings = read_settings(hook)
+    handler = _handler(hook) if get_language(hook["language"]).is_independent else {}
+    if handler and settings.tools is None and set(settings.events or ()) <= set(TOOL_EVENTS):
+        settings = replace(settings, tools=tools_of(handler))
     parameters = {name: _parameter(name, p) for name, p in (hook.get("parameters") or {}).items()}
     events, accepted = settings.events, parameters
     if get_language(hook["language"]).entry_is == "builtin":
@@ -44,6 +50,7 @@ def read_definition(
         params=_own_params(preset, accepted, hook) or {},
         additional_dependencies=hook.get("additional_dependencies", []),
         rule=rules.read_rule(hook) if "then" in hook else None,
+        handler=handler,
         observer=hook.get("observer", False),
         side_effects=hook.get("side_effects", False),
         traits=hook.get("traits", []),
@@ -52,6 +59,21 @@ def read_definition(
         aliases=hook.get("aliases", []),
         deprecated=hook.get("deprecated", "").strip(),
     )
+
+
+def _handler(hook: Fields) -> JsonObject:
+    """The keys of `language: claude`, in the form that a plugin's handlers have."""
+    given = hook.get("matcher", "")
+    matchers = ["" if one == "*" else one for one in ([given] if isinstance(given, str) else given)]
+    for matcher in matchers:
+        check_regex(matcher, hook.place("matcher"))
+    names = {"args": "args", "async": "async", "headers": "headers"}
+    names["allowed_env_vars"] = "allowedEnvVars"
+    return {
+        "type": "http" if hook["entry"].startswith(("http://", "https://")) else "command",
+        "triggers": [[matcher, hook.get("if", "")] for matcher in matchers],
+        **{name: hook[key] for key, name in names.items() if key in hook},
+    }
 
 
 def _parameter(name: str, fields: Fields) -> Parameter:

@@ -60,6 +60,21 @@ def add_source(text: str, path: str, source: JsonObject) -> str:
     return _validated(Document(text, path).append((), "repos", source), path)
 
 
+def local_hooks(text: str, path: str) -> list[JsonObject]:
+    """The items under `repo: local`, with the config's own keys."""
+    sources = Document(text, path).data().get("repos") or []
+    return [hook for one in sources if one["repo"] == "local" for hook in one["hooks"] or []]
+
+
+def add_local_hook(text: str, path: str, hook: JsonObject) -> str:
+    """Add a definition after the last local hook. The caller validates the result."""
+    config = Document(text, path)
+    sources = enumerate(config.data().get("repos") or [])
+    if local := [index for index, source in sources if source["repo"] == "local"]:
+        return config.append(("repos", local[-1]), "hooks", hook)
+    return config.append((), "repos", {"repo": "local", "hooks": [hook]})
+
+
 def add_use(text: str, path: str, index: int, hook_id: str, enabled: bool = True) -> str:
     """Add a hook to a source. One that is there as a comment is uncommented, params and all."""
     config = Document(text, path)

@@ -158,6 +158,12 @@ _LANGUAGE_KEYS = {
         Record("`when`", _CONDITIONS), "Conditions that must all hold. A list means any item."
     ),
     "unless": Key(Record("`unless`", _CONDITIONS), "Conditions that, together, excuse a match."),
+    "args": Key(ListOf(_ANY_TEXT), "With these, `entry` is a program, and no shell is used."),
+    "matcher": Key(_any_of(_ANY_TEXT), "As in Claude Code: names joined by `|`, or a regex."),
+    "if": Key(_ANY_TEXT, "A permission rule that the call must fit, such as Bash(git *)."),
+    "async": Key(Flag(), "true runs the hook in the background, where it cannot block."),
+    "headers": Key(MapOf(_ANY_TEXT), "Headers for a URL."),
+    "allowed_env_vars": Key(ListOf(_ANY_TEXT), "The variables that `headers` may name."),
     "then": Key(Choice(("deny", "ask", "instruct")), "deny, ask or instruct.", required=True),
     "indirect": Key(
         Flag(), "true also looks inside the scripts and inline code that a call starts."

@@ -18,7 +18,18 @@ if TYPE_CHECKING:
 
     EntryKind = Literal["file", "function", "builtin", "command", "other"]
 
-NAMES = ("python", "rule", "builtin", "script", "node", "system", "http", "plugin", "custom")
+NAMES = (
+    "python",
+    "rule",
+    "builtin",
+    "script",
+    "node",
+    "system",
+    "http",
+    "claude",
+    "plugin",
+    "custom",
+)
 
 # Each maps a regex that finds a mistake to its message. They go into the JSON Schemas too.
 ONE_LINE = {r"[\x00-\x1f\x7f]": "cannot hold a control character."}
@@ -37,6 +48,7 @@ class Language:
     copies_source = False  # its environment holds the source's files and the source's packages
     in_process = False  # it runs only hookfw's own code, so it needs no child process
     is_program = False  # it speaks Claude Code's hook protocol, and runs beside other programs
+    is_independent = False  # it runs once, on the event as it came, whatever other hooks say
 
     def entry_file(self, entry: str) -> str:
         """The file that `entry` names, relative to the source's folder; empty if it names none."""

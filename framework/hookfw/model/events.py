@@ -18,6 +18,9 @@ STOP_EVENTS = ("Stop", "SubagentStop")
 # The events on which a host shows a message to the user.
 SEEN_EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop")
 
+# Those on which the agent can be given what an `async` hook printed. The first has an entry for it.
+LATE_EVENTS = ("UserPromptSubmit", "PreToolUse", "PostToolUse")
+
 # Every event that a hook may use.
 EVENTS = (
     *TOOL_EVENTS,

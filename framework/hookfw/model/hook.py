@@ -52,10 +52,11 @@ class Hook:
     on_error: OnError = "allow"
     timeout: float = 10
     observer = False
+    independent = False  # its language's `is_independent`
     side_effects = False
     traits: Sequence[Trait] = ()
     rule: Rule = {}  # noqa: RUF012
-    handler: Mapping[str, Any] = {}  # a plugin's own JSON for this hook
+    handler: Mapping[str, Any] = {}  # its matchers, `args` and the like, as Claude Code has them
     problem = ""  # why the hook is unavailable
 
     def __init__(self, fields: dict[str, object]) -> None:
@@ -98,6 +99,11 @@ class Hook:
     @property
     def fails_closed(self) -> bool:
         return self.on_error == "deny" and self.mode != "audit" and not self.observer
+
+    @property
+    def speaks_late(self) -> bool:
+        """It runs in the background, and what it prints goes out with a later event."""
+        return self.independent and bool(self.handler.get("async"))
 
     @property
     def watched_files(self) -> list[str]:

@@ -72,6 +72,14 @@ class Runner:
         result.seconds = result.seconds or time.monotonic() - started_at
         return result
 
+    def late_result(self, hook: Hook, event: Event) -> Result:
+        """What an `async` hook has said since it was last asked."""
+        from hookfw.languages.late_output import late_verdicts
+
+        result = Result(hook)
+        result.verdicts = late_verdicts(hook, event.seen_from(hook.home), self._state_root)
+        return result
+
     def cancel(self) -> None:
         """End the programs that were started early and whose verdicts are no longer wanted."""
         while self._jobs:

@@ -41,6 +41,7 @@ def command(
 
     DIR defaults to the project's root, or for a hook repo to the current folder.
     """
+    from hookfw.authoring.importing.proposal import importable
     from hookfw.authoring.scaffold import hook_repo, project
     from hookfw.authoring.scaffold.questions import Interview, answer
     from hookfw.authoring.scaffold.rendering import render
@@ -62,6 +63,9 @@ def command(
     for path, written in render(template, answers, target).items():
         shown = output.short_path(str(path))
         output.say(f"Wrote {shown}" if written else f"Kept {shown}: it was there already.")
+    for file in importable(Project(str(target))) if config.exists() else ():
+        shown = output.short_path(file)
+        output.say(f"{shown} has hand-written hooks. `hookfw import {shown}` brings them in.")
     if then_install and config.exists():
         from hookfw.cli.steps import install
 

@@ -34,7 +34,7 @@ def _entry_files(config: Config, home: str, tree: Tree) -> Iterator[str]:
         if language.entry_is != "command":
             yield from filter(None, [language.entry_file(entry)])
             continue
-        for word in _words(entry):
+        for word in _words(" ".join([entry, *use.definition.handler.get("args", ())])):
             paths = _in_tree(home, [word], tree)
             if word.endswith(SCRIPTS) or any(_is_program(path, tree) for path in paths):
                 yield word

@@ -34,7 +34,13 @@ def with_accepted_code(hook: Hook, scope: Scope) -> Hook:
     if not (review and review.code_root and is_local) or hook.is_unavailable:
         return hook
     home, entry = os.path.relpath(on_disk, review.root), hook.entry
-    if get_language(hook.language).entry_is == "command":
+    if "args" in hook.handler:  # no shell reads these words
+        words = [entry, *hook.handler["args"]]
+        for name in (os.path.relpath(path, home) for path in review.held_code):
+            spellings = (name, f"./{name}", f"${{CLAUDE_PROJECT_DIR}}/{name}", f"{on_disk}/{name}")
+            words = [f"${{HOOKFW_SOURCE}}/{name}" if one in spellings else one for one in words]
+        entry, hook = words[0], hook.changed(handler={**hook.handler, "args": words[1:]})
+    elif get_language(hook.language).entry_is == "command":
         for path in review.held_code:
             name = os.path.relpath(path, home)
             starts = rf"{ROOT_VARIABLE.pattern}|{re.escape(review.root)}/|(?<![\w./-])(?:\./)?"

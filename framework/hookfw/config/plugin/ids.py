@@ -25,7 +25,7 @@ _RUNNERS |= {"python", "python3"}
 
 def name_handlers(entries: list[Entry]) -> dict[str, Entry]:
     """The (event, handler) pairs by id, in their order."""
-    names = [_slug(f"{_WORD_BREAK.sub('-', event)}-{_command(one)}") for event, one in entries]
+    names = [plain_name(event, handler) for event, handler in entries]
     for trait in (_flags, _matchers, _command_digest, _whole_digest):
         sharing = defaultdict(list)
         for index, name in enumerate(names):
@@ -36,6 +36,10 @@ def name_handlers(entries: list[Entry]) -> dict[str, Entry]:
                 for index, text in traits.items():
                     names[index] = _slug(f"{names[index]}-{text}")
     return dict(zip(names, entries, strict=True))
+
+
+def plain_name(event: str, handler: Handler) -> str:
+    return _slug(f"{_WORD_BREAK.sub('-', event)}-{_command(handler)}")
 
 
 def _words(handler: Handler) -> list[str]:

@@ -6,7 +6,7 @@ import os
 from typing import TYPE_CHECKING, Any
 
 from hookfw.base import files
-from hookfw.base.errors import HookfwError
+from hookfw.base.errors import HookfwError, Place
 from hookfw.base.json_types import JsonObject
 from hookfw.base.text import one_line
 from hookfw.hosts.settings import json_edits
@@ -123,6 +123,14 @@ class SettingsFile:
             self._tidy("hooks")
             self._tidy()
 
+    def remove_handler(self, event: str, group: int, handler: int) -> None:
+        """Take out one of the user's own handlers, in memory, and what that leaves empty."""
+        self._remove_handler(event, group, handler)
+        self._tidy("hooks", event)
+
+    def place_of(self, *path: str | int) -> Place:
+        return self._document.place(self._offset(path))
+
     def note_empty_containers(self, earlier: str) -> None:
         """Learn, from the file's text before it had our entries, which to leave in place."""
         document = Document(earlier, self.path)
@@ -217,10 +225,12 @@ class SettingsFile:
 
     def _remove_ours(self, event: str, keep: list[int] | None = None) -> None:
         for group, handler in reversed(self.positions(event)):
-            if group in (keep or ()):
-                continue
-            shared = len(self.value["hooks"][event][group]["hooks"]) > 1
-            self._remove("hooks", event, group, *(("hooks", handler) if shared else ()))
+            if group not in (keep or ()):
+                self._remove_handler(event, group, handler)
+
+    def _remove_handler(self, event: str, group: int, handler: int) -> None:
+        shared = len(self.value["hooks"][event][group]["hooks"]) > 1
+        self._remove("hooks", event, group, *(("hooks", handler) if shared else ()))
 
     def _remove(self, *path: str | int) -> None:
         find = self._document.find
