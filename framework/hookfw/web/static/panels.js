@@ -47,9 +47,9 @@ function guardsRow(project) {
       ["Problems", bullets(problems.map((problem) => [problem]))],
       ["Weakened", bullets(weakenings.filter((one) => !isWaiver(one)).map(weakeningItem))],
       ["Waived", bullets(weakenings.filter(isWaiver).map(weakeningItem))],
+      ["See how they stand now", toCopy(project.command)],
       ["Hooks", bullets(hooks.map(hookItem))],
       ["Folder", project.project],
-      ["See how they stand now", toCopy(project.command)],
     ),
   );
 }
