@@ -20,6 +20,7 @@ from hookfw.runtime.intake import SIZE_LIMIT, BadEvent, parse_payload
 from hookfw.runtime.judge import Judgement, listens_to
 from hookfw.runtime.parts import judge_parts
 from hookfw.runtime.runner import Result
+from hookfw.runtime.user_only import with_user_only
 from hookfw.shell.effects import Command, TooComplex
 from hookfw.shell.values import Write
 
@@ -71,7 +72,7 @@ def explain(
         part.hook_files = replayable.files
     with scratch_runner(event.project_dir) as runner:
         found.answer, judgements = judge_parts(
-            replayable.hooks, event, parts, runner, past_deny=True
+            with_user_only(replayable.hooks, event), event, parts, runner, past_deny=True
         )
     found.responses = [_response(one, result) for one in judgements for result in one.results]
     decision = deciding_finding([finding for one in judgements for finding in findings_of(one)])
