@@ -6,6 +6,8 @@ import os
 
 from hookfw.base.children import Deadline, run
 from hookfw.base.git import clean_environment, run_git
+from hookfw.base.git_status import Filters
+from hookfw.base.live_state import CannotTell
 from hookfw.base.text import one_line
 
 TYPE_CHECKING = False
@@ -16,7 +18,7 @@ if TYPE_CHECKING:
 
 SUBMODULE = 0o160000
 _STATUS = (
-    *("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"),
+    *("--branch", "--no-ahead-behind"),
     *("--untracked-files=all", "--ignored=matching", "--ignore-submodules=dirty"),
 )
 _EMPTY_TREES = {
@@ -44,7 +46,16 @@ class Git:
 
     def status(self, folder: str) -> list[str]:
         below = [] if folder == self.top else ["--", f":(literal){folder}"]
-        return os.fsdecode(self._ask(self.top, *_STATUS, *below)).split("\0")
+        return self.filters().status(*_STATUS, *below)
+
+    def filters(self) -> Filters:
+        def ask(*arguments: str, feed: str = "") -> str:
+            return os.fsdecode(self._ask(self.top, *arguments, feed=os.fsencode(feed)))
+
+        try:
+            return Filters(ask, self.top, ask("config", "-z", "--list"))
+        except CannotTell as why:
+            raise GitFailed(str(why)) from None
 
     def special_entries(self) -> tuple[list[str], list[str]]:
         """The submodules, and the files on disk that are assumed unchanged or skipped."""
@@ -81,7 +92,7 @@ class Git:
             return None
         return {"content": blob, "mode": int(mode, 8), "repo": self.top}
 
-    def check_out(self, versions: dict[str, Version], folder: str) -> str:
+    def check_out(self, versions: dict[str, Version], folder: str, *settings: str) -> str:
         """Write files as a checkout would, filters and all, below a new folder. Returns where.
 
         A file whose content git no longer has is left out.
@@ -90,7 +101,7 @@ class Git:
         os.makedirs(tree)
         top = self.top if os.path.isdir(self.top) else tree
         env = {**clean_environment(), "GIT_INDEX_FILE": f"{folder}/index", "GIT_NO_LAZY_FETCH": "1"}
-        argv = ["git", *_OWN_INDEX, f"--git-dir={self._git_dir}", f"--work-tree={top}"]
+        argv = ["git", *_OWN_INDEX, *settings, f"--git-dir={self._git_dir}", f"--work-tree={top}"]
         entries = (f"{v['mode']:o} {v['content']}\t{path}\0" for path, v in versions.items())
         steps = {
             ("update-index", "-z", "--index-info"): os.fsencode("".join(entries)),
@@ -104,9 +115,9 @@ class Git:
         printed = self._ask("/", f"--git-dir={self._git_dir}", "--work-tree=/", *arguments)
         return os.fsdecode(printed).split("\0")
 
-    def _ask(self, folder: str, *arguments: str) -> bytes:
+    def _ask(self, folder: str, *arguments: str, feed: bytes = b"") -> bytes:
         try:
-            git = run_git(folder, arguments, self._deadline)
+            git = run_git(folder, arguments, self._deadline, feed)
         except OSError as error:
             raise GitFailed(f"git: {error.strerror}") from None
         if git.exit_code:

@@ -7,7 +7,7 @@ import os
 from hookfw.base import places
 from hookfw.base.children import Deadline
 from hookfw.copies import store
-from hookfw.copies.repository import Git
+from hookfw.copies.repository import Git, GitFailed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,6 +24,17 @@ TOO_SLOW = "out of time; later calls go on copying"
 def latest(root: str) -> Snapshot:
     record = store.read(store.LATEST, places.key_for(root))
     return record["snapshot"] if record else {"repos": {}, "files": {}, "staged": {}, "missing": []}
+
+
+def _unfiltered(git: Git, versions: dict[str, Version], folder: str) -> str:
+    """Check out those of the files that need no filter, which would be the project's code."""
+    try:
+        filters = git.filters()
+        filtered = filters.among(list(versions))
+    except GitFailed:
+        return folder
+    plain = {name: version for name, version in versions.items() if name not in filtered}
+    return git.check_out(plain, folder, *filters.off)
 
 
 class Copier:
@@ -95,7 +106,7 @@ class Copier:
         folder = store.place("staged")
         shutil.rmtree(folder, ignore_errors=True)  # of a run that was killed
         try:
-            tree = git.check_out({names[p]: self._survey.staged[p] for p in paths}, folder)
+            tree = _unfiltered(git, {names[p]: self._survey.staged[p] for p in paths}, folder)
             for path, name in names.items():
                 status = store.status_of(f"{tree}/{name}")
                 # Failing a copy, the repository has it until git's own `gc` drops it.

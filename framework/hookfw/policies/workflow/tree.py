@@ -14,7 +14,14 @@ from hookfw.base.text import one_line
 from hookfw.base.worktree import find_worktree
 
 # A split index would be written into the repository even for a copy, and hooks told of the change.
-_SETTINGS = ("-c", "core.splitIndex=false", "-c", "core.hooksPath=/dev/null")
+_SETTINGS = (
+    "-c",
+    "core.splitIndex=false",
+    "-c",
+    "core.hooksPath=/dev/null",
+    "-c",
+    "core.fsmonitor=",
+)
 _STATUS = ("status", "--porcelain=v2", "-z", "-uall", "--no-renames", "--ignore-submodules=none")
 _FIELDS_BEFORE_PATH = {b"1": 8, b"u": 10, b"?": 1}
 _MOVES_READ = 500

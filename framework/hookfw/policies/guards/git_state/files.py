@@ -5,9 +5,8 @@ from __future__ import annotations
 import os
 
 from hookfw.base import globs
+from hookfw.base.git_status import Filters
 from hookfw.base.globs import is_within
-from hookfw.base.live_state import CannotTell
-from hookfw.shell.programs.git_config import Config
 from hookfw.shell.programs.git_repository import Repository
 
 TYPE_CHECKING = False
@@ -28,8 +27,7 @@ class Files:
 
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
-        listing = "" if repository.maker else _status(repository, "-uall", "--ignored=matching")
-        self.status = {line[3:]: line[:2] for line in listing.split("\0") if line}
+        self.status = {} if repository.maker else _status(repository, "-uall")
         stashes = repository.ask("rev-list", "--walk-reflogs", "refs/stash", "--") or ""
         self.stashes: list[str | dict[str, str]] = [*stashes.split()]
 
@@ -49,8 +47,7 @@ class Files:
         }
 
     def untracked_folders(self) -> tuple[str, ...]:
-        lines = _status(self._repository, "-unormal", "--ignored=matching").split("\0")
-        return tuple(line[3:] for line in lines if line.endswith("/"))
+        return tuple(path for path in _status(self._repository, "-unormal") if path.endswith("/"))
 
     def follow_write(self, write: Write) -> None:
         root = self._repository.root
@@ -174,12 +171,13 @@ def _if_known(step: Command, paths: list[str]) -> list[str]:
     return [path if step.is_known(path) else ".git" for path in paths]
 
 
-def _status(repository: Repository, *options: str) -> str:
-    """Git would run the project's filters to compare files, and so would a submodule's git."""
-    names = {key.rpartition(".")[0] for key in Config(repository).values if key[:7] == "filter."}
-    if any("=" in name for name in names):
-        raise CannotTell("one of the repository's filters cannot be turned off")
-    keys = [f"{name}.{key}=" for name in sorted(names) for key in ("clean", "process", "required")]
-    off = [word for key in keys for word in ("-c", key)]
-    plain = ("--porcelain", "-z", "--no-renames", "--ignore-submodules=all")
-    return repository.read(*off, "status", *plain, *options)
+def _status(repository: Repository, untracked: str) -> dict[str, str]:
+    filters = Filters(repository.read, repository.root, repository.settings())
+    status = {}
+    for entry in filters.status(untracked, "--ignored=matching", "--ignore-submodules=all"):
+        if entry[0] in "?!":
+            status[entry[2:]] = entry[0] * 2
+        elif entry[0] in "1u":
+            path = entry.split(" ", 8 if entry[0] == "1" else 10)[-1]
+            status[path] = entry[2:4].replace(".", " ")
+    return status
