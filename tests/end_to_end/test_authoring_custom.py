@@ -2,8 +2,10 @@ import json
 
 import pytest
 
+from support import packages
 from support.authoring import local, system
 from support.scratch import Repo
+from support.transcripts import record
 
 SUDO = "repos: [{repo: builtin, hooks: [{id: block-sudo}]}]\n"
 HOOKS = """
@@ -95,12 +97,36 @@ def test_a_broken_file_fails_closed_only_where_its_hooks_ran(project):
         ("@hook('a', events=['Stpo'])\ndef a(ctx): ...", "Did you mean `Stop`?"),
         ("@hook('a/b')\ndef a(ctx): ...", "h.py:2: The name `a/b` takes letters"),
         ("@hook('a')\ndef a(ctx): ...\n@hook('a')\ndef b(ctx): ...", "h.py:4: Two hooks"),
+        ("@hook('a', side_efects=True)\ndef a(ctx): ...", "Did you mean `side_effects`?"),
         ("def a(ctx): ...", "has no hooks"),
     ],
 )
 def test_a_mistake_is_named_at_install(project, lines, complaint):
     project.write({"h.py": f"from hookfw import hook\n{lines}"})
     assert complaint in project.hookfw("install", "--custom-hooks", "h.py", code=1).err
+
+
+def test_the_decorator_takes_a_manifests_keys(project, home):
+    code = f"""
+        from hookfw import deny, hook
+
+        @hook(
+            "greet", tools=["Bash"], paths=["*.txt"], mode="ask", on_error="deny", timeout=20,
+            description="Waves 👋\\x7f", aliases=["hello"], side_effects=True, observer=False,
+            parameters={{"to": {{"type": "string", "default": "you"}}}},
+            additional_dependencies=["./{packages.WHEEL}"],
+            examples=[{{"bash": "wc a.txt", "expect": "ask"}}, {{"bash": "ls", "expect": "allow"}}],
+        )
+        def greet(ctx):
+            from greeting import WORD
+            return deny(WORD + ctx.params["to"])
+    """
+    project.install("custom_hooks: h.py", {"h.py": code, packages.WHEEL: packages.wheel("Hi ")})
+    reply = project.bash("cat a.txt")
+    assert (reply.decision, reply.reason) == ("ask", "hookfw: Hi you [custom/greet]")
+    assert "2 passed, 0 failed" in project.hookfw("test").out
+    record(home, project, ["cat a.txt"])
+    assert "Skipped (effects; see --include): custom/greet" in project.hookfw("replay").out
 
 
 def test_the_first_scope_with_custom_hooks_wins(project, home):

@@ -20,10 +20,14 @@ def hook(
     *,
     events: Sequence[str] = ("PreToolUse",),
     tools: Sequence[str] = (),
-    observer: bool = False,
-    timeout: float | None = None,
+    **keys: Any,
 ) -> Callable[[Function], Function]:
-    """Run the function as `custom/<name>` on those events, for those tools (default: all)."""
+    """Run the function as `custom/<name>` on those events, for those tools (default: all).
+
+    `keys` are any others of a Python hook in a manifest, such as `side_effects` or `mode`.
+    """
+    if taken := keys.keys() & {"id", "language", "entry"}:
+        raise TypeError(f"@hook takes no `{taken.pop()}`: the name and the function say that")
     if not isinstance(name, str):
         raise TypeError('@hook needs a name, as in @hook("require-ticket")')
     if isinstance(events, str) or isinstance(tools, str):
@@ -35,8 +39,7 @@ def hook(
             "description": (function.__doc__ or "").strip().partition("\n")[0],
             "events": list(events),
             "tools": list(tools),
-            "observer": observer,
-            "timeout": timeout,
+            **{key: value for key, value in keys.items() if value is not None},
         }
         declared.append((settings, function))
         return function

@@ -55,7 +55,7 @@ Trial = tuple[Example, Outcome]
 def run_examples(found: Sequence[DefinedHooks]) -> Iterator[tuple[Hook, list[Trial]]]:
     for defined in found:
         for hook in defined.hooks:
-            examples = defined.examples[hook.id]
+            examples = defined.examples[hook.name]
             yield hook, [(one, _try_example(hook, one, defined.project_dir)) for one in examples]
 
 

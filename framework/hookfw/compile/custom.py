@@ -4,25 +4,31 @@ import json
 import os
 import re
 import sys
+from dataclasses import replace
 from typing import Any
 
 from hookfw.api import decorator
 from hookfw.base.children import Child
-from hookfw.base.errors import HookfwError, Place, did_you_mean
+from hookfw.base.errors import HookfwError, Place
 from hookfw.base.json_types import JsonObject
-from hookfw.compile.origins import Unreachable
+from hookfw.compile.origins import Permissions, Unreachable
 from hookfw.compile.resolve import make_hook
 from hookfw.compile.scopes import Scope
 from hookfw.config import keys
+from hookfw.config.definition import read_definition
+from hookfw.config.manifest import builtin_manifest
+from hookfw.config.model import Definition
+from hookfw.config.yaml import document
 from hookfw.config.yaml.nodes import quoted
 from hookfw.languages.python import PACKAGE, load_file
 from hookfw.languages.worker import keep_streams_from_hook, without_own_frames
-from hookfw.model.events import EVENTS
 from hookfw.model.failures import HookFailure
 from hookfw.model.hook import Hook
 from hookfw.policies.secrets.detector import mask
 
 LOAD_SECONDS = 8
+_NOT_YAML = r"[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]"  # unless it is escaped
+_COPIED = ("id", "description", "aliases", "deprecated", "observer", "side_effects")
 
 
 def custom_path(scope: Scope) -> str:
@@ -35,7 +41,24 @@ def custom_stand_in(scope: Scope, problem: HookfwError) -> Hook:
     return _hook(scope, id=os.path.basename(custom_path(scope)), problem=str(problem))
 
 
-def discover(scope: Scope, project_root: str, read: list[str]) -> list[Hook]:
+def custom_hook(scope: Scope, definition: Definition, allowed: Permissions) -> Hook:
+    given = {key: value for key, value in vars(definition.settings).items() if value is not None}
+    given |= {key: getattr(definition, key) for key in _COPIED}
+    params = {name: parameter.default for name, parameter in definition.parameters.items()}
+    hook = _hook(scope, language="custom", params=params, **given)
+    if (packages := definition.additional_dependencies) and allowed.run_code:
+        from hookfw.store.environments import python_environment
+
+        try:
+            hook.environment = python_environment(packages, hook.root, deadline=allowed.deadline)
+        except HookfwError as error:
+            raise Unreachable(
+                f"{hook.name}: {error.message}", definition.place, error.hint
+            ) from None
+    return hook
+
+
+def discover(scope: Scope, project_root: str, read: list[str]) -> list[Definition]:
     """The file's hooks. The files that it imported from beside it are added to `read`."""
     path = custom_path(scope)
     if not os.path.isfile(path):
@@ -48,8 +71,7 @@ def discover(scope: Scope, project_root: str, read: list[str]) -> list[Hook]:
     if "error" in report:
         place = Place(*report.get("place", [path]))
         raise Unreachable(f"The custom hooks file does not load: {report['error']}.", place)
-    _check(report["hooks"], report["lines"], path)
-    return [_hook(scope, language="custom", **settings) for settings in report["hooks"]]
+    return _definitions(report["hooks"], report["lines"], path)
 
 
 def _hook(scope: Scope, **values: Any) -> Hook:
@@ -60,8 +82,7 @@ def _hook(scope: Scope, **values: Any) -> Hook:
         home=scope.home,
         entry=custom_path(scope),
         root=scope.folder,
-        on_error=scope.config.on_error,
-        **values,
+        **{"on_error": scope.config.on_error, **values},
     )
 
 
@@ -107,27 +128,34 @@ def _is_beside(file: str, folder: str) -> bool:
     return file.startswith(folder) and "site-packages" not in file
 
 
-def _check(declared: list[JsonObject], lines: list[int], path: str) -> None:
+def _definitions(declared: list[JsonObject], lines: list[int], path: str) -> list[Definition]:
     if not declared:
         hint = 'Mark a function with @hook("name").'
         raise HookfwError("The custom hooks file has no hooks.", Place(path), hint)
-    names = [settings["id"] for settings in declared]
-    for index, settings in enumerate(declared):
-        name, timeout, place = settings["id"], settings["timeout"], Place(path, lines[index])
+    found: list[Definition] = []
+    for settings, line in zip(declared, lines, strict=True):
+        name, place = settings["id"], Place(path, line)
         if problem := keys.ID.problem(name):
             raise HookfwError(f"The name {quoted(name)} {problem}", place)
-        if not settings["events"]:
-            raise HookfwError(f"`{name}` has no events, so it would never run.", place)
-        if name in names[:index]:
+        if any(name == other.id for other in found):
             raise HookfwError(f"Two hooks are named `{name}`.", place, "Rename one.")
-        if timeout is not None and not (isinstance(timeout, int | float) and 0 < timeout < 1e5):
-            raise HookfwError(f"The timeout of `{name}` must be a number of seconds.", place)
-        if not all(isinstance(tool, str) for tool in settings["tools"]):
-            raise HookfwError(f"The tools of `{name}` must be names.", place)
         for tool in settings["tools"]:
-            if problem := keys.TOOL.problem(tool):
-                raise HookfwError(f"The tool {quoted(tool)} of `{name}` {problem}", place)
-        for event in settings["events"]:
-            if event not in EVENTS:
-                hint = did_you_mean(str(event), list(EVENTS))
-                raise HookfwError(f"`{name}` names an unknown event, `{event}`.", place, hint)
+            if problem := keys.TOOL.problem(str(tool)):
+                raise HookfwError(f"The tool {quoted(str(tool))} of `{name}` {problem}", place)
+        try:
+            definition = _read_as_manifest(settings, path)
+        except HookfwError as error:
+            raise HookfwError(f"In the hook `{name}`: {error.message}", place, error.hint) from None
+        examples = [replace(example, place=place) for example in definition.examples]
+        found.append(replace(definition, place=place, examples=examples))
+    return found
+
+
+def _read_as_manifest(settings: JsonObject, path: str) -> Definition:
+    """This gives `@hook` the same keys as a manifest, and the same checks."""
+    hook = {**settings, "language": "python", "entry": "custom.py:function"}
+    text = re.sub(
+        _NOT_YAML, lambda one: f"\\u{ord(one[0]):04x}", json.dumps([hook], ensure_ascii=False)
+    )
+    (fields,) = keys.MANIFEST.read(document.parse(text, path), "@hook")
+    return read_definition(fields, builtin_manifest, None)

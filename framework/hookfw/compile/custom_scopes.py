@@ -42,10 +42,11 @@ def _custom_hooks(
     try:
         if not allowed.run_code and scope.name not in GLOBAL_SCOPES:
             raise NotInstalled("Custom hooks are loaded only after `hookfw install`.")
-        hooks = custom.discover(scope, scope.home or project.root, neighbours)
+        defined = custom.discover(scope, scope.home or project.root, neighbours)
+        hooks = [custom.custom_hook(scope, definition, allowed) for definition in defined]
     except HookfwError as problem:
         compiled.gaps.append(problem)
         hooks = [custom.custom_stand_in(scope, problem)]
     hooks[-1].files = sorted({path, *neighbours})
-    compiled.watch(neighbours)
+    compiled.watch([*neighbours, *(hook.environment for hook in hooks if hook.environment)])
     return hooks

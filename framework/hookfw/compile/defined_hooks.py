@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from hookfw.base.errors import HookfwError, Place
+from hookfw.compile.custom import custom_hook, discover
 from hookfw.compile.hooks import compile_origins
 from hookfw.compile.origins import Origin, Permissions
 from hookfw.compile.scopes import Scope
@@ -40,14 +41,21 @@ def hooks_of_origin(origin: Origin, only: Sequence[str] = ()) -> DefinedHooks:
 
 
 def hooks_in_config(config_path: str) -> DefinedHooks:
-    """The hooks that a config defines in place, those that it has turned off included."""
+    """The hooks that a config defines in place, even if it turns them off, and its custom ones."""
     scope = Scope("", load_config(config_path), {})
     local = [source for source in scope.config.sources if source.repo == "local"]
     uses = [replace(use, enabled=True) for source in local for use in source.hooks or ()]
     manifest = Manifest({use.id: use.definition for use in uses if use.definition})
     source = Source("local", Place(config_path), uses)
     origin = Origin(scope, source, (source.repo, ""), source.repo, manifest, scope.folder)
-    return replace(_compile(origin), project_dir=os.path.realpath(scope.folder))
+    defined = replace(_compile(origin), project_dir=os.path.realpath(scope.folder))
+    try:
+        for one in discover(scope, defined.project_dir, []) if scope.config.custom_hooks else ():
+            defined.hooks.append(hook := custom_hook(scope, one, Permissions()))
+            defined.examples[hook.name] = one.examples
+    except HookfwError as error:
+        defined.errors.append(error)
+    return defined
 
 
 def _compile(origin: Origin) -> DefinedHooks:
@@ -63,5 +71,5 @@ def _compile(origin: Origin) -> DefinedHooks:
             defined.errors.append(error)
         else:
             defined.hooks.append(hook)
-            defined.examples[hook.id] = definitions[hook.id].examples
+            defined.examples[hook.name] = definitions[hook.id].examples
     return defined

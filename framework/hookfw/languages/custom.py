@@ -10,7 +10,7 @@ class Custom(Python):
     entry_is = "file"
 
     def find(self, hook: Hook, project_dir: str) -> tuple[str, object]:
-        load_file(hook.entry, hook.root, project_dir)
+        load_file(hook.entry, hook.root, project_dir, hook.environment)
         declared = {settings["id"]: function for settings, function in decorator.declared}
         return hook.id, declared.get(hook.id)
 

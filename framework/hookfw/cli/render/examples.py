@@ -24,7 +24,7 @@ def show_examples(found: Sequence[DefinedHooks], as_json: bool) -> bool:
     errors = [error for one in found for error in one.errors]
     if as_json:
         totals = {"passed": len(trials) - failed, "failed": failed}
-        untested = [h.name for one in found for h in one.hooks if not one.examples[h.id]]
+        untested = [h.name for one in found for h in one.hooks if not one.examples[h.name]]
         examples = [_as_json(*trial) for trial in trials]
         problems = [str(error) for error in errors]
         output.print_json(totals | {"examples": examples, "untested": untested, "errors": problems})
