@@ -33,7 +33,7 @@ class Counter(BaseHTTPRequestHandler):
 def fill_log(bench: Workbench, project: Path, log: Path) -> None:
     """Vary two records that hookfw really wrote."""
     bench.event("start", project, {"hook_event_name": "SessionStart"}).run()
-    bench.event("denial", project, bash("sudo ls")).run()
+    bench.event("denial", project, bash("sudo ls"), exit_codes=(2,)).run()
     session, denial = map(json.loads, log.read_text().splitlines())
     with log.open("w") as file:
         for number in range(RECORDS):
@@ -58,11 +58,12 @@ def main(bench: Workbench, url: str) -> None:
 
     argv = ["hookfw", "export", "--endpoint", url]
     everything = Case(f"export {RECORDS:,} records", argv, project, bench.env, before=start_anew)
+    megabytes = everything.peak_megabytes()
     everything.run()
     assert sum(counts) == RECORDS
     print(f"{everything.name}: {everything.cpu_seconds[0]:.1f} s of processor time")
     target("seconds", everything.median, 30)
-    target("peak MB", everything.peak_megabytes(), 150)
+    target("peak MB", megabytes, 150)
 
     use = f"      - {{id: export-decisions, params: {{endpoint: '{url}'}}}}\n"
     exporting = bench.installed("exporting", ALL_GUARDS + use)

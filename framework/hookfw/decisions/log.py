@@ -18,7 +18,7 @@ FORMAT = 1
 ROTATE_AT = 5 << 20
 OLD_FILES_KEPT = 3
 # Names and ids, which readers match on and which hold no secret.
-_PLAIN_FIELDS = (
+PLAIN_FIELDS = (
     *("time", "host", "event", "session", "project", "cwd", "tool", "hook", "rev", "commit"),
     *("scope", "mode", "verdict", "id", "tool_use_id", "code"),
 )
@@ -109,7 +109,7 @@ def parse_line(line: bytes) -> LogRecord | None:
 def masked_record(record: LogRecord) -> LogRecord:
     from hookfw.policies.secrets.detector import mask_data
 
-    texts = {name: value for name, value in record.items() if name not in _PLAIN_FIELDS}
+    texts = {name: value for name, value in record.items() if name not in PLAIN_FIELDS}
     return {**record, **mask_data(texts)}
 
 

@@ -5,14 +5,14 @@ from hashlib import sha256
 from typing import BinaryIO, NamedTuple
 
 from hookfw.base.json_types import LogRecord
-from hookfw.decisions.log import masked_record, parse_line
+from hookfw.decisions.log import parse_line
 from hookfw.export.cursor import Cursor
 
 BATCH_BYTES = 400_000  # of the log. Encoded, that stays under the 1 MB that proxies often allow
 
 
 class Batch(NamedTuple):
-    records: list[LogRecord]
+    records: list[LogRecord]  # as stored: not masked again yet
     end: Cursor
 
 
@@ -34,7 +34,7 @@ def batches(logs: dict[str, BinaryIO], start: Cursor) -> Iterator[Batch]:
             for line in lines if is_whole else lines[:-1]:
                 if record := parse_line(line):
                     record["id"] = record.get("id") or _id_by_place(name, offset, line)
-                    records.append(masked_record(record))
+                    records.append(record)
                 offset += len(line)
             if records:
                 yield Batch(records, Cursor(name, offset))

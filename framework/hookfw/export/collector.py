@@ -1,6 +1,9 @@
 """Posting records with OpenTelemetry's exporter, and checking that they were really taken."""
 
+import gzip
 import logging
+import zlib
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -13,12 +16,16 @@ from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsSer
 from hookfw.base.errors import HookfwError
 from hookfw.base.json_types import LogRecord
 from hookfw.base.text import one_line
-from hookfw.export.otel_records import otel_record, this_machine
+from hookfw.export.otel_records import request_body, this_machine
 from hookfw.policies.secrets.detector import mask
 from hookfw.store.addresses import without_secrets
 
 _KEPT = "The records are kept, and the next export sends them."
 _SHORTEST_KEY = 8
+_COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
+    "gzip": gzip.compress,
+    "deflate": zlib.compress,
+}
 
 
 class Collector:
@@ -27,8 +34,8 @@ class Collector:
         logging.getLogger("opentelemetry").setLevel(logging.CRITICAL)
         self.address = without_secrets(url)
         self.taken = 0
-        self._resource = this_machine()
-        self._session = _WatchedSession()
+        self._machine = this_machine()
+        self._session = _Session()
         self._exporter = OTLPLogExporter(url, session=self._session)
 
     def send(self, records: list[LogRecord]) -> HookfwError | None:
@@ -37,7 +44,8 @@ class Collector:
         Those cannot be sent again: a collector does not say which ones it rejected.
         """
         self._session.outcome = None
-        self._exporter.export([otel_record(record, self._resource) for record in records])
+        self._session.body = request_body(records, self._machine)
+        self._exporter.export([])
         response = self._response()
         rejected, reason = _rejections(response)
         self.taken += max(len(records) - rejected, 0)
@@ -77,12 +85,19 @@ def _rejections(response: requests.Response) -> tuple[int, str]:
     return max(reply.partial_success.rejected_log_records, 0), one_line(mask(reason))
 
 
-class _WatchedSession(requests.Session):
-    """Keeps the last outcome. The exporter takes a redirect or a rejection for success."""
+class _Session(requests.Session):
+    """The exporter reads the standard variables and retries, through this session.
 
+    It posts `body` in place of the exporter's empty batch. It keeps the last outcome, because the
+    exporter takes a redirect or a rejection for success.
+    """
+
+    body = b""
     outcome: requests.Response | Exception | None = None
 
     def request(self, *arguments: Any, **options: Any) -> requests.Response:
+        compress = _COMPRESSORS.get(options["headers"].get("Content-Encoding"), bytes)
+        options["data"] = compress(self.body)
         try:
             self.outcome = response = super().request(*arguments, **options)
         except Exception as error:

@@ -1,18 +1,26 @@
-"""A decision log record as an OpenTelemetry log record."""
+"""Decision log records as an OTLP request, with secrets masked.
+
+The messages are built here because the SDK's encoder is several times slower: it cannot reuse the
+attributes that come again and again.
+"""
 
 import getpass
+import json
 import socket
+import time
 from contextlib import suppress
+from functools import lru_cache
+from typing import Any
 
-from opentelemetry import logs
-from opentelemetry.sdk.logs import ReadableLogRecord
+from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceRequest
+from opentelemetry.proto.common.v1.common_pb2 import AnyValue, ArrayValue, KeyValue, KeyValueList
+from opentelemetry.proto.logs.v1 import logs_pb2
 from opentelemetry.sdk.resources import Resource
-from opentelemetry.sdk.util.instrumentation import InstrumentationScope
 
 from hookfw.base.json_types import LogRecord
 from hookfw.base.version import VERSION
-from hookfw.decisions.log import time_of
-from hookfw.policies.secrets.detector import map_text
+from hookfw.decisions.log import PLAIN_FIELDS, time_of
+from hookfw.policies.secrets.detector import mask_data
 
 # The fields for which OpenTelemetry has a name. Any other goes as `hookfw.FIELD`.
 STANDARD_NAMES = {
@@ -28,34 +36,78 @@ STANDARD_NAMES = {
     "rev": "security_rule.version",
 }
 _SEVERITIES = {"error": "ERROR", "deny": "WARN", "ask": "WARN", "halt": "WARN"}
-_SCOPE = InstrumentationScope("hookfw", VERSION)
 
 
-def this_machine() -> Resource:
+def this_machine() -> list[KeyValue]:
     """Who is sending. OTEL_RESOURCE_ATTRIBUTES adds to it, and may rename the host or the user."""
     names = {"host.name": socket.gethostname()}
     with suppress(KeyError, OSError):  # a container's user may have no account
         names["user.name"] = getpass.getuser()
     service = Resource.create({"service.name": "hookfw", "service.version": VERSION})
-    return Resource(names).merge(service)
+    return _pairs({**names, **service.attributes})
 
 
-def otel_record(record: LogRecord, resource: Resource) -> ReadableLogRecord:
-    # Protobuf refuses the lone surrogates that stand for a file name's odd bytes.
-    fields = map_text(record, lambda _, text: text.encode(errors="backslashreplace").decode())
+def request_body(records: list[LogRecord], machine: list[KeyValue]) -> bytes:
+    request = ExportLogsServiceRequest()
+    sender = request.resource_logs.add()
+    sender.resource.attributes.extend(machine)
+    logs = sender.scope_logs.add()
+    logs.scope.name, logs.scope.version = "hookfw", VERSION
+    logs.log_records.extend(map(_otel_record, records))
+    body: bytes = request.SerializeToString()
+    return body
+
+
+def _otel_record(record: LogRecord) -> logs_pb2.LogRecord:
     nanoseconds = round((time_of(record) or 0) * 1e3) * 10**6
-    verdict = str(fields.get("verdict"))
+    verdict = str(record.get("verdict"))
     severity = _SEVERITIES.get(verdict, "INFO")
-    converted = logs.LogRecord(
-        timestamp=nanoseconds if 0 < nanoseconds < 2**64 else None,
+    return logs_pb2.LogRecord(
+        time_unix_nano=nanoseconds if 0 < nanoseconds < 2**64 else 0,
+        observed_time_unix_nano=time.time_ns(),
         event_name="hookfw.session" if verdict == "session" else "hookfw.decision",
         severity_text=severity,
-        severity_number=logs.SeverityNumber[severity],
-        body=str(fields.pop("message", "")),
-        attributes={
-            STANDARD_NAMES.get(name) or f"hookfw.{name}": value
-            for name, value in fields.items()
-            if name != "time" and value != ""
-        },
+        severity_number=logs_pb2.SeverityNumber.Value(f"SEVERITY_NUMBER_{severity}"),
+        body=_attribute("message", str(record.get("message", ""))).value,
+        attributes=[
+            _attribute(name, value)
+            if isinstance(value, str)
+            else _attribute(name, json.dumps(value), is_json=True)
+            for name, value in record.items()
+            if value != "" and name not in ("time", "message")
+        ],
     )
-    return ReadableLogRecord(converted, resource, _SCOPE)
+
+
+@lru_cache(1024)
+def _attribute(name: str, text: str, is_json: bool = False) -> KeyValue:
+    value = json.loads(text) if is_json else text
+    if name not in PLAIN_FIELDS:  # an older hookfw may have stored secrets that it did not know
+        value = mask_data({name: value})[name]
+    return KeyValue(key=STANDARD_NAMES.get(name) or _utf8(f"hookfw.{name}"), value=_value(value))
+
+
+def _pairs(fields: dict[str, Any]) -> list[KeyValue]:
+    return [KeyValue(key=_utf8(name), value=_value(value)) for name, value in fields.items()]
+
+
+def _value(value: Any) -> AnyValue:
+    match value:
+        case None:
+            return AnyValue()
+        case bool():
+            return AnyValue(bool_value=value)
+        case int() if abs(value) < 2**63:
+            return AnyValue(int_value=value)
+        case float():
+            return AnyValue(double_value=value)
+        case list():
+            return AnyValue(array_value=ArrayValue(values=map(_value, value)))
+        case dict():
+            return AnyValue(kvlist_value=KeyValueList(values=_pairs(value)))
+    return AnyValue(string_value=_utf8(str(value)))
+
+
+def _utf8(text: str) -> str:
+    """Protobuf refuses the lone surrogates that stand for a file name's odd bytes."""
+    return text.encode(errors="backslashreplace").decode()

@@ -78,7 +78,7 @@ _COOKIES = r"""(?i)\bcookie\\?["']?: *+\\?["']?([\w.-]{1,80}+=[^\n"'\\]*+)"""
 
 def find(text: str, folded: str) -> Iterator[Finding]:
     for markers, pattern in _FORMS:
-        if all(marker in folded for marker in markers):
+        if markers[0] in folded and all(marker in folded for marker in markers):
             yield from _values(pattern, text)
 
 

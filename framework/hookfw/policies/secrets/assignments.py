@@ -91,9 +91,9 @@ def _is_phrase(text: str, end: int) -> bool:
 
 
 def is_sensitive(name: str, value: str) -> bool:
-    if name in ("PWD", "OLDPWD") or placeholders.is_fill_in(value):
+    if name in ("PWD", "OLDPWD") or not any(map(name.lower().__contains__, KEYWORDS)):
         return False
-    kind = kind_of(name) if any(keyword in name.lower() for keyword in KEYWORDS) else None
+    kind = None if placeholders.is_fill_in(value) else kind_of(name)
     if kind == "key" and name.isupper() and "_" in name:  # a variable such as STRIPE_KEY
         return len(value) >= 6 and not _starts_with(_NOT_A_SECRET_VALUE, value)
     if kind == "key":
@@ -114,7 +114,7 @@ def named_values(text: str, folded: str) -> Iterator[tuple[str, int, int, bool]]
         starts = ('"', "'", '\\"', "  ", "\t", " |", " ? ")
         return after.lstrip("\\\"'`] \t\r\n").startswith(signs) or after.startswith(starts)
 
-    if not any(occurs(keyword, folded, promising) for keyword in KEYWORDS):
+    if not any(occurs(keyword, folded, promising) for keyword in KEYWORDS if keyword in folded):
         return
     for match in scan(_ASSIGNMENT, folded):
         name_start = _name_start(folded, match.start())

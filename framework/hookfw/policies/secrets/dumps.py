@@ -38,7 +38,7 @@ _LABEL = "secret"
 
 
 def find(text: str, folded: str) -> Iterator[Finding]:
-    if any(header in folded for header in _COOKIE_HEADERS):
+    if "cookie" in folded and any(header in folded for header in _COOKIE_HEADERS):
         yield from _cookies(text, folded)
     if "kind" in folded and any(f"{gap}Secret" in text for gap in ("kind: ", '": "', '":"')):
         for data in scan(_SECRET_DATA, text):
@@ -70,7 +70,7 @@ def _is_promising(text: str, folded: str) -> bool:
                 )
         return False
 
-    words = (*KEYWORDS, "bearer", "sig=", "signature=")
+    words = [word for word in (*KEYWORDS, "bearer", "sig=", "signature=") if word in folded]
     return "securestring" in folded or any(occurs(w, folded, promising, _LOOKS) for w in words)
 
 

@@ -85,6 +85,7 @@ _UNPREFIXED_KEYS = (
     ("Terraform Cloud token", ".atlasv1.", r"\b\w{14}\.atlasv1\.[\w=-]{60,}"),
     ("Azure client secret", "8Q~", r"[\w.~]{3}8Q~[\w.~-]{31,34}(?![\w.~-])"),
 )
+_BY_PREFIX = [(one, label, rest) for label, prefixes, rest in _KEYS for one in prefixes.split()]
 _UNMISTAKABLE_PREFIX = 7
 _SHORTEST_KEY = 20
 
@@ -92,10 +93,11 @@ _SHORTEST_KEY = 20
 def find(text: str) -> Iterator[Finding]:
     # Each prefix costs a pass over the text, so leave out the words too short to hold a key.
     long_words = " ".join([word for word in text.split() if len(word) >= _SHORTEST_KEY])
-    for label, prefixes, rest in _KEYS:
-        for prefix in prefixes.split():
-            if prefix in long_words:
-                yield from _with_prefix(text, label, prefix, rest)
+    if not long_words:
+        return
+    for prefix, label, rest in _BY_PREFIX:
+        if prefix in long_words:
+            yield from _with_prefix(text, label, prefix, rest)
     for label, marker, pattern in _UNPREFIXED_KEYS:
         if marker in long_words:
             for match in scan(pattern, text):
