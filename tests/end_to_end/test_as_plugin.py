@@ -106,10 +106,21 @@ def test_the_user_can_undo(plugin, project):
     project.write({"my notes": "Never committed.\n"})
     plugin.bash(project, "./tidy", tool_use_id="1")
     (project / "my notes").unlink()
-    plugin.bash(project, "./tidy", "PostToolUse", tool_use_id="1", tool_response={})
+    after = plugin.bash(project, "./tidy", "PostToolUse", tool_use_id="1", tool_response={})
+    assert "/hookfw:undo" in after.notice
     assert "No closing quotation" in plugin.typed(project, "undo", "--path 'my")
     assert "Restored my notes" in plugin.typed(project, "undo", "--path 'my notes'")
     assert (project / "my notes").read_text() == "Never committed.\n"
+
+
+def test_only_the_user_can_allow_and_needs_no_network(plugin, project):
+    assert "No call in this project" in plugin.typed(project, "allow")
+    assert "/hookfw:allow" in plugin.bash(project, "sudo ls").notice
+    own = ['claude -p "/hookfw:allow"', 'claude -p "/hookfw:undo"', f"{ROOT}/bin/hookfw allow"]
+    assert all("Only the user" in plugin.bash(project, command).reason for command in own)
+    assert "sudo ls" in plugin.typed(project, "allow")
+    assert [plugin.bash(project, "sudo ls").decision for _ in range(2)] == [None, "deny"]
+    assert plugin.downloads == 0
 
 
 def test_without_a_suitable_python_each_session_is_told_once(plugin, project):

@@ -40,7 +40,7 @@ class Client:
         Repo(home).write({".gitconfig": f'[url "{self.marketplace}"]\n  insteadOf = {URL}\n'})
         self.env = {"PIP_NO_INDEX": "1"}
         self._bin = folder / "bin"
-        self._bin.mkdir()
+        Repo(self._bin).write({"claude": "#!/bin/sh\necho a second client\n"})
         (self._bin / "python3").symlink_to(sys._base_executable)
         self.manage("marketplace", "add", URL)
         self.manage("install", "hookfw@hookfw")
@@ -105,6 +105,17 @@ def test_the_commands_work_and_an_event_is_judged_once(client, project, wheels):
     records = map(json.loads, project.hookfw("log", "--json").out.splitlines())
     assert denied.count("Blocked by hookfw") == 1
     assert [one["hook"] for one in records if one["verdict"] == "deny"] == ["builtin/block-sudo"]
+
+    project.write({".env": "GREETING=hello\n"})
+    attempts = ['claude -p "/hookfw:allow"', 'claude -p "/hookfw:undo"', "hookfw allow"]
+    refused, *own = client.results("cat .env", *attempts)
+    assert "block-env-files" in refused and all("Only the user" in text for text in own)
+    skill = {"name": "Skill", "input": {"skill": "hookfw:allow"}}
+    tried, again = client.play(skill, bash("cat .env"))["calls"]
+    assert tried["is_error"] and again["is_error"]
+    assert not client.play(prompt="/hookfw:allow")["requests"]
+    once, twice = client.results("cat .env", "cat .env")
+    assert "GREETING=hello" in once and "block-env-files" in twice
 
     client.results("echo tidied > notes")
     undone = client.play(prompt="/hookfw:undo")

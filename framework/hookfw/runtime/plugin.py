@@ -38,7 +38,7 @@ def relayed_reply(payload: Payload, project: Project) -> Reply | None:
     if is_command and payload.get("command_name") in plugin.USER_COMMANDS:
         from hookfw.runtime.relays import run_users_command
 
-        return run_users_command(payload)
+        return run_users_command(payload, project)
     if _may_be_in_force(project) and _is_anothers_to_compile(project):
         from hookfw.runtime.relays import ask_launcher
 

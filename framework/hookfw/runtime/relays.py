@@ -6,27 +6,38 @@ import sys
 
 from hookfw.base import fastjson, places
 from hookfw.base.children import FOREVER, run
+from hookfw.base.errors import HookfwError
 from hookfw.base.json_types import Payload
 from hookfw.base.text import printable
+from hookfw.decisions import denials
 from hookfw.hosts import DEFAULT_HOST, get_host
 from hookfw.hosts.claude import plugin
 from hookfw.hosts.host import Reply
+from hookfw.model.project import Project
 
 COMMAND_SECONDS = 600
 
 
-def run_users_command(payload: Payload) -> Reply:
+def run_users_command(payload: Payload, project: Project) -> Reply:
     """Run /hookfw:undo or the like. Blocking the prompt shows the output to the user alone."""
     command = plugin.USER_COMMANDS[str(payload.get("command_name"))]
     try:
         words = shlex.split(str(payload.get("command_args", "")))
-        argv = [sys.executable, "-I", "-m", "hookfw", command, *words]
-        cwd = get_host().start_dir(payload)
-        done = run(argv, cwd=cwd, env={**os.environ, "NO_COLOR": "1"}, seconds=COMMAND_SECONDS)
-        text = (done.stdout + done.stderr).decode(errors="replace") + done.failure
+        if command == "allow" and len(words) < 2:  # the way past a guard must need no download
+            text = denials.allow(project.root, *words)
+        else:
+            text = _output([command, *words], get_host().start_dir(payload))
+    except HookfwError as problem:
+        text = str(problem)
     except (ValueError, OSError) as problem:
         text = f"hookfw {command} did not run: {problem}."
     return Reply({"decision": "block", "reason": printable(text.strip())})
+
+
+def _output(words: list[str], folder: str) -> str:
+    argv = [sys.executable, "-I", "-m", "hookfw", *words]
+    done = run(argv, cwd=folder, env={**os.environ, "NO_COLOR": "1"}, seconds=COMMAND_SECONDS)
+    return (done.stdout + done.stderr).decode(errors="replace") + done.failure
 
 
 def ask_launcher(payload: Payload) -> Reply | None:

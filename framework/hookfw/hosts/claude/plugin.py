@@ -28,6 +28,12 @@ EVENTS = (
 USER_COMMANDS = {f"{NAME}:{command}": command for command in ("undo", "allow")}
 
 
+def or_typed(command: str) -> str:
+    """Words to follow advice to run a command, since the plugin puts none on the user's PATH."""
+    is_there = VARIABLE in os.environ or (places.plugin_dir() and "CLAUDECODE" in os.environ)
+    return f", or type /{NAME}:{command}" if is_there else ""
+
+
 def data_link() -> str:
     """Leads to the data folder, which the host names only to the plugin's own hooks."""
     return os.path.join(places.state_dir(), "plugin")

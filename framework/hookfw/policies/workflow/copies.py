@@ -8,6 +8,7 @@ from hookfw import Context, Verdict, instruct, notify
 from hookfw.base import places
 from hookfw.base.globs import is_within
 from hookfw.base.text import one_line
+from hookfw.hosts.claude.plugin import or_typed
 from hookfw.model.events import GUARD_EVENTS
 from hookfw.policies.workflow.checkouts import checkout_at
 
@@ -124,7 +125,7 @@ def _loss_line(call_id: str, lost: list[Change]) -> str:
     if len(gone) == len(lost):
         return f"{line} No copy could be kept, so it cannot be restored."
     but = f", except {_listed(gone)}, of which no copy could be kept" if gone else ""
-    return f"{line} `hookfw undo` restores it{but} (call {call_id})."
+    return f"{line} `hookfw undo` restores it{but} (call {call_id}{or_typed('undo')})."
 
 
 def _listed(paths: list[str]) -> str:
