@@ -72,6 +72,9 @@ def test_a_config_takes_their_place_once_its_packages_can_be_had(plugin, project
     assert "no entry here" in plugin.hookfw(project, "doctor").out
     Repo(home).write({".config/hookfw/config.yaml": RULE})
     assert "the probe reached 1 hook.\nThe guards are live" in plugin.hookfw(project, "doctor").out
+    Repo(home).write({".config/hookfw/config.yaml": "repos: []\n"})
+    assert "turns no hook on" in plugin.send(project, "SessionStart").notice
+    Repo(home).write({".config/hookfw/config.yaml": RULE})
     off = json.dumps({"enabledPlugins": {"hookfw@hookfw": False}})
     project.write({".claude/settings.json": off})
     assert plugin.hookfw(project, "doctor").code == 1

@@ -59,6 +59,8 @@ def plugin_plan(project: Project, host: Host) -> Plan:
     plan = current_plan(project)
     if plan.problems and all(hook.is_unavailable for hook in plan.hooks):
         return _default_plan(plan.problems, plan.hooks)
+    if not plan.hooks:
+        plan.news.append("Your config takes the default guards' place, and turns no hook on.")
     unheard = {event for hook in plan.hooks for event in hook.events} - {*plugin.EVENTS}
     if unheard and not _has_entries(host, project):
         names = ", ".join(sorted(unheard))
