@@ -70,7 +70,7 @@ def minimums(session):
 @nox.session(default=False)
 def bench(session):
     """Speed and memory beside the peers. Arguments name other scripts in benchmarks/."""
-    session.install("--force-reinstall", ".[otel]")
+    session.install("--force-reinstall", ".[otel,serve]")
     session.install(*nox.project.dependency_groups(PROJECT, "bench"))
     for name in session.posargs or (
         "dispatch",
@@ -80,5 +80,6 @@ def bench(session):
         "gate",
         "undo",
         "replay",
+        "dashboard",
     ):
         session.run("python", f"benchmarks/{name}.py")
