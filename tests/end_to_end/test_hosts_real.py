@@ -4,34 +4,12 @@ import pytest
 
 from support import real_codex, real_gemini, releases
 from support.fake_secrets import provider_keys
-from support.other_hosts import GUARDS
+from support.other_hosts import GUARDS, VERDICTS
 from support.scratch import Repo
 
 pytestmark = pytest.mark.client
 
 TOKEN = provider_keys()["GitHub token"]
-VERDICTS = """
-from hookfw import ask, deny, hook, instruct, rewrite
-
-@hook("verdicts", tools=["Bash"])
-def verdicts(ctx):
-    command = ctx.tool_input["command"]
-    with open(ctx.project_dir + "/judged", "a") as file:
-        print(command, file=file)
-    return {
-        "touch asked": ask("Are you sure?"),
-        "touch old": rewrite({"command": "touch new"}),
-        "echo advised": instruct("Mind the gap."),
-    }.get(command)
-
-@hook("after", events=["PostToolUse"], tools=["Write"])
-def after(ctx):
-    return deny("Lint " + ctx.tool_input["content"])
-
-@hook("around", events=["SessionStart", "UserPromptSubmit", "Stop"])
-def around(ctx):
-    return instruct("Heard " + ctx.event)
-"""
 NO_PROMPTS = """
   - repo: local
     hooks:

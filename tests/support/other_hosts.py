@@ -1,4 +1,4 @@
-"""Recorded Codex and Gemini CLI events, sent the way that each host sends them."""
+"""Recorded events of the other hosts, sent the way that each host sends them."""
 
 import json
 from pathlib import Path
@@ -17,6 +17,28 @@ repos:
       - id: block-secrets-write
       - id: block-hardcoded-secrets
       - id: sanitize-api-keys
+"""
+VERDICTS = """
+from hookfw import ask, deny, hook, instruct, rewrite
+
+@hook("verdicts", tools=["Bash"])
+def verdicts(ctx):
+    command = ctx.tool_input["command"]
+    with open(ctx.project_dir + "/judged", "a") as file:
+        print(command, file=file)
+    return {
+        "touch asked": ask("Are you sure?"),
+        "touch old": rewrite({"command": "touch new"}),
+        "echo advised": instruct("Mind the gap."),
+    }.get(command)
+
+@hook("after", events=["PostToolUse"], tools=["Write"])
+def after(ctx):
+    return deny("Lint " + ctx.tool_input["content"])
+
+@hook("around", events=["SessionStart", "UserPromptSubmit", "Stop"])
+def around(ctx):
+    return instruct("Heard " + ctx.event)
 """
 
 

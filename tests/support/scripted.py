@@ -14,7 +14,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from support.clients import callers_home, require_sandbox, unshare_network
-from support.real_claude import BASE_PATH, loopback_up
+from support.real_claude import BASE_PATH, _blocks, _stream, _text, loopback_up
 
 PORT = 8089  # each run has a network of its own
 MODEL_URL = f"http://127.0.0.1:{PORT}"
@@ -69,6 +69,32 @@ def play(argv, cwd, env, replies):
     return json.loads(inner.stdout)
 
 
+def play_claude_model(argv, cwd, env, calls):
+    """`play` for a client that speaks Anthropic's API. A call is (tool, input)."""
+    blocks = [
+        {"type": "tool_use", "id": f"toolu_{index:024d}", "name": name, "input": fields}
+        for index, (name, fields) in enumerate(calls)
+    ]
+    replies = [_message(block) for block in (*blocks, {"type": "text", "text": "done"})]
+    requests, output = play(argv, cwd, env, replies)
+    history = requests[-1]["messages"] if requests else []
+    answered = [block for turn in history for block in _blocks(turn) if "tool_use_id" in block]
+    return Session(list(map(_text, answered)), requests, output)
+
+
+def _message(block):
+    message = {
+        "id": f"msg_{block.get('id')}",
+        "type": "message",
+        "role": "assistant",
+        "model": "scripted",
+        "usage": {"input_tokens": 10, "output_tokens": 10},
+        "content": [block],
+        "stop_reason": "tool_use" if "id" in block else "end_turn",
+    }
+    return [{"type": name, **data} for name, data in _stream(message)]
+
+
 class _Model(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
@@ -80,7 +106,9 @@ class _Model(BaseHTTPRequestHandler):
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
-        self.wfile.write("".join(f"data: {json.dumps(event)}\n\n" for event in events).encode())
+        for event in events:
+            name = f"event: {event['type']}\n" if "type" in event else ""
+            self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
 
     def log_message(self, *_):
         pass

@@ -20,6 +20,7 @@ OnError: TypeAlias = Literal["allow", "deny"]
 Trait: TypeAlias = Literal[
     "default", "asks", "approves", "calls_model", "needs_commands", "gate", "prepares",
     "reads_repo",  # its verdict may depend on the state of the disk: see base/live_state.py
+    "redacts",  # it hides parts of a tool's output, which not every host allows
     "guards_writes",  # before a call, it needs only the tools that can write a file
 ]  # fmt: skip
 WeakeningKind: TypeAlias = Literal[

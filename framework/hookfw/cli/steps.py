@@ -17,7 +17,7 @@ from hookfw.config.urls import public_url
 from hookfw.diagnosis.loading import script_problem
 from hookfw.install import installation
 from hookfw.install.excludes import ignored_by_git, keep_out_of_git
-from hookfw.install.host_limits import hosts_left_out
+from hookfw.install.host_limits import hosts_left_out, hosts_not_managed
 from hookfw.install.installation import Installed
 from hookfw.install.managed import exposure
 from hookfw.install.probe import off_switches, probe, skip_variables
@@ -46,6 +46,7 @@ def report_install(
             output.warn(missing)
     if SCOPES[scope].administered:
         output.problems(islice(exposure(), 1))
+        output.problems(hosts_not_managed(project, installed.compiled.scopes))
     output.problems(map(str, _weakenings(installed)))
     if SCOPES[scope].in_clone:  # other scopes are compiled alone, so a name may well be unknown
         output.problems(map(str, skips(installed.plan.hooks)))
@@ -123,6 +124,8 @@ def _probe_hosts(installed: Installed, project: Project) -> None:
             output.warn(step)
         else:
             output.say(f"{host.title}: {hooks} live.", "green")
+        if host.caveat:
+            output.say(f"  {host.caveat}")
         if host.managed_caveat and managed:
             output.say(f"  {host.managed_caveat}")
         if host.project_caveat and SCOPES[written[0].scope].committed:

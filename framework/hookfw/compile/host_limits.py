@@ -59,6 +59,11 @@ def _lacks(host: Host, hook: Hook) -> Iterator[str]:
         yield f"gets no {' or '.join(missed)} event"
     if not host.can_ask and "PreToolUse" in hook.events and _asks(hook):
         yield _CANNOT_ASK
+    if not host.can_redact and "redacts" in hook.traits:
+        yield "hides nothing but the output of MCP tools"
+    servers = [tool for tool in hook.tools if tool.startswith("mcp__") and tool[5:6] != "*"]
+    if servers and not host.names_mcp_servers:
+        yield f"never matches {', '.join(servers)}: there, write `mcp__*__` before a tool's name"
 
 
 def _why_never(host: Host, hook: Hook) -> str:

@@ -127,7 +127,9 @@ def _check_hosts(
             check_version(host, files, report)
             shared = [one.path for one in targets if SCOPES[one.scope].committed and one.hooks]
             report.notes += map(str, ignored_by_git(project, filter(os.path.exists, shared)))
-            report.notes += [f"{host.title}: {host.project_caveat}"] if host.project_caveat else []
+            report.notes += [
+                f"{host.title}: {text}" for text in (host.caveat, host.project_caveat) if text
+            ]
     if clone_receipt(project).exists and not report.has("no-entry", "ignored-settings"):
         report.add("no-entry", hosts_left_out(project, scopes))
     if hooks and any(host.command in commands for host, commands in started.items()):

@@ -30,24 +30,37 @@ _PORTABLE_LAUNCH = (
     'f="${XDG_STATE_HOME:=${HOME%/}/.local/state}/hookfw/launcher"; [ -r "${f-}" ] && . "${f-}"; '
 )
 
-_PORTABLE_FAIL_CLOSED = (
-    f"command -p cat >/dev/null; set -- present; {_PORTABLE_LAUNCH}"
-    "command -v hookfw >/dev/null && exit 0; "
-    'echo "Blocked by hookfw: this project requires hookfw, which is not installed here. '
-    'Ask the user to install it and run: hookfw install" >&2; exit 2'
+_MISSING = (
+    "hookfw is not installed, so its hooks are off. "
+    "Install it from its git repository with pipx, then run: hookfw install"
+)
+_REQUIRED = (
+    "Blocked by hookfw: this project requires hookfw, which is not installed here. "
+    "Ask the user to install it and run: hookfw install"
+)
+_TELL_MISSING = rf'echo "{{\"systemMessage\":\"{_MISSING}\"}}"'
+_REFUSE_MISSING = f'echo "{_REQUIRED}" >&2'
+# For a host that shows the user only stderr, and takes a refusal's reason only from JSON.
+WARN_MISSING = f'echo "{_MISSING}" >&2; exit 2'
+DENY_MISSING = (
+    rf'echo "{{\"permissionDecision\":\"deny\",\"permissionDecisionReason\":\"{_REQUIRED}\"}}"'
 )
 
 
-def portable_commands(host_name: str) -> tuple[str, str]:
-    """The dispatch command and the fail-closed one."""
+def portable_commands(
+    host_name: str, tell: str = _TELL_MISSING, refuse: str = _REFUSE_MISSING
+) -> tuple[str, str]:
+    """The dispatch command and the fail-closed one. With no hookfw, they `tell` and `refuse`."""
     dispatch = (
         f"set -- run --host {host_name}; {_PORTABLE_LAUNCH}"
         'command -v hookfw >/dev/null && exec hookfw "$@"; '
-        r"case $(command -p cat) in *\"SessionStart\"*) "
-        r'echo "{\"systemMessage\":\"hookfw is not installed, so its hooks are off. '
-        r'Install it from its git repository with pipx, then run: hookfw install\"}";; esac'
+        rf"case $(command -p cat) in *\"SessionStart\"*) {tell};; esac"
     )
-    return dispatch, _PORTABLE_FAIL_CLOSED
+    fail_closed = (
+        f"command -p cat >/dev/null; set -- present; {_PORTABLE_LAUNCH}"
+        f"command -v hookfw >/dev/null && exit 0; {refuse}; exit 2"
+    )
+    return dispatch, fail_closed
 
 
 def managed_command(host_name: str, launcher: str) -> str:

@@ -49,6 +49,12 @@ def _reason(event: Event, answer: Answer, title: str) -> str:
     )
 
 
+def halted(event: Event, answer: Answer) -> str:
+    """The refusal of a call, on a host where a hook cannot end the turn before one."""
+    is_halted = event.name in GUARD_EVENTS and answer.halt is not None
+    return f"Blocked by hookfw: a hook ended the turn. {answer.halt}" if is_halted else ""
+
+
 def unapplied(tool_input: object) -> str:
     """The refusal of a call that must not run as it is, and that the host cannot change."""
     changed = shorten(fastjson.dumps(tool_input), 4000)

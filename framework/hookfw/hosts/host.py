@@ -10,7 +10,7 @@ from hookfw.model.events import EVENTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Mapping
+    from collections.abc import Iterable, Mapping
     from typing import Any, Literal
 
     from hookfw.api.event import Event
@@ -95,20 +95,35 @@ class SettingsFolder:
         variable: str = "",
         notes: tuple[str, ...] = (),
         variable_is_parent: bool = False,
+        user_name: str = "",
+        other_files: tuple[str, ...] = (),
+        signs: tuple[str, ...] = (),
     ) -> None:
         self.description = f"{owner}'s settings"
-        self.name = name  # in a project, and in the home folder
-        self.files = files  # the first is the one that holds our entries
+        self.name = name  # in a project
+        self.user_name = user_name or name  # in the home folder
+        self.files = files  # names or `*.suffix`; the first is the one that holds our entries
+        self.other_files = other_files  # outside the folder, from a project or the home folder
+        self.signs = signs or (name,)  # a project that has one of these uses the host
         self.system_folders = system_folders  # an administrator's
-        self.variable = variable  # the environment variable that moves the user's folder
+        self.variable = variable  # the environment variable that moves `user_root`
         self._variable_is_parent = variable_is_parent  # it stands for HOME, not for the folder
-        self.notes = notes  # globs for its plans, memory and tool results in the user's folder
+        self.notes = notes  # globs for its plans, memory and tool results in `user_root`
 
-    def in_home(self) -> str:
+    def paths(self) -> list[str]:
+        """Each file, from a project or from the home folder."""
+        names = dict.fromkeys((self.name, self.user_name))
+        return [*(f"{name}/{file}" for name in names for file in self.files), *self.other_files]
+
+    def user_root(self) -> str:
+        """The first folder of `user_name`."""
         moved = os.environ.get(self.variable)
         if moved and not self._variable_is_parent:
             return moved
-        return os.path.join(moved or places.home(), self.name)
+        return os.path.join(moved or places.home(), self.user_name.partition("/")[0])
+
+    def in_home(self) -> str:
+        return os.path.join(self.user_root(), *self.user_name.split("/")[1:])
 
     def in_system(self) -> str:
         """The first of `system_folders` is for Linux, and the last for macOS."""
@@ -127,6 +142,11 @@ class Host:
     events: tuple[str, ...] = EVENTS  # those that it has, by the names that hooks use
     missing_tools: tuple[str, ...] = ()  # tools, by the names that hooks use, that it lacks
     can_ask = True  # before a call, a hook can open or skip the permission prompt
+    can_redact = True  # the output of any tool
+    names_mcp_servers = True  # an event says whose tool an MCP tool is
+    silence = b""  # what its own entry prints when there is nothing to say
+    duplicate_seconds = 2  # one entry for an event begins at most this long after another has ended
+    caveat = ""  # what it cannot do, whichever hooks are on
     managed_caveat = ""  # how a user can get round the managed entries
     project_caveat = ""  # when it does not read a project's settings file
     # Events and handler keys that old releases silently ignore: (name, since, what is lost).
@@ -148,12 +168,20 @@ class Host:
         return managed_command(self.name, places.managed_path("launcher"))
 
     def managed_files(self) -> list[str]:
-        """An administrator's settings files. The first holds the managed entries."""
+        """An administrator's settings files. The first, if any, holds the managed entries."""
         return [os.path.join(self.folder.in_system(), self.folder.files[0])]
 
     def reads_managed_files(self) -> bool:
         """Whether the agent that sent this event runs the entries in those files."""
         return True
+
+    def normalised(self, payload: JsonObject) -> JsonObject:
+        """What the host sent, with the event's name and the call under Claude Code's keys."""
+        return payload
+
+    def entry_name(self, event_name: str) -> str:
+        """The key in a settings file for an event that `normalised` has named."""
+        return event_name
 
     def start_dir(self, payload: Payload) -> str:
         """Where the agent was started."""
@@ -172,9 +200,13 @@ class Host:
         """The calls that hooks judge for this one: a patch is a Write or an Edit of each file."""
         return [event]
 
-    def reply_once(self, payload: Payload, judge: Callable[[], Reply]) -> Reply:
-        """Have an event judged once, however many settings files hold an entry for it."""
-        return judge()
+    def entry_files(self, start_dir: str) -> list[str]:
+        """The settings files whose entries it starts for one event, whether equal or not."""
+        return []
+
+    def passed_on(self, payload: JsonObject, reply: Reply) -> JsonObject | None:
+        """What the next of those entries is sent after this reply. None if it is not started."""
+        return payload
 
     def reply(self, event: Event, answer: Answer) -> Reply:
         raise NotImplementedError
@@ -195,6 +227,16 @@ class Host:
         """Our part of a settings file's `hooks`."""
         raise NotImplementedError
 
+    def entries_for_all(
+        self, events: Iterable[str], needs: dict[str, Need], handler: JsonObject
+    ) -> Entries:
+        """The same for any hooks: with no personal file, these serve the local scope too."""
+        dispatch, fail_closed = self.own_commands
+        entries = {event: [{"hooks": [{**handler, "command": dispatch}]}] for event in events}
+        if "PreToolUse" in needs and needs["PreToolUse"].fail_closed_tools:
+            entries[self.guard_event].append({"hooks": [{**handler, "command": fail_closed}]})
+        return entries
+
     def flaws(self, settings: JsonObject) -> Iterable[Flaw]:
         """What in a settings file makes the host ignore that file's hooks."""
         return []
@@ -202,6 +244,10 @@ class Host:
     def pending_step(self, settings_path: str) -> HookfwError | None:
         """What the user has yet to do in the host before it runs our entries in this file."""
         return None
+
+    def switch_files(self, project_root: str) -> list[str]:
+        """Files that never hold our entries for this host, but may have its `off_switch`."""
+        return []
 
     def off_switch(self, settings: JsonObject, managed: bool = False) -> JsonPath | None:
         """The setting, if this file has it on, that turns off the hooks of other files too."""

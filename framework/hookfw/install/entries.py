@@ -12,7 +12,7 @@ from hookfw.compile.scopes import Scope
 from hookfw.hosts import DEFAULT_HOST, HOST_NAMES, get_host
 from hookfw.hosts.host import Host, Need
 from hookfw.hosts.settings import known_entries
-from hookfw.hosts.settings.file import SettingsFile
+from hookfw.hosts.settings.file import ENTRY_MARK, SettingsFile
 from hookfw.install.receipts import Receipt, SettingsRecord
 from hookfw.model.hook import Hook
 from hookfw.model.plan import COMPILE_SECONDS, plans_in
@@ -27,7 +27,6 @@ OVERHEAD_SECONDS = COMPILE_SECONDS + 60
 WRITING_TOOLS = ("Bash", "Write", "Edit", "MultiEdit", "NotebookEdit")
 CLONE_EVENTS = ("UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop")
 CLONE_SECONDS = 600  # for a trusted clone's hooks, which are not known in advance
-ENTRY_MARK = "hookfw/launcher"  # in every entry's command
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +121,7 @@ def targets_for(
 def settings_path(project: Project, host: Host, scope: ScopeName) -> str | None:
     """The host's file for a scope's entries, if it has one."""
     if SCOPES[scope].administered:
-        return host.managed_files()[0]
+        return next(iter(host.managed_files()), None)
     return host.settings_files(project.root, project.clone_root).get(SCOPES[scope].settings)
 
 

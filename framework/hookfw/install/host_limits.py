@@ -8,7 +8,7 @@ from hookfw.hosts import get_host
 from hookfw.hosts.host import Host
 from hookfw.install.entries import hosts_named
 from hookfw.model.project import Project
-from hookfw.model.scopes import MERGED_SCOPE
+from hookfw.model.scopes import ADMINISTERED_SCOPE, MERGED_SCOPE
 
 
 def hosts_left_out(project: Project, scopes: Sequence[Scope]) -> Iterator[HookfwError]:
@@ -20,6 +20,15 @@ def hosts_left_out(project: Project, scopes: Sequence[Scope]) -> Iterator[Hookfw
                 f"The hooks are off on {host.title}: it has no personal settings file.",
                 hint=f"Add {host.name} to `hosts` in .hookfw.yaml and run `hookfw install`; or, "
                 "for you alone, in the user config and run `hookfw install --scope user`.",
+            )
+
+
+def hosts_not_managed(project: Project, scopes: Sequence[Scope]) -> Iterator[HookfwError]:
+    for host in map(get_host, hosts_named(project, ADMINISTERED_SCOPE, scopes)):
+        if not host.managed_files():
+            yield HookfwError(
+                f"{host.title} has no managed entry, so the managed hooks run there only through "
+                "a project's or a user's entries."
             )
 
 

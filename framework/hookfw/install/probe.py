@@ -48,6 +48,9 @@ def loaded_files(host: Host, project: Project) -> list[SettingsFile]:
     for path in dict.fromkeys([*host.managed_files(), *own]):
         with suppress(HookfwError, OSError):  # the host cannot read that file either
             files.append(host.open_settings(path))
+    for path in host.switch_files(project.root):
+        with suppress(HookfwError, OSError):
+            files.append(SettingsFile(host, path))
     return [file for file in files if file.is_managed or not file.reasons_ignored()]
 
 

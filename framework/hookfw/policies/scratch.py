@@ -51,7 +51,7 @@ def is_host_note(path: str, project_dir: str) -> bool:
     return not is_within(path, os.path.realpath(project_dir)) and any(
         path_matches(f"./{pattern}", path, home)
         for folder in settings_folders()
-        if is_within(path, home := os.path.realpath(folder.in_home()))
+        if is_within(path, home := os.path.realpath(folder.user_root()))
         for pattern in folder.notes
     )
 

@@ -10,13 +10,14 @@ from hookfw.api.event import Event
 from hookfw.api.verdicts import Verdict
 from hookfw.base import fastjson
 from hookfw.base.errors import HookfwError, Place
+from hookfw.hosts import sender_of
 from hookfw.hosts.host import Answer, Host
 from hookfw.model.events import GUARD_EVENTS
 from hookfw.model.hook import Hook
 from hookfw.model.project import Project
 from hookfw.replay.dry_run import deciding_finding, findings_of, scratch_runner
 from hookfw.replay.replayable import ReplayableHooks
-from hookfw.runtime.intake import SIZE_LIMIT, BadEvent, parse_payload
+from hookfw.runtime.intake import SIZE_LIMIT, BadEvent, checked, parse_object, parse_payload
 from hookfw.runtime.judge import Judgement, listens_to
 from hookfw.runtime.parts import judge_parts
 from hookfw.runtime.runner import Result
@@ -86,17 +87,23 @@ def _response(judgement: Judgement, result: Result) -> Response:
     return Response(result.hook, judgement.recorded(result), error, result.printed, ms)
 
 
-def event_from(text: str | None, file: BinaryIO | None, host: Host, project: Project) -> Event:
-    """The payload in `file` or, with no file, a Bash call that would run `text`."""
+def event_from(
+    text: str | None, file: BinaryIO | None, host: Host, project: Project
+) -> tuple[Event, list[Event]]:
+    """The payload in `file` or, with no file, a Bash call that would run `text`, and its parts."""
     if file is None:
         call = {"tool_name": "Bash", "tool_input": {"command": text or ""}}
         context = {"session_id": "explain", "cwd": os.getcwd(), "hook_event_name": "PreToolUse"}
-        return host.read(parse_payload(fastjson.dump_line({**context, **call})), project.root)
+        event = host.read(parse_payload(fastjson.dump_line({**context, **call})), project.root)
+        return event, host.parts(event)
     data = file.read(SIZE_LIMIT + 1)
     if len(data) > SIZE_LIMIT:
         raise HookfwError(f"The event is over {SIZE_LIMIT >> 20} MB.", Place(file.name))
     try:
-        return host.read({"cwd": os.getcwd(), **parse_payload(data)}, project.root)
+        sent = parse_object(data)
+        host = sender_of(sent, host)
+        event = host.read({"cwd": os.getcwd(), **checked(host.normalised(sent))}, project.root)
+        return event, host.parts(event)
     except BadEvent as problem:
         hint = "Give the JSON object that the agent sends to a hook."
         raise HookfwError(f"The event {problem}.", Place(file.name), hint) from None

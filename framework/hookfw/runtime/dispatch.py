@@ -5,15 +5,15 @@ from __future__ import annotations
 from hookfw.base import fastjson
 from hookfw.base.text import one_line
 from hookfw.base.version import VERSION
-from hookfw.hosts import get_host
+from hookfw.hosts import get_host, sender_of
 from hookfw.hosts.host import Answer, Host, Reply
 from hookfw.model.events import GUARD_EVENTS, SEEN_EVENTS
 from hookfw.model.failures import OutOfTime, TimeLimit
 from hookfw.model.project import Project
 from hookfw.model.skipping import without_skipped
 from hookfw.runtime import plugin
-from hookfw.runtime.intake import BadEvent, read_payload
-from hookfw.runtime.judge import Judgement
+from hookfw.runtime.intake import BadEvent, checked, missing_field, read_payload
+from hookfw.runtime.judge import Judgement, listens_to
 from hookfw.runtime.managed import has_ordinary_entry, left_to_managed_entry, managed_plan
 from hookfw.runtime.passes import Passes
 from hookfw.runtime.plans import builtin_plan, current_plan
@@ -24,13 +24,18 @@ from hookfw.runtime.user_only import with_user_only
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hookfw.api.event import Event
-    from hookfw.base.json_types import Payload
+    from hookfw.base.json_types import JsonObject, Payload
     from hookfw.model.hook import Hook
     from hookfw.model.plan import Plan
     from hookfw.runtime.notices import Notices
 
 # A payload with this key is `install` or `doctor` asking what is live. No hook runs.
 PROBE_KEY = "hookfw_probe"
+_WHEREABOUTS = (
+    "cwd",
+    "session_id",
+    "workspace_roots",
+)  # of use even in an event that is unreadable
 
 
 def dispatch(host_name: str, only_hook: str | None = None, managed: bool = False) -> int:
@@ -42,22 +47,22 @@ def dispatch(host_name: str, only_hook: str | None = None, managed: bool = False
         # Hosts show this to the user, and block where the entry fails closed.
         cause = one_line(f"{type(error).__name__}: {error}")
         reply = Reply({}, f"hookfw judged nothing ({cause}). Run `hookfw doctor`.", 1)
-    _send(reply)
+    _send(reply, host.silence)
     return reply.exit_code
 
 
-def _reply(host: Host, only_hook: str | None, managed: bool) -> Reply:
+def _reply(entry_host: Host, only_hook: str | None, managed: bool) -> Reply:
+    sent: JsonObject = {}
     try:
-        payload = read_payload()
-        if only_hook or managed or PROBE_KEY in payload:
-            return _answer_payload(host, payload, only_hook, managed)
-        return host.reply_once(payload, lambda: _answer_payload(host, payload, None, False))
+        sent = read_payload()
+        host = entry_host if PROBE_KEY in sent else sender_of(sent, entry_host)
+        return _answer_payload(host, checked(host.normalised(sent)), only_hook, managed)
     except BadEvent as problem:
-        return _reply_unjudged(host, problem, only_hook, managed)
+        return _reply_unjudged(sender_of(sent, entry_host), problem, sent, only_hook, managed)
 
 
 def _answer_payload(host: Host, payload: Payload, only_hook: str | None, managed: bool) -> Reply:
-    project = Project(host.start_dir(payload))
+    project = Project(start_dir := host.start_dir(payload))
     if not only_hook and (reply := plugin.relayed_reply(payload, project)):
         return reply
     plan = builtin_plan() if only_hook else _plan(project, host, managed)
@@ -67,7 +72,19 @@ def _answer_payload(host: Host, payload: Payload, only_hook: str | None, managed
 
     if only_hook or managed or plan.is_default or PROBE_KEY in payload:
         return answer()
+    if (entries := sum(map(_has_entries, host.entry_files(start_dir)))) > 1:
+        from hookfw.hosts import duplicates
+
+        return duplicates.reply_once({**payload, "plan": plan.made_at}, answer, "", host, entries)
     return plugin.reply_once(payload, project, host, answer)
+
+
+def _has_entries(settings_path: str) -> bool:
+    try:
+        with open(settings_path, "rb") as file:
+            return b"hookfw/launcher" in file.read()
+    except OSError:
+        return False
 
 
 def _answer_by_plan(
@@ -85,10 +102,15 @@ def _answer_by_plan(
     passes = Passes(event, host, project, plan, only_hook or "--managed" * managed)
     left = [] if managed else left_to_managed_entry(hooks, host, payload["hook_event_name"])
     own = [hook for hook in hooks if hook not in left]
-    answer, judgements = _judge(own, event, host.parts(event), passes)
+    answer, judgements = _judge(own, event, parts := host.parts(event), passes)
     if left and answer.tool_input is not None:  # the managed entry sees only the call as it was
-        answer, judgements = _judge(hooks, event, host.parts(event), passes)
+        answer, judgements = _judge(hooks, event, parts, passes)
     passes.settle(answer, judgements, own)
+    if answer.decision != "deny" and (failure := _incomplete(parts, own)):
+        _log(event, host, failure, project, plan)
+        answer.notices += failure.notices
+        if failure.decision:
+            answer.decision, answer.reason = failure.decision, failure.reason
     if event.name in SEEN_EVENTS and not only_hook:
         answer.notices[:0] = _notices(plan, project, event, host, managed)
     for judgement in judgements:
@@ -114,6 +136,21 @@ def _judge(
     return judge_parts(hooks, event, parts, Runner(), excuses=passes.excuses)
 
 
+def _incomplete(calls: list[Event], hooks: list[Hook]) -> Answer | None:
+    """The failure to judge a call whose input lacks what its guards read."""
+    for call in calls:
+        if (field := missing_field(call)) and (guards := [h for h in hooks if listens_to(h, call)]):
+            text = f"This {call.tool_name} call has no `{field}`, so the hooks could not judge it."
+            return _failure(text, any(hook.fails_closed for hook in guards))
+    return None
+
+
+def _failure(text: str, is_refused: bool) -> Answer:
+    answer = Answer("deny", f"Blocked by hookfw: {text}") if is_refused else Answer()
+    answer.notices.append(f"hookfw: {text}")
+    return answer
+
+
 def _notices(plan: Plan, project: Project, event: Event, host: Host, managed: bool) -> list[str]:
     """What the user has yet to hear of the plan. An ordinary event only reads one small file."""
     if managed and has_ordinary_entry(host, project):  # which tells and logs the rest
@@ -130,15 +167,18 @@ def _notices(plan: Plan, project: Project, event: Event, host: Host, managed: bo
     return notices.lines
 
 
-def _reply_unjudged(host: Host, problem: BadEvent, only_hook: str | None, managed: bool) -> Reply:
-    project = Project(host.start_dir({}))
-    event = host.read({"hook_event_name": problem.name or host.guard_event}, project.root)
+def _reply_unjudged(
+    host: Host, problem: BadEvent, sent: JsonObject, only_hook: str | None, managed: bool
+) -> Reply:
+    known = {key: one for key, one in host.normalised(sent).items() if key in _WHEREABOUTS}
+    name = problem.name or host.guard_event
+    payload = checked(host.normalised({**known, "hook_event_name": name}))
+    project = Project(host.start_dir(payload))
+    event = host.read(payload, project.root)
     text = f"This event {problem}, so no hook could judge it."
     hooks = [] if only_hook or problem.too_large else _plan(project, host, managed).hooks
     fails_closed = event.name in GUARD_EVENTS and any(hook.fails_closed for hook in hooks)
-    refused = problem.too_large or fails_closed
-    answer = Answer("deny", f"Blocked by hookfw: {text}") if refused else Answer()
-    answer.notices.append(f"hookfw: {text}")
+    answer = _failure(text, problem.too_large or fails_closed)
     _log(event, host, answer, project, None)
     return host.reply(event, answer)
 
@@ -178,8 +218,8 @@ def _log(
         pass  # a log that cannot be written never changes a verdict
 
 
-def _send(reply: Reply) -> None:
-    stdout = fastjson.dump_line(reply.body) if reply.body else b""
+def _send(reply: Reply, silence: bytes) -> None:
+    stdout = fastjson.dump_line(reply.body) if reply.body else silence
     stderr = f"{reply.stderr}\n".encode(errors="backslashreplace") if reply.stderr else b""
     for descriptor, data in ((1, stdout), (2, stderr)):
         if data:

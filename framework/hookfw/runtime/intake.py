@@ -12,9 +12,21 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
-    from hookfw.base.json_types import Payload
+    from hookfw.api.event import Event
+    from hookfw.base.json_types import JsonObject, Payload
 
 SIZE_LIMIT = 64 << 20
+_BEFORE_CALL = ("PreToolUse", "PreSkillShellCommand")
+# What guards read of each tool's input.
+_NEEDED = {
+    "Bash": ("command",),
+    "Read": ("file_path",),
+    "Write": ("file_path", "content"),
+    "Edit": ("file_path", "new_string"),
+    "MultiEdit": ("file_path",),
+    "NotebookEdit": ("notebook_path",),
+    "WebFetch": ("url",),
+}
 
 
 class BadEvent(Exception):
@@ -28,7 +40,8 @@ class BadEvent(Exception):
         self.name = words[1].decode(errors="replace") if found and len(words) > 2 else ""
 
 
-def read_payload() -> Payload:
+def read_payload() -> JsonObject:
+    """What the host sent, not yet checked."""
     data = bytearray()
     while chunk := os.read(0, 1 << 16):
         data += chunk
@@ -38,23 +51,38 @@ def read_payload() -> Payload:
             while os.read(0, 1 << 20) and time.monotonic() < deadline:
                 pass
             raise BadEvent(f"is over {SIZE_LIMIT >> 20} MB", data, too_large=True)
-    return parse_payload(data)
+    return parse_object(data)
 
 
 def parse_payload(data: bytes | bytearray) -> Payload:
+    return checked(parse_object(data))
+
+
+def parse_object(data: bytes | bytearray) -> JsonObject:
     try:
         payload = fastjson.loads(data.decode(errors="replace").removeprefix("\ufeff"))
     except ValueError as error:
         problem = f"is not valid JSON ({error})" if data.strip() else "is empty"
         raise BadEvent(problem, data) from None
-    if not isinstance(payload, dict) or not isinstance(payload.get("hook_event_name"), str):
-        raise BadEvent("has no `hook_event_name`", data)
+    return payload if isinstance(payload, dict) else {}
+
+
+def checked(payload: JsonObject) -> Payload:
+    if not isinstance(name := payload.get("hook_event_name"), str):
+        raise BadEvent("has no `hook_event_name`", b"")
     if wrong := wrong_field(payload):
-        raise BadEvent(f"has the wrong type in `{wrong}`", data)
+        named = fastjson.dump_line({"hook_event_name": name})
+        raise BadEvent(f"has the wrong type in `{wrong}`", named)
     for key in ("cwd", "session_id"):  # a call can be judged without these
         if not isinstance(payload.get(key, ""), str) or "\0" in payload.get(key, ""):
             del payload[key]
     return payload  # type: ignore[return-value]
+
+
+def missing_field(call: Event) -> str:
+    """A field without which guards would find nothing wrong with any call of this tool."""
+    needed = _NEEDED.get(call.tool_name, ()) if call.name in _BEFORE_CALL else ()
+    return next((key for key in needed if not isinstance(call.tool_input.get(key), str)), "")
 
 
 def wrong_field(payload: Mapping[str, Any]) -> str | None:

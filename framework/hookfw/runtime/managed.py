@@ -127,7 +127,7 @@ def has_ordinary_entry(host: Host, project: Project) -> bool:
     """Whether the host seems to run the user's plan too. No verdict depends on the answer."""
     own = host.settings_files(project.root, project.clone_root).values()
     text = ""
-    for path in filter(os.path.isfile, [host.managed_files()[0], *own]):
+    for path in filter(os.path.isfile, [*host.managed_files()[:1], *own]):
         if os.access(path, os.R_OK):
             with open(path, encoding="latin-1") as file:
                 text += "".join(file.read(1 << 20).split())
@@ -139,9 +139,9 @@ def _commands(host: Host, event_name: str) -> list[str]:
     """What the managed settings run on an event."""
     try:
         with open(host.managed_files()[0], "rb") as file:
-            groups = fastjson.loads(file.read().decode().removeprefix("\ufeff"))["hooks"][
-                event_name
-            ]
-        return [handler.get("command") for group in groups for handler in group["hooks"]]
+            hooks = fastjson.loads(file.read().decode().removeprefix("\ufeff"))["hooks"]
+        groups = hooks[host.entry_name(event_name)]
+        handlers = [one for group in groups for one in group.get("hooks", [group])]
+        return [handler.get("command", handler.get("bash")) for handler in handlers]
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return []

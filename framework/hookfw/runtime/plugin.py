@@ -109,7 +109,7 @@ def _is_anothers_to_compile(project: Project) -> bool:
 
 def _has_entries(host: Host, project: Project) -> bool:
     own = host.settings_files(project.root, project.clone_root).values()
-    return any(b"XDG_STATE_HOME" in _read(path) for path in (*own, host.managed_files()[0]))
+    return any(b"XDG_STATE_HOME" in _read(path) for path in (*own, *host.managed_files()[:1]))
 
 
 def _read(path: str) -> bytes:

@@ -32,7 +32,8 @@ def interview(root: Path) -> Interview:
     guards = [name for name in builtins if name not in (*WORKFLOW, _NOT_OFFERED)]
     recommended = [name for name in guards if "default" in builtins[name].traits]
     others = [name for name in guards if name not in recommended]
-    hosts = [host for host in HOST_NAMES if (root / get_host(host).folder.name).is_dir()]
+    signs = {host: get_host(host).folder.signs for host in HOST_NAMES}
+    hosts = [host for host in signs if any((root / sign).exists() for sign in signs[host])]
     config = root / PROJECT_CONFIG
     has_config = os.path.lexists(config)
     wants_gate = _has_gate(config) if has_config else bool(checks.gate)

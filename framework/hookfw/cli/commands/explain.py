@@ -30,10 +30,9 @@ def command(
     if (text is None) == (file is None):
         raise click.UsageError("Give one command, in quotes, or --event FILE.")
     project = options.current_project()
-    agent = get_host(host)
-    event = event_from(text, file, agent, project)
+    event, parts = event_from(text, file, get_host(host), project)
     replayable = current_hooks(project)
     check_names(included, replayable.hooks)
-    found = explain(replayable, event, agent.parts(event), included)
+    found = explain(replayable, event, parts, included)
     show_explanation(found, as_json)
     sys.exit(1 if found.verdict == "deny" else 0)

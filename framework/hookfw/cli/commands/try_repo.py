@@ -52,8 +52,8 @@ def command(
     output.problems(defined.warnings, defined.errors)
     if text is None and file is None:
         sys.exit(0 if show_examples([defined], as_json) else 1)
-    event = event_from(text, file, get_host(), project)
-    found = explain(ReplayableHooks(defined.hooks), event, get_host().parts(event), [EVERY_HOOK])
+    event, parts = event_from(text, file, get_host(), project)
+    found = explain(ReplayableHooks(defined.hooks), event, parts, [EVERY_HOOK])
     show_explanation(found, as_json)
     failed = defined.errors or any(response.error for response in found.responses)
     sys.exit(1 if failed or found.verdict == "deny" else 0)

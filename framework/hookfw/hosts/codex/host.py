@@ -11,7 +11,7 @@ from hookfw.hosts.host import Answer, Entries, Flaw, Host, Need, Reply
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Iterable
 
     from hookfw.base.errors import HookfwError
     from hookfw.base.json_types import JsonObject, Payload
@@ -63,18 +63,11 @@ class Codex(Host):
         is_patch = event.tool_name == "apply_patch"
         if not is_patch and (event.tool_name != "Bash" or "apply" not in text):
             return [event]
-        from hookfw.hosts.codex import patch
+        from hookfw.hosts import patch
 
         calls = patch.calls_in(text, event.cwd) if is_patch else patch.calls_in_command(event)
         files = [event.as_call(tool, tool_input, "apply_patch") for tool, tool_input in calls]
         return files if is_patch and files else [event, *files]
-
-    def reply_once(self, payload: Payload, judge: Callable[[], Reply]) -> Reply:
-        if sum(map(_has_our_entries, self._loaded_files())) < 2:
-            return judge()
-        from hookfw.hosts import duplicates
-
-        return duplicates.reply_once(payload, judge)
 
     def reply(self, event: Event, answer: Answer) -> Reply:
         if answer.is_silent:
@@ -98,23 +91,15 @@ class Codex(Host):
 
         return pending_step(self, settings_path)
 
-    def _loaded_files(self) -> set[str]:
+    def entry_files(self, start_dir: str) -> list[str]:
         """The settings files that Codex loads: the user's, and each folder's up to the git root."""
-        folder = os.getcwd()
+        folder = start_dir
         paths: set[str] = set()
         while True:
             paths.update(self.settings_files(folder, folder).values())
             if folder == "/" or os.path.lexists(f"{folder}/.git"):
-                return paths
+                return list(paths)
             folder = os.path.dirname(folder)
-
-
-def _has_our_entries(path: str) -> bool:
-    try:
-        with open(path, "rb") as file:
-            return b"hookfw/launcher" in file.read()
-    except OSError:
-        return False
 
 
 HOST = Codex()

@@ -37,8 +37,8 @@ def reply_to(event: Event, answer: Answer, title: str) -> Reply:
 
 def _inexpressible(event: Event, answer: Answer) -> str:
     """Codex would drop these, and run the call as it is."""
-    if event.name in GUARD_EVENTS and answer.halt is not None:
-        return f"Blocked by hookfw: a hook ended the turn. {answer.halt}"
+    if reason := fallbacks.halted(event, answer):
+        return reason
     if answer.tool_input is None:
         return ""
     is_fixed = event.name == "PermissionRequest" or event.tool_name in ("Read", "Agent")

@@ -8,6 +8,7 @@ from hookfw.api.event import Event
 from hookfw.hosts import commands
 from hookfw.hosts.gemini import FOLDER, tools
 from hookfw.hosts.host import ENTRY_TIMEOUT_SECONDS, Answer, Entries, Host, JsonPath, Need, Reply
+from hookfw.hosts.tools import TranslatedEvent, translated
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,10 +25,6 @@ EVENT_NAMES = {
     "SessionEnd": "SessionEnd",
 }
 ENTRY_NAME = "hookfw"  # Gemini shows this in place of the command, and turns entries off by it
-
-
-class GeminiEvent(Event):
-    native: Event  # as Gemini sent it
 
 
 class Gemini(Host):
@@ -54,21 +51,19 @@ class Gemini(Host):
         native = Event(payload, project_dir)
         name = EVENT_NAMES.get(native.name, native.name)
         event = tools.as_standard_call(native.changed(hook_event_name=name))
-        result = GeminiEvent(_standard_payload(event), project_dir)
-        result.tool_names, result.native = event.tool_names, native
-        return result
+        return translated(native, event, _standard_payload(event))
 
     def parts(self, event: Event) -> list[Event]:
-        assert isinstance(event, GeminiEvent)
+        assert isinstance(event, TranslatedEvent)
         return tools.parts(event, event.native)
 
     def reply(self, event: Event, answer: Answer) -> Reply:
-        assert isinstance(event, GeminiEvent)
+        assert isinstance(event, TranslatedEvent)
         if event.name in ("PostToolUse", "Stop", "SessionEnd"):
-            from hookfw.hosts.gemini import held_instructions
+            from hookfw.hosts import held
 
-            held = held_instructions.take(event)  # by the end of a turn they are of no more use
-            answer.instructions[:0] = held if event.name == "PostToolUse" else []
+            waiting = held.take(event)  # by the end of a turn they are of no more use
+            answer.instructions[:0] = waiting if event.name == "PostToolUse" else []
         if answer.is_silent:
             return Reply({})
         from hookfw.hosts.gemini.replies import reply_to
@@ -76,12 +71,8 @@ class Gemini(Host):
         return reply_to(event, event.native, answer, self.title)
 
     def entries(self, needs: dict[str, Need]) -> Entries:
-        """The same for any hooks: with no personal file, these serve the local scope too."""
-        dispatch, fail_closed = self.own_commands
-        entries = {event: [_group(dispatch)] for event in EVENT_NAMES}
-        if "PreToolUse" in needs and needs["PreToolUse"].fail_closed_tools:
-            entries[self.guard_event].append(_group(fail_closed))
-        return entries
+        handler = {"name": ENTRY_NAME, "type": "command", "timeout": ENTRY_TIMEOUT_SECONDS * 1000}
+        return self.entries_for_all(EVENT_NAMES, needs, handler)
 
     def reads_managed_files(self) -> bool:
         return not os.environ.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH")
@@ -112,11 +103,6 @@ def _standard_payload(event: Event) -> JsonObject:
             shown = result.get("llmContent")
             payload["tool_response"] = shaped(event.tool_name, event.tool_input, shown)
     return payload
-
-
-def _group(command: str) -> JsonObject:
-    handler = {"name": ENTRY_NAME, "type": "command", "command": command}
-    return {"hooks": [{**handler, "timeout": ENTRY_TIMEOUT_SECONDS * 1000}]}
 
 
 HOST = Gemini()

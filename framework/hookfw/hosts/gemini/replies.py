@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from hookfw.hosts import fallbacks
-from hookfw.hosts.gemini import held_instructions, tools
+from hookfw.hosts import fallbacks, held
+from hookfw.hosts.gemini import tools
 from hookfw.hosts.host import Answer, Reply, common_fields
 
 TYPE_CHECKING = False
@@ -25,10 +25,10 @@ def reply_to(event: Event, native: Event, answer: Answer, title: str) -> Reply:
         body = {"decision": "deny", "reason": reason}
     elif answer.instructions and event.name in CONTEXT_EVENTS:
         specific["additionalContext"] = "\n\n".join(answer.instructions)
-    elif event.name != "PreToolUse" or not held_instructions.hold(event, answer.instructions):
+    elif event.name != "PreToolUse" or not held.hold(event, answer.instructions):
         notices += answer.instructions
     if not reason and answer.tool_input is not None:
-        specific["tool_input"] = tools.native_input(native, answer.tool_input)
+        specific["tool_input"] = tools.TOOLS.native_input(native, answer.tool_input)
     body |= common_fields(native.name, specific, notices, answer.halt)
     # Gemini's bash reads ~/.bashrc. If that prints a line, only exit 2 still refuses.
     return Reply(body, reason, 2) if reason else Reply(body)

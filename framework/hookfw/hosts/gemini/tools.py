@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 
+from hookfw.hosts.tools import ToolTable
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hookfw.api.event import Event
     from hookfw.base.json_types import JsonObject
 
-# Each tool's name for hooks, and the keys of its input that have another name there.
-TOOLS: dict[str, tuple[str, dict[str, str]]] = {
+_ROWS: dict[str, tuple[str, dict[str, str]]] = {
     "run_shell_command": ("Bash", {"is_background": "run_in_background"}),
     "write_file": ("Write", {}),
     "replace": ("Edit", {"allow_multiple": "replace_all"}),
@@ -35,30 +36,13 @@ def as_standard_call(event: Event) -> Event:
         return event.as_call(name, event.tool_input)
     if event.tool_name.startswith("mcp_"):  # with no context, a guess at where the server ends
         return event.as_call(event.tool_name.replace("_", "__", 2), event.tool_input)
-    if event.tool_name not in TOOLS:
-        return event
-    name, keys = TOOLS[event.tool_name]
-    fields = {keys.get(key, key): value for key, value in event.tool_input.items()}
-    for key in ("file_path", "path"):
-        if key in fields:
-            fields[key] = _resolved(fields[key], event.cwd)
+    call = TOOLS.standard_call(event)
     if event.tool_name == "list_directory":
-        fields["pattern"] = "*"
-    elif name == "WebFetch":
-        fields["url"] = next(iter(_urls(fields)), "")
-    elif name == "Bash" and fields.get("dir_path"):
-        event = event.changed(cwd=_resolved(fields["dir_path"], event.cwd))
-    return event.as_call(name, fields)
-
-
-def native_input(native: Event, changed: JsonObject) -> JsonObject:
-    """A rewritten call in Gemini's keys."""
-    name, keys = TOOLS.get(native.tool_name, ("", {}))
-    names = {ours: theirs for theirs, ours in keys.items()}
-    fields = {names.get(key, key): value for key, value in changed.items()}
-    if name == "Bash" and "dir_path" in native.tool_input:  # hooks judged it in that folder
-        fields.setdefault("dir_path", native.tool_input["dir_path"])
-    return fields
+        return call.changed(tool_input={**call.tool_input, "pattern": "*"})
+    if event.tool_name == "web_fetch":
+        url = next(iter(_urls(call.tool_input)), "")
+        return call.changed(tool_input={**call.tool_input, "url": url})
+    return call
 
 
 def parts(event: Event, native: Event) -> list[Event]:
@@ -87,6 +71,9 @@ def _resolved(word: object, cwd: str) -> str:
 
         path = unquote(path).replace("\0", "")
     return os.path.normpath(os.path.join(cwd, path))
+
+
+TOOLS = ToolTable(_ROWS, folder_key="dir_path", resolve=_resolved)
 
 
 def _files_ending_with(named: str, cwd: str) -> list[str]:

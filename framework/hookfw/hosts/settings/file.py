@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hookfw.base import files
@@ -16,14 +17,16 @@ if TYPE_CHECKING:
     from hookfw.hosts.host import Entries, Host, JsonPath
 
 SIZE_LIMIT = 4 << 20
+ENTRY_MARK = "hookfw/launcher"  # in every entry's command
 _NEW_FILE = "{}\n"
 
 
 class SettingsFile:
     """`found` records how the file was before our first edit, so that uninstall can restore it.
 
-    Its keys are `file` and `folder` (they did not exist), `blank` (the text of a blank file) and
-    the paths of containers that were there but empty, with what was between their brackets.
+    Its keys are `file` and `folder` (they did not exist; the value has a `../` for each folder
+    above that did not either), `blank` (the text of a blank file) and the paths of containers that
+    were there but empty, with what was between their brackets.
     """
 
     def __init__(self, host: Host, path: str, found: dict[str, str] | None = None) -> None:
@@ -163,8 +166,11 @@ class SettingsFile:
             files.write_text(self.path, self.text)
             return
         os.unlink(os.path.realpath(self.path))
-        folder = os.path.dirname(self.path)
-        if "folder" in self.found and not os.path.islink(folder) and not os.listdir(folder):
+        folder = self.path
+        for _ in self.found["folder"].split("/") if "folder" in self.found else ():
+            folder = os.path.dirname(folder)
+            if os.path.islink(folder) or os.listdir(folder):
+                break
             os.rmdir(folder)
 
     def _load(self, text: str) -> None:
@@ -183,8 +189,8 @@ class SettingsFile:
         commands = (*self.host.own_commands, self.host.managed_command)
         return [
             (group_index, handler_index)
-            for group_index, group in _objects(self.value.get("hooks", {}).get(event))
-            for handler_index, handler in _objects(group.get("hooks"))
+            for group_index, group in objects_in(self.value.get("hooks", {}).get(event))
+            for handler_index, handler in objects_in(group.get("hooks"))
             if handler.get("command") in commands
         ]
 
@@ -199,8 +205,7 @@ class SettingsFile:
 
     def _update_groups(self, event: str, groups: list[JsonObject]) -> None:
         """In place where a group is ours alone, so that the order of entries stays."""
-        present = self.value["hooks"][event]
-        ours_alone = [at for at, _ in self.positions(event) if len(present[at]["hooks"]) == 1]
+        ours_alone = [at for at, _ in self.positions(event) if not self._is_shared(event, at)]
         slots = ours_alone[: len(groups)]
         for slot, group in zip(slots, groups, strict=False):
             container = self._document.find("hooks", event)
@@ -211,12 +216,19 @@ class SettingsFile:
             self._append(("hooks", event), group)
         self._remove_ours(event, keep=slots)
 
-    def _append(self, path: tuple[str, ...], value: object, key: str | None = None) -> None:
-        if self._saved is None:  # note how the file was, for uninstall
+    def _is_shared(self, event: str, group: int) -> bool:
+        return len(self.value["hooks"][event][group]["hooks"]) > 1
+
+    def _note_what_is_missing(self) -> None:
+        """For uninstall, which takes away only the folders that we made."""
+        if self._saved is None:
             self.found["file"] = ""
-            if not os.path.isdir(os.path.dirname(self.path)):
-                self.found["folder"] = ""
-        elif self._blank:
+            if missing := [one for one in Path(self.path).parents if not one.is_dir()]:
+                self.found["folder"] = "../" * (len(missing) - 1)
+
+    def _append(self, path: tuple[str, ...], value: object, key: str | None = None) -> None:
+        self._note_what_is_missing()
+        if self._saved is not None and self._blank:
             self.found["blank"] = self._saved
         container = self._document.find(*path)
         if not container.children:
@@ -229,7 +241,7 @@ class SettingsFile:
                 self._remove_handler(event, group, handler)
 
     def _remove_handler(self, event: str, group: int, handler: int) -> None:
-        shared = len(self.value["hooks"][event][group]["hooks"]) > 1
+        shared = self._is_shared(event, group)
         self._remove("hooks", event, group, *(("hooks", handler) if shared else ()))
 
     def _remove(self, *path: str | int) -> None:
@@ -254,7 +266,7 @@ class SettingsFile:
         return [node.key for node in self._document.find(*path[:-1]).children].count(key) > 1
 
 
-def _objects(items: object) -> list[tuple[int, JsonObject]]:
+def objects_in(items: object) -> list[tuple[int, JsonObject]]:
     listed = enumerate(items) if isinstance(items, list) else ()
     return [(index, item) for index, item in listed if isinstance(item, dict)]
 

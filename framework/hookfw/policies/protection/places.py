@@ -14,20 +14,18 @@ from hookfw.model.scopes import CLONE_SCOPES, SCOPES
 from hookfw.policies.guards.common import origin_of
 from hookfw.policies.guards.reach import judged_commands, judged_writes
 
-_HOST_FOLDERS = {folder.name: folder for folder in settings_folders()}
+_HOST_FOLDERS = settings_folders()
+_FOLDER_ENDS = tuple({f"/{name}" for one in _HOST_FOLDERS for name in (one.name, one.user_name)})
 # By the end of their path, in whichever project or home they are.
 _NAMED = {
     **{SCOPES[name].config_name: "hookfw's config" for name in CLONE_SCOPES},
     **{SCOPES[name].lock_name: "hookfw's lock" for name in CLONE_SCOPES},
     ".git/hookfw-installed": "hookfw's state",
     ".hookfw-gate/pass.json": "hookfw's state",
-    **{
-        f"{name}/{file}": folder.description
-        for name, folder in _HOST_FOLDERS.items()
-        for file in folder.files
-    },
+    **{path: folder.description for folder in _HOST_FOLDERS for path in folder.paths()},
 }
-_MANAGED = {path: one.description for one in _HOST_FOLDERS.values() for path in one.system_folders}
+_MANAGED = {path: one.description for one in _HOST_FOLDERS for path in one.system_folders}
+_MOST_NAMES = max(path.count("/") for path in _NAMED) + 1
 _TEMPORARY = ("/tmp", "/private/tmp")
 # Replay asks about one project many times, and resolving its paths costs more than the rest.
 _resolved: dict[tuple[str, ...], "Protected"] = {}
@@ -35,7 +33,7 @@ _resolved: dict[tuple[str, ...], "Protected"] = {}
 
 def judge_writes(ctx: Context) -> Verdict | None:
     folders = (places.home(), places.config_dir(), places.cache_dir(), places.state_dir())
-    moved = (os.environ.get(folder.variable, "") for folder in _HOST_FOLDERS.values())
+    moved = (os.environ.get(folder.variable, "") for folder in _HOST_FOLDERS)
     key = (ctx.project_dir, *folders, *moved, *ctx.hook_files)
     protected = _resolved[key] = _resolved.get(key) or Protected(ctx)
     for path, deleted, origin in dict.fromkeys(_changes(ctx)):
@@ -90,9 +88,11 @@ class Protected:
         for known, what in self._known.items():
             if path.startswith(known) and is_within(path, known):
                 return what
-        names = path.lower().rsplit("/", 2)  # macOS ignores case
-        what = _NAMED.get(names[-1]) or _NAMED.get("/".join(names[-2:]), "")
-        return what if what and not self._is_scratch(path) else ""
+        names = path.lower().split("/")  # macOS ignores case
+        ends = ("/".join(names[-count:]) for count in range(1, _MOST_NAMES + 1))
+        found = (_NAMED.get(end) or _NAMED.get(_as_pattern(end)) for end in ends)
+        what = "" if self._is_scratch(path) else next(filter(None, found), "")
+        return what or self._known.get(_as_pattern(path), "")
 
     def below(self, path: str, deleted: bool) -> str:
         """What goes with a folder that is removed or replaced, or is found by a pattern.
@@ -100,8 +100,8 @@ class Protected:
         Writing to all of a project, as a formatter or `git checkout .` does, is not aimed at these.
         """
         folder, name = os.path.split(path)
-        is_pattern = "*" in name and (name[0] != "*" or os.path.basename(folder) in _HOST_FOLDERS)
-        if not (deleted or is_pattern or name in _HOST_FOLDERS):
+        is_pattern = "*" in name and (name[0] != "*" or folder.endswith(_FOLDER_ENDS))
+        if not (deleted or is_pattern or path.endswith(_FOLDER_ENDS)):
             return ""
         for known, what in self._known.items():
             fits = is_pattern and is_within(known, folder) and _any_name_fits(name, known, folder)
@@ -114,6 +114,12 @@ class Protected:
         return any(is_within(path, folder) for folder in _TEMPORARY) and not any(
             is_within(path, root) for root in self._roots
         )
+
+
+def _as_pattern(path: str) -> str:
+    """`hooks/*.json` for `hooks/a.json`: a host may load every such file of a folder."""
+    folder, _, name = path.rpartition("/")
+    return f"{folder}/*{os.path.splitext(name)[1]}"
 
 
 def _any_name_fits(pattern: str, path: str, folder: str) -> bool:
@@ -129,8 +135,9 @@ def _plugin_folders() -> dict[str, str]:
 def _moved_settings() -> dict[str, str]:
     """The user's settings files, where an environment variable has moved a host's folder."""
     return {
-        os.path.abspath(os.path.join(folder.in_home(), file)): folder.description
-        for folder in _HOST_FOLDERS.values()
+        os.path.abspath(os.path.join(folder.user_root(), rest)): folder.description
+        for folder in _HOST_FOLDERS
         if os.environ.get(folder.variable)
-        for file in folder.files
+        for first, _, rest in (path.partition("/") for path in folder.paths())
+        if first == folder.user_name.partition("/")[0]
     }

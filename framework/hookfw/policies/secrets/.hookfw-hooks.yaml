@@ -8,7 +8,7 @@
     instead.
   language: python
   entry: guards.py:sanitize_api_keys
-  traits: [default, guards_writes, reads_repo]
+  traits: [default, redacts, guards_writes, reads_repo]
   events: [PreToolUse, PostToolUse, PostToolUseFailure]
   timeout: 30
   parameters:

@@ -1,4 +1,4 @@
-"""Codex's `apply_patch`, as the Write and Edit calls that would do the same."""
+"""The `apply_patch` tool of OpenAI's models, as the Write and Edit calls that would do the same."""
 
 from __future__ import annotations
 
@@ -19,8 +19,14 @@ _ADD, _UPDATE, _DELETE = "*** Add File: ", "*** Update File: ", "*** Delete File
 _MOVE = "*** Move to: "
 
 
+def parts(event: Event, patch: str) -> list[Event]:
+    """A patch in which no file can be found is an Edit with no path, which the user is told of."""
+    calls = list(calls_in(patch, event.cwd)) or [("Edit", {})]
+    return [event.as_call(tool, tool_input, "apply_patch") for tool, tool_input in calls]
+
+
 def calls_in(patch: str, cwd: str) -> Iterator[Call]:
-    """A call for each file of the patch. Whether the patch is valid is for Codex to say."""
+    """A call for each file of the patch. Whether the patch is valid is for the host to say."""
     for header, lines in _sections(patch):
         path = _path(header, cwd)
         if header.startswith(_ADD):

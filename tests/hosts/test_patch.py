@@ -3,7 +3,7 @@ import random
 import pytest
 
 from hookfw.hosts import get_host
-from hookfw.hosts.codex.patch import calls_in
+from hookfw.hosts.patch import calls_in
 from support import real_codex
 from support.other_hosts import patch, payload
 

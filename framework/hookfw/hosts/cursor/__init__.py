@@ -1,0 +1,19 @@
+"""Cursor. This follows its documentation: the real client has never been run against it."""
+
+import os
+
+from hookfw.hosts.host import SettingsFolder
+
+FOLDER = SettingsFolder(
+    "Cursor",
+    ".cursor",
+    ("hooks.json",),
+    system_folders=("/etc/cursor", "/Library/Application Support/Cursor"),
+    notes=("plans", "projects/*/agent-tools", "projects/*/terminals"),
+)
+
+
+def sent(payload: dict[str, object]) -> bool:
+    """Whether an event that came through Claude Code's entry is Cursor's."""
+    is_claude = "CLAUDECODE" in os.environ or "permission_mode" in payload  # started from Cursor
+    return "cursor_version" in payload or ("CURSOR_VERSION" in os.environ and not is_claude)
