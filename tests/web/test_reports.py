@@ -109,3 +109,10 @@ def test_a_copied_command_reaches_any_folder_and_runs_nothing_else(tmp_path):
     for name in ("sh", "bash"):
         done = subprocess.run([name, "-c", script], capture_output=True, check=True)
         assert os.fsdecode(done.stdout).split("\0")[:-1] == folders
+
+
+def test_ctrl_c_does_not_wait_for_a_long_log():
+    decision_log.append([decision("sudo ls")] * 10)
+    decisions = Decisions()
+    decisions.catch_up(is_stopping=lambda: decisions.count == 3)
+    assert decisions.count == 3

@@ -42,7 +42,9 @@ _SAFETY_HEADERS = {
 }
 
 
-def create_app(token: str, on_event: Callable[[Received], None]) -> Starlette:
+def create_app(
+    token: str, on_event: Callable[[Received], None], is_stopping: Callable[[], bool]
+) -> Starlette:
     events: deque[JsonObject] = deque(maxlen=EVENTS_KEPT)  # newest first
     decisions = Decisions()
 
@@ -61,7 +63,7 @@ def create_app(token: str, on_event: Callable[[Received], None]) -> Starlette:
     def read_log() -> str:
         """Returns the problem, if there is one."""
         try:
-            decisions.catch_up()
+            decisions.catch_up(is_stopping)
         except OSError as error:
             return f"The decision log cannot be read: {error.strerror}."
         return ""

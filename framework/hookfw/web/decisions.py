@@ -5,9 +5,9 @@ import threading
 import time
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from operator import attrgetter
 
 from hookfw.base.json_types import JsonObject
@@ -48,12 +48,12 @@ class Decisions:
         self._guards = Guards()
         self._lock = threading.Lock()
 
-    def catch_up(self) -> None:
+    def catch_up(self, is_stopping: Callable[[], bool] = lambda: False) -> None:
         """Take in what was logged since the last call. Raises OSError."""
         with self._lock:
             new: list[Decision] = []
             try:
-                new.extend(self._read_on())
+                new.extend(takewhile(lambda _: not is_stopping(), self._read_on()))
             finally:
                 if new:
                     self._kept = sorted(self._kept + new, key=_TIME)[-DECISIONS_KEPT:]

@@ -39,7 +39,8 @@ class Server:
                 server.should_exit = True
 
         config = uvicorn.Config(
-            create_app(self._token, deliver),
+            lambda: create_app(self._token, deliver, lambda: server.should_exit),
+            factory=True,
             log_level="error",
             access_log=False,
             lifespan="off",
