@@ -15,6 +15,7 @@ SECTIONS = {
     "Set up": {
         "init": "Write a config, or start a hook repo.",
         "install": "Fetch and pin sources, and write the agent's settings entries.",
+        "import": "Turn a settings file's hand-written hooks into local hooks.",
         "uninstall": "Remove hookfw's settings entries.",
         "autoupdate": "Move each source to its newest release.",
     },

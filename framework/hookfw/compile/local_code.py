@@ -16,7 +16,7 @@ def local_code(hook: Hook) -> list[str]:
     if hook.commit or not hook.root:
         return []
     language = get_language(hook.language)
-    if language.entry_is != "command" or hook.language == "plugin":
+    if language.entry_is != "command" or (hook.handler and not hook.independent):
         file = language.entry_file(hook.entry)
         return [os.path.normpath(os.path.join(hook.root, file))] if file else []
     line = re.sub("[\"']", "", " ".join([hook.entry, *hook.handler.get("args", ())]))

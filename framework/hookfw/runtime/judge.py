@@ -8,7 +8,7 @@ from hookfw.base import globs
 from hookfw.base.text import one_line, shorten
 from hookfw.hosts.host import Answer
 from hookfw.languages import get_language
-from hookfw.model.events import GUARD_EVENTS, STOP_EVENTS, TOOL_EVENTS
+from hookfw.model.events import GUARD_EVENTS, LATE_EVENTS, STOP_EVENTS, TOOL_EVENTS
 from hookfw.model.hook import Hook
 from hookfw.runtime.runner import Result, Runner
 
@@ -46,7 +46,11 @@ class Judgement:
         self._past_deny = past_deny
         self._rewrites: list[Result] = []
         listening = [hook for hook in hooks if listens_to(hook, event)]
+        self._independent: list[Result] = []
         try:
+            if independent := [hook for hook in hooks if hook.independent and not hook.observer]:
+                self._run_independent(independent, listening)
+                listening = [hook for hook in listening if hook not in independent]
             while self._run_round([hook for hook in listening if not hook.observer]):
                 pass
             runner.cancel()
@@ -58,9 +62,21 @@ class Judgement:
         finally:
             runner.cancel()
 
+    def _run_independent(self, hooks: list[Hook], listening: list[Hook]) -> None:
+        """These all run on the event as it came. The other hooks judge what they made of it."""
+        if self.event.name in LATE_EVENTS:
+            late = (self._runner.late_result(h, self.event) for h in hooks if h.speaks_late)
+            self._independent += [result for result in late if result.verdicts]
+        waiting = [hook for hook in hooks if hook in listening]
+        while waiting:
+            self._independent.append(self._runner.run(waiting.pop(0), self.event, waiting))
+        for verdict in [one for result in self._independent for one in self.enforced(result)]:
+            if field := {"rewrite": "tool_input", "redact": "tool_response"}.get(verdict.kind):
+                self._change(**{field: verdict.value})
+
     def _run_round(self, hooks: list[Hook]) -> bool:
         """Run the hooks once. True if one rewrote the call, so that all must judge it again."""
-        self.results = list(self._rewrites)
+        self.results = [*self._independent, *self._rewrites]
         latest = self._rewrites[-1].hook if self._rewrites else None
         waiting = [hook for hook in hooks if hook is not latest]
         denied = False  # then no later rewrite may bring a second verdict
@@ -130,7 +146,7 @@ class Judgement:
             if result.failure or result.verdicts:
                 for verdict in self.enforced(result):
                     _add(answer, result.hook, verdict)
-        if self._rewrites:
+        if self._rewrites or self.event.tool_input != self.original.tool_input:
             answer.tool_input = self.event.tool_input
         return answer
 
@@ -154,10 +170,12 @@ def is_program(hook: Hook) -> bool:
 def _add(answer: Answer, hook: Hook, verdict: Verdict) -> None:
     if verdict.kind in STRENGTH:
         reason = _reason(hook, verdict)
+        # One yes answers every question, and Claude Code passes on each denial of its own hooks.
+        adds_up = verdict.kind == "ask" or (verdict.kind == "deny" and hook.independent)
         if STRENGTH[verdict.kind] > STRENGTH[answer.decision]:
             answer.decision, answer.reason = verdict.kind, reason
-        elif verdict.kind == answer.decision == "ask" and reason not in answer.reason:
-            answer.reason += "\n" + reason  # one yes answers them all
+        elif verdict.kind == answer.decision and adds_up and reason not in answer.reason:
+            answer.reason += "\n" + reason
     elif verdict.kind == "instruct":
         answer.instructions.append(verdict.message)
     elif verdict.kind == "notify":

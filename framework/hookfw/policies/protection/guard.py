@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from hookfw.shell.effects import Command
 
 _LAUNCHERS = ("hookfw", "launcher")
-_WEAKENING = ("uninstall", "disable", "add", "autoupdate", "clean")
+_WEAKENING = ("uninstall", "disable", "add", "import", "autoupdate", "clean")
 _REMOVING = ("uninstall", "remove")
 _INSTALLERS = ("pip", "uv", "brew", "conda", "poetry")
 
