@@ -205,7 +205,7 @@ def test_reads_and_writes(stage):
     def stops(call):
         scene = {"command": call} if isinstance(call, str) else {"tool": call[0], "input": call[1]}
         reply = stage.reply(scene)
-        assert not reply.notice
+        assert "failed" not in reply.notice and bool(reply.notice) == (reply.decision == "deny")
         return reply.decision == "deny"
 
     assert ([one for one in STOPPED if not stops(one)], list(filter(stops, PASSED))) == ([], [])

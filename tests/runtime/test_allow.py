@@ -12,8 +12,10 @@ from hookfw.api.event import Event
 from hookfw.base import places
 from hookfw.decisions import denials
 from hookfw.runtime.user_only import with_user_only
+from support import real_codex, real_gemini
 from support.fake_secrets import GITHUB_TOKEN
 from support.other_hosts import patch, send
+from support.private_etc import private_etc
 from support.real_claude import bash
 from support.scratch import HOOKFW, Repo
 
@@ -101,6 +103,24 @@ def test_a_required_hook_cannot_be_passed(project, home):
         assert denied.decision == "deny" and "user config requires" in denied.notice
         refusal = project.hookfw("allow", code_in(denied), code=1).err
         assert "builtin/block-sudo" in refusal and f"{home}/.config/hookfw/config.yaml" in refusal
+
+
+def test_a_managed_hook_stands_aside_only_if_it_is_optional(project, tmp_path):
+    hooks = "[{id: block-sudo}, {id: block-no-verify, required: false}]"
+    with private_etc(tmp_path / "etc"):
+        Repo("/etc").write({"hookfw/config.yaml": f"repos: [{{repo: builtin, hooks: {hooks}}}]"})
+        Repo(tmp_path).hookfw("install", "--scope", "managed")
+        project.install(RULES)
+        managed = Repo("/etc").entry_command("claude-code/managed-settings.json")
+
+        def decisions(command):  # the host runs both entries
+            return [project.bash(command, command=entry).decision for entry in (managed, None)]
+
+        assert decisions("sudo touch a") == ["deny", "deny"]
+        assert "managed config (/etc/hookfw/config.yaml)" in project.hookfw("allow", code=1).err
+        assert decisions("touch a; git commit --no-verify") == ["deny", "deny"]
+        project.hookfw("allow")
+        assert decisions("touch a; git commit --no-verify") == [None, None]
 
 
 def test_the_call_is_stored_and_shown_safely_and_a_broken_store_still_denies(project):
@@ -245,3 +265,16 @@ def test_with_the_real_claude_code(project, claude):
     told = json.dumps([[call["content"], call["context"]] for call in result["calls"]])
     assert "ask the user" in told and "hookfw allow" not in told
     assert not re.search(rf"\b{code}\b", json.dumps(result["requests"]))
+
+
+@pytest.mark.client
+@pytest.mark.parametrize("client", [real_codex, real_gemini], ids=["codex", "gemini"])
+def test_with_the_other_real_clients(project, client):
+    project.install(RULES)
+    if client is real_codex:
+        client.approve(project)
+    session = client.run(project, [client.shell("touch a")])
+    assert session.model_saw("ask the user") and not session.model_saw("hookfw allow")
+    project.hookfw("allow")
+    first, second = client.run(project, [client.shell("touch a")] * 2).results
+    assert (project / "a").exists() and "Not that." not in first and "Not that." in second

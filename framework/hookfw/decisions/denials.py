@@ -36,14 +36,19 @@ _INCIDENTAL = {
 def digest_of(event: Event) -> str:
     """The same for the same call in the same folder, whatever its session, id or description."""
     import hashlib
-    import json
 
     incidental = _INCIDENTAL.get(event.tool_name, ())
     fields = {key: value for key, value in event.tool_input.items() if key not in incidental}
     if incidental:  # in these tools, a switch that is left out is off
         fields = {key: value for key, value in fields.items() if value is not False}
     call = [event.project_dir, os.path.realpath(event.cwd), event.tool_name, fields]
-    return hashlib.sha256(json.dumps(call, sort_keys=True).encode()).hexdigest()
+    return hashlib.sha256(fastjson.dump_line(_with_sorted_keys(call))).hexdigest()
+
+
+def _with_sorted_keys(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _with_sorted_keys(value[key]) for key in sorted(value)}
+    return list(map(_with_sorted_keys, value)) if isinstance(value, list) else value
 
 
 def remember(digest: str, call: LogRecord, deniers: list[Denier]) -> Denial:
