@@ -80,6 +80,7 @@ def bench(session):
         "gate",
         "undo",
         "replay",
+        "export",
         "dashboard",
     ):
         session.run("python", f"benchmarks/{name}.py")

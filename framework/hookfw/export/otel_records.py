@@ -70,18 +70,19 @@ def _otel_record(record: LogRecord) -> logs_pb2.LogRecord:
         severity_number=logs_pb2.SeverityNumber.Value(f"SEVERITY_NUMBER_{severity}"),
         body=_attribute("message", str(record.get("message", ""))).value,
         attributes=[
-            _attribute(name, value)
-            if isinstance(value, str)
-            else _attribute(name, json.dumps(value), is_json=True)
+            _attribute(name, json.dumps(value), is_json=True)
+            if isinstance(value, (list, dict))
+            else _attribute(name, value)
             for name, value in record.items()
             if value != "" and name not in ("time", "message")
         ],
     )
 
 
-@lru_cache(1024)
-def _attribute(name: str, text: str, is_json: bool = False) -> KeyValue:
-    value = json.loads(text) if is_json else text
+@lru_cache(1024, typed=True)
+def _attribute(name: str, value: Any, is_json: bool = False) -> KeyValue:
+    """A list or an object comes as JSON, which can be a key of the cache."""
+    value = json.loads(value) if is_json else value
     if name not in PLAIN_FIELDS:  # an older hookfw may have stored secrets that it did not know
         value = mask_data({name: value})[name]
     return KeyValue(key=STANDARD_NAMES.get(name) or _utf8(f"hookfw.{name}"), value=_value(value))
@@ -93,6 +94,8 @@ def _pairs(fields: dict[str, Any]) -> list[KeyValue]:
 
 def _value(value: Any) -> AnyValue:
     match value:
+        case str():
+            return AnyValue(string_value=_utf8(value))
         case None:
             return AnyValue()
         case bool():
@@ -105,7 +108,7 @@ def _value(value: Any) -> AnyValue:
             return AnyValue(array_value=ArrayValue(values=map(_value, value)))
         case dict():
             return AnyValue(kvlist_value=KeyValueList(values=_pairs(value)))
-    return AnyValue(string_value=_utf8(str(value)))
+    return AnyValue(string_value=str(value))
 
 
 def _utf8(text: str) -> str:

@@ -33,7 +33,8 @@ _NAMES_FOR_A_PASSWORD = ("password", "pass", "passwd", "pwd", "pw", "token", "x-
 
 def find(text: str, folded: str) -> Iterator[Finding]:
     yield from _in_urls(text)
-    yield from _after_keywords(text, folded)
+    if "password=" in folded or "pwd=" in folded:
+        yield from _after_keywords(text, folded)
     for label, names, value in _NAMED_KEYS:
         for name in names.split():
             if name in folded:
