@@ -14,6 +14,8 @@ PACKAGE = Path(hookfw.__file__).parent
 MAY_IMPORT = {
     "claude": {"replay/history.py", "cli/commands/replay.py", "languages/claude_protocol.py"}
 }
+# hookfw is also a plugin of Claude Code, and any module may ask this one about that.
+PLUGIN_IMPORT = re.compile(r"from hookfw\.hosts\.claude( import plugin$|\.plugin import)", re.M)
 
 
 @pytest.mark.parametrize("name", HOST_NAMES)
@@ -22,7 +24,8 @@ def test_only_a_hosts_own_folder_imports_it(name):
     importers = {
         str(path.relative_to(PACKAGE))
         for path in PACKAGE.rglob("*.py")
-        if not path.is_relative_to(PACKAGE / "hosts" / name) and pattern.search(path.read_text())
+        if not path.is_relative_to(PACKAGE / "hosts" / name)
+        if pattern.search(PLUGIN_IMPORT.sub("", path.read_text()))
     }
     assert importers <= MAY_IMPORT.get(name, set())
 
