@@ -76,7 +76,7 @@ def test_a_file_that_does_not_load_costs_only_its_hooks(installed, name, text, c
     assert reply.decision is None
     assert cause in line and "Not running: custom/no-word, custom/greet." in line
     later = installed.bash("sudo ls")
-    assert (later.decision, later.notice) == ("deny", "")
+    assert (later.decision, later.other_notices) == ("deny", "")
     assert cause in installed.hookfw("list", code=None).out
     installed.write({f"my hooks/{name}": FILES[f"my hooks/{name}"]})
     assert installed.bash("echo one").decision == "deny"

@@ -77,7 +77,7 @@ def test_matchers_mean_what_they_do_to_the_host(project, make_source):
         ("Read", {}, "once"),
         ("Grep", {}, "once"),
     ]:
-        assert project.tool(tool, tool_input).notice.split() == fired.split(), tool
+        assert project.tool(tool, tool_input).other_notices.split() == fired.split(), tool
     assert project.send("SessionStart", source="resume").notice == "resumed"
     assert project.send("SessionStart", source="startup").silent
     assert project.send("Stop").notice == "stop"

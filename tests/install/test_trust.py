@@ -93,7 +93,7 @@ def test_a_linked_worktree_shares_the_receipt_and_has_its_own_config(installed, 
     installed.git("worktree", "add", "-q", str(tmp_path / "linked"))
     linked = Repo(tmp_path / "linked")
     reply = linked.bash("sudo id")
-    assert (reply.decision, reply.notice) == ("deny", "")
+    assert (reply.decision, reply.other_notices) == ("deny", "")
     linked.write({".hookfw.yaml": "repos: [{repo: builtin, hooks: [{id: block-rm-rf}]}]"})
     assert linked.bash("rm -rf ~").decision == "deny"
     assert installed.bash("rm -rf ~").decision is None

@@ -91,7 +91,7 @@ def test_bad_programs_harm_no_other(project):
     project.install(config, {"a": "#!/no/such/program\n"})
     reply = project.bash("x" * 200_000)
     assert reply.reason.endswith("[local/last]")
-    named = [line.split()[1] for line in reply.notice.splitlines()]
+    named = [line.split()[1] for line in reply.other_notices.splitlines()]
     assert named == [f"local/{hook['id']}" for hook in bad]
 
 
@@ -138,7 +138,7 @@ def test_a_deny_stops_later_programs_but_not_observers(project):
     ]
     project.install(local(*hooks))
     reply = project.bash("ls")
-    assert (reply.decision, reply.notice) == ("deny", "")
+    assert (reply.decision, reply.other_notices) == ("deny", "")
     assert has_ended(project / "pid")
     assert (project / "watched").exists() and not (project / "acted").exists()
 

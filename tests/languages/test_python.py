@@ -87,7 +87,7 @@ def test_a_hook_that_never_ends_is_stopped(project, body):
     acting_out(project, [body], timeout=0.3)
     reply = project.bash("0!")
     assert reply.decision == "deny"
-    assert reply.notice == "hookfw: local/bad failed: timed out after 0.3 s"
+    assert reply.other_notices == "hookfw: local/bad failed: timed out after 0.3 s"
 
 
 def test_a_timeout_also_ends_what_the_hook_started(project):
@@ -100,7 +100,7 @@ def test_a_child_that_is_left_running_holds_nothing_up(project):
     acting_out(project, ["os.system('sleep 99 & echo $! > pid')"])
     reply = project.bash("0!")
     os.kill(int((project / "pid").read_text()), signal.SIGKILL)  # raises if we had waited for it
-    assert (reply.decision, reply.notice) == ("deny", "")
+    assert (reply.decision, reply.other_notices) == ("deny", "")
 
 
 def test_a_hook_does_not_loop_on_after_dispatch_is_killed(project):

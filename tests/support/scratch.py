@@ -51,6 +51,11 @@ class Reply(Result):
         return self.json.get("systemMessage", "")
 
     @property
+    def other_notices(self):
+        """Without the line that every denied call gets."""
+        return "\n".join(x for x in self.notice.splitlines() if " denied this call: " not in x)
+
+    @property
     def silent(self):
         return (self.code, self.out, self.err) == (0, "", "")
 
