@@ -54,7 +54,8 @@ class Sessions:
         use = {"type": "tool_use", "id": "toolu_1", "name": tool, "input": self.input(tool)}
         place = {"cwd": str(self.project), "gitBranch": "work", "uuid": str(uuid.uuid4())}
         text = self.rng.choice(self.code)[:RESULT_CHARACTERS]
-        shown = {"role": "user", "content": [{"type": "tool_result", "content": text}]}
+        block = {"type": "tool_result", "tool_use_id": use["id"], "content": text}
+        shown = {"role": "user", "content": [block]}
         return [
             {"type": "api-request", "request": "x" * 1_300},
             {**self.call, **place, "message": {**self.call["message"], "content": [use]}},
@@ -93,7 +94,7 @@ def main() -> None:
             size = sum(file.stat().st_size for file in folder.iterdir()) >> 20
             print(f"{name}: {options.calls:,} calls in {size} MB")
             print(f"  {case.cpu_seconds[0]:.1f} s of CPU time")
-            target("seconds for 100,000 calls", case.seconds[0] * 100_000 / options.calls, 30)
+            target("seconds for 100,000 calls", case.seconds[0] * 100_000 / options.calls, 15)
             target("peak MB", case.peak_megabytes(), 200)
 
 

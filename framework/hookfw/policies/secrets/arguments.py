@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 _VALUE = r"""(?:"([^"\n]{1,512}+)"|'([^'\n]{1,512}+)'|([^\s"';|&-][^\s"';|&]*+))"""
-_SAME_COMMAND = r"[^\n;|&]{0,200}?"
+_SAME_COMMAND = r"(?:\\\n|[^\n;|&]){0,200}?"
 _NAME = r"[\w./:@-]{0,80}?(?i:token|password|secret|[_-]key|apikey|_auth)"
 # What must all be in the text, and a regex whose last group to match is the secret.
 _FORMS = (
@@ -34,7 +34,7 @@ _FORMS = (
     (("authorization:",), r"(?i)authorization: *+[\w-]{2,20} ([\w+/=.:~-]{8,}+)(?![^\s\"'\\])"),
     (
         (" set ",),
-        rf"(?:config|configure|secrets?|env) set (?:-\S{{1,20}} )?[\"']?{_NAME}[\"']? +{_VALUE}",
+        rf"(?:config(?:ure)?|secrets?|env|npm) set (?:-\S{{1,20}} )?[\"']?{_NAME}[\"']? +{_VALUE}",
     ),
     (("git config",), rf"git config (?:--\w++ )?{_NAME} +{_VALUE}"),
     (("secret set",), rf"secret set{_SAME_COMMAND} (?:--body[ =]|-b ?|--value[ =]){_VALUE}"),
@@ -53,6 +53,7 @@ _FORMS = (
     (("securestring",), r'"SecureString",\s*+"Value": ?"([^"\n]++)"'),
     (("sig", "://"), r"(?i)[?&](?:sig|(?:x-\w{1,9}-)?signature)=([\w%+/=-]{16,}+)"),
     (('"value"', '"name"'), rf'"value": ?"([^"\n]{{1,512}}+)",\s*+"name": ?"{_NAME}"'),
+    (("'value'", "'name'"), rf"'value': ?'([^'\n]{{1,512}}+)',\s*+'name': ?'{_NAME}'"),
     (("password '",), r"(?i)\bpassword '([^'\n]{1,512}+)'"),
     (("identified by '",), r"(?i)identified by '([^'\n]{1,512}+)'"),
 )
@@ -70,7 +71,8 @@ _FED_COMMANDS = (
 )
 _PRINTED = (
     r"""\b(?:echo(?>(?: -[neE]{1,3})*)|printf(?: ["']?%s(?:\\n)?["']?)?) +"""
-    r"""((?>(?:"[^"]{0,512}+"|'[^']{0,512}+'|[^\n"';|&]){1,512}))\|"""
+    r"""((?>(?:"[^"]{0,512}+"|'[^']{0,512}+'|(?!\\\n)[^\n"';|&]){1,512}))"""
+    r"(?:\\\n *+)?\|\s*+"
 )
 _HEREDOC = r"""<<-? ?["']?(?P<end>\w{1,30}+)[^\n]{0,200}+\n((?s:.){1,4000}?)\n\t*(?P=end)\b"""
 _COOKIES = r"""(?i)\bcookie\\?["']?: *+\\?["']?([\w.-]{1,80}+=[^\n"'\\]*+)"""

@@ -15,7 +15,7 @@ _ASSIGNMENT = (
     r"(?:\\?[\"'`]\]?)?"
     r"(?::[ \t]*+[\w&\[\]|.' ]{1,30}+(?==)| string(?= =)|\[\d*\])?"  # a declared type
     r"(?:[ \t]{0,40}+(?::=|=>|\?=|[=:](?!=)|>(?=\w))"
-    r"|,?\s{0,40}+\\?\"?(?:parameter)?value\\?\"?:"  # a `name` and `value` pair, as in Kubernetes
+    r"|,?\s{0,40}+\\?[\"']?(?:parameter)?value\\?[\"']?:"  # a `name` and `value` pair
     r"|(?:(?<=[\"'])(?:,| value=)|\)? ?(?:\|\||\?\?|or))(?= ?[\"'])"  # `getenv("KEY", "...")`
     # Two cells of a table. `fold` makes a `?` of a drawn border.
     r"|(?P<column>[ \t]{0,80}+(?:\||\?(?= ))|[ \t]{2,80}+|\t)"
