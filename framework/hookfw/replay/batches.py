@@ -3,11 +3,13 @@
 Then equal calls are judged once, and batches are judged side by side in forked processes.
 """
 
+import gc
 import os
 import sys
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 
 from hookfw.api.event import Event
 from hookfw.base import fastjson
@@ -79,9 +81,7 @@ def _batches(events: Iterable[Event], known: dict[int, Outcome]) -> Iterator[Bat
 
 def _start(judge: DryRunJudge, batch: Batch) -> Child:
     def report() -> None:
-        for hook in judge.by_name.values():
-            if get_language(hook.language).entry_is == "builtin":
-                hook.timeout = 0  # the batch has a clock, and one for each call costs a sixth more
+        _cut_costs(judge)
         rows = [
             (
                 one.looked,
@@ -94,6 +94,15 @@ def _start(judge: DryRunJudge, batch: Batch) -> Child:
     child = Child(report)
     child.send(b"", FAILING_SECONDS)
     return child
+
+
+def _cut_costs(judge: DryRunJudge) -> None:
+    """Savings that are safe only in a process that ends with its batch."""
+    gc.freeze()  # a collection would touch, and so copy, all that it shares with its parent
+    os.path.realpath = cache(os.path.realpath)  # type: ignore[assignment]  # no call is run
+    for hook in judge.by_name.values():
+        if get_language(hook.language).entry_is == "builtin":
+            hook.timeout = 0  # the batch has a clock, and one for each call costs a sixth more
 
 
 def _finish(judge: DryRunJudge, batch: Batch, known: dict[int, Outcome]) -> list[Judged]:
