@@ -60,9 +60,13 @@ def hooks_of_source(
 
 
 def fetch_source(project: Project, scope: Scope, source: Source, allowed: Permissions) -> Origin:
-    """Load `source` as if it were the only one in the scope."""
-    alone = replace(scope, config=replace(scope.config, sources=[source]))
-    (origin,) = load_origins(project, [alone], allowed)
+    origin = origin_of(project, scope, source, allowed)
     if origin.problem:
         raise origin.problem
     return origin
+
+
+def origin_of(project: Project, scope: Scope, source: Source, allowed: Permissions) -> Origin:
+    """Load `source` as if it were the only one in the scope."""
+    alone = replace(scope, config=replace(scope.config, sources=[source]))
+    return load_origins(project, [alone], allowed)[0]

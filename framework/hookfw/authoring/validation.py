@@ -19,6 +19,7 @@ from hookfw.config.manifest import (
     load_manifest_file,
 )
 from hookfw.config.model import Config, Manifest, Source
+from hookfw.config.plugin.renaming import with_ids
 from hookfw.config.repos import identity, source_name
 from hookfw.config.urls import public_url
 from hookfw.config.yaml import document
@@ -135,7 +136,7 @@ def _manifest_of(source: Source, scope: Scope, report: Report) -> Manifest | Non
     locked = scope.pins.get((public_url(source.repo), source.rev))
     request = SourceRequest(source.repo, source.rev, scope.folder, locked)
     if tree := cached_folder(request.pin or ""):
-        return load_manifest(source_folder(tree, source.subdir))
+        return with_ids(load_manifest(source_folder(tree, source.subdir)), source.ids)
     message = "This source has not been fetched, so its ids and params were not checked."
     report.warnings.append(HookfwError(message, source.place, "Run `hookfw install`."))
     return None

@@ -21,6 +21,8 @@ def with_last_good(hooks: list[Hook], last: Sequence[Hook]) -> list[Hook]:
 
 
 def _stands_for(hook: Hook, old: Hook) -> bool:
-    same_source = (hook.source, hook.repo, hook.subdir) == (old.source, old.repo, old.subdir)
+    # A plugin's own name is not known while it cannot be read.
+    same_name = hook.source in (old.source, old.former_source)
+    same_source = same_name and (hook.repo, hook.subdir) == (old.repo, old.subdir)
     whole_source = hook.id == UNKNOWN_HOOKS or hook.source == "custom"
     return hook.is_unavailable and same_source and (whole_source or hook.id in old.names)

@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from hookfw.base.errors import HookfwError
 from hookfw.compile.scopes import Scope
 from hookfw.config.manifest import builtin_manifest, load_manifest
 from hookfw.config.model import Manifest, Source
+from hookfw.config.plugin.renaming import namesakes, with_ids
 from hookfw.config.repos import identity, source_name
 from hookfw.config.urls import public_url
 from hookfw.model.project import Project
@@ -52,6 +53,7 @@ class Origin:
     commit: str = ""
     problem: HookfwError | None = None
     notes: list[str] = field(default_factory=list)
+    former_name: str = ""  # a plugin's, from before it went by its own
 
     def current_id(self, name: str) -> str:
         return self.manifest.current_id(name) if self.manifest else name
@@ -81,6 +83,7 @@ def load_origins(project: Project, scopes: Sequence[Scope], allowed: Permissions
     )
     for origin, request in zip(origins, wanted, strict=True):
         _load(origin, fetched[request] if request else None)
+    _name_plugins(origins)
     return origins
 
 
@@ -108,9 +111,34 @@ def _load(origin: Origin, fetched: Fetched | HookfwError | None) -> None:
         origin.commit, origin.notes = fetched.commit, fetched.notes
         try:
             origin.root = source_folder(fetched.folder, source.subdir)
-            origin.manifest = load_manifest(origin.root)
+            origin.manifest = with_ids(load_manifest(origin.root), source.ids)
+            _spread_shared_ids(origin, origin.manifest)
         except HookfwError as error:
             origin.problem = _in_users_terms(error, origin, fetched.folder)
+
+
+def _spread_shared_ids(origin: Origin, manifest: Manifest) -> None:
+    """An id that has come to fit several of a plugin's hooks means them all, so none is off."""
+    listed = [one for one in origin.scope.config.sources if one.repo == origin.source.repo]
+    named = {use.id for one in listed for use in one.hooks or ()}
+    uses = []
+    for use in origin.source.hooks or ():
+        if meant := namesakes(manifest, use):
+            origin.notes = [*origin.notes, f"`{use.id}` now stands for {', '.join(meant)}."]
+        uses += [replace(use, id=id) for id in meant if id not in named] if meant else [use]
+    if origin.source.hooks:
+        origin.source = replace(origin.source, hooks=uses)
+
+
+def _name_plugins(origins: list[Origin]) -> None:
+    """A plugin in a subdir goes by its own name, which does not depend on the order of sources."""
+    own = {o.key: o.manifest.plugin for o in origins if o.manifest and o.source.subdir}
+    names = {origin.key: origin.name for origin in origins if not own.get(origin.key)}
+    for origin in (origin for origin in origins if own.get(origin.key)):
+        full = f"{source_name(origin.source.repo)}-{own[origin.key]}"
+        choices = [own[origin.key], full, *(f"{full}-{n}" for n in range(2, len(origins) + 3))]
+        name = next(c for c in choices if c not in (*names.values(), *RESERVED_NAMES))
+        origin.former_name, origin.name = origin.name, names.setdefault(origin.key, name)
 
 
 def _in_users_terms(error: HookfwError, origin: Origin, folder: str) -> HookfwError:

@@ -40,6 +40,13 @@ def set_revs(text: str, path: str, revs: dict[int, str]) -> str:
     return Document(text, path).put_all("rev", {("repos", at): rev for at, rev in revs.items()})
 
 
+def set_ids(text: str, path: str, index: int, ids: dict[str, str]) -> str:
+    config, route = Document(text, path), ("repos", index)
+    if "ids" in config.find(route).written:
+        config = Document(config.remove(route, "ids"), path)
+    return config.put(route, "ids", ids) if ids else config.text
+
+
 def frozen_tag(text: str, path: str, index: int) -> str | None:
     start = _comment_start(Document(text, path), index)
     comment = None if start is None else _FROZEN.match(text, start)
@@ -136,7 +143,8 @@ def set_enabled(text: str, path: str, index: int, position: int, enabled: bool) 
 
 
 def _source_item(source: Source, hooks: list[JsonObject] | str) -> JsonObject:
-    keys = {"repo": source.repo, "rev": source.rev, "subdir": source.subdir, "hooks": hooks}
+    keys: JsonObject = {"repo": source.repo, "rev": source.rev, "subdir": source.subdir}
+    keys |= {"ids": source.ids, "hooks": hooks}
     return {key: value for key, value in keys.items() if value}
 
 

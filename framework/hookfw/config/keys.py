@@ -212,6 +212,7 @@ _GIT = {
     "subdir": Key(
         replace(INNER_PATH, may_be_empty=True), "The folder of the repo that holds the hooks."
     ),
+    "ids": Key(MapOf(ID, ID), "Written by autoupdate: a plugin's kept ids, and their new forms."),
 }
 _SOURCE = Switch(
     "repo",

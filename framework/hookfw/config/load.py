@@ -86,6 +86,7 @@ def _source(source: Fields) -> Source:
         hooks=None if hooks == "all" else [_use(hook) for hook in hooks],
         rev=source.get("rev", ""),
         subdir=normal_subdir(source.get("subdir", "")),
+        ids=dict(source.get("ids", {})),
     )
 
 

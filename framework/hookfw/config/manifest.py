@@ -9,8 +9,16 @@ from hookfw.base.errors import HookfwError, Place
 from hookfw.config import keys
 from hookfw.config.definition import read_definition
 from hookfw.config.model import Definition, Manifest
-from hookfw.config.plugin.files import PLUGIN_FILE, PLUGIN_HOOKS, read_plugin
+from hookfw.config.plugin.files import (
+    PLUGIN_FILE,
+    PLUGIN_HOOKS,
+    events_in,
+    read_object,
+    read_plugin,
+)
 from hookfw.config.plugin.manifest import plugin_manifest
+from hookfw.config.plugin.marketplace import listing_of
+from hookfw.config.plugin.project_settings import SETTINGS_FILE, settings_events
 from hookfw.config.yaml import document
 from hookfw.config.yaml.nodes import quoted
 from hookfw.languages import get_language
@@ -22,16 +30,32 @@ BUILTIN_GROUPS = ("guards", "secrets", "protection", "workflow")
 
 
 def load_manifest(folder: str) -> Manifest:
-    """The hooks of a source's folder: its manifest's, or else those of a Claude Code plugin."""
+    """The hooks of a source's folder: its manifest's, a plugin's, or else its settings file's."""
     for name in MANIFEST_FILES:
         path = os.path.join(folder, name)
         if os.path.lexists(path):
             _check_inside(folder, name, Place(path))
-            return load_manifest_file(path)
-    message = f"There is no {MANIFEST_NAME} here, nor a plugin's {PLUGIN_HOOKS}."
+            manifest = load_manifest_file(path)
+            if name != PLUGIN_FILE or manifest.hooks or not settings_events(folder):
+                return manifest
+    if (manifest := _plugin_in(folder)).hooks:  # its marketplace holds them
+        return manifest
+    if events := settings_events(folder):
+        return plugin_manifest([(events, os.path.join(folder, SETTINGS_FILE))])
+    message = f"There is no {MANIFEST_NAME} here, nor hooks in {PLUGIN_HOOKS} or {SETTINGS_FILE}."
     below = ", ".join(_folders_with_hooks(Path(folder))[:20])
     hint = f"Name a `subdir` that has hooks: {below}." if below else ""
     raise HookfwError(message, Place(folder), hint or "Check the source's `rev` and `subdir`.")
+
+
+def _plugin_in(folder: str) -> Manifest:
+    """Its name is its own or, among several that have none, its folder's."""
+    listing = listing_of(folder)
+    name = listing.get("name") or read_object(folder, PLUGIN_FILE).get("name")
+    if not name and len([*Path(folder).parent.glob(f"*/{PLUGIN_HOOKS}")]) > 1:
+        name = os.path.basename(folder)
+    is_usable = isinstance(name, str) and not keys.ID.problem(name)
+    return replace(plugin_manifest(read_plugin(folder, listing)), plugin=str(name) * is_usable)
 
 
 def _folders_with_hooks(root: Path) -> list[str]:
@@ -45,8 +69,10 @@ def _folders_with_hooks(root: Path) -> list[str]:
 
 
 def load_manifest_file(path: str) -> Manifest:
+    if path.endswith((PLUGIN_HOOKS, PLUGIN_FILE)) and os.path.lexists(path):
+        return _plugin_in(os.path.dirname(os.path.dirname(path)))
     if path.endswith(".json"):
-        return plugin_manifest(read_plugin(path))
+        return plugin_manifest([(events_in(document.read_file(path), path), path)])
     manifest = parse_manifest(document.read_file(path), path)
     for definition in manifest.hooks.values():
         if file := get_language(definition.language).entry_file(definition.entry):

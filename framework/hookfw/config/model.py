@@ -68,6 +68,7 @@ class Manifest:
 
     hooks: dict[str, Definition]
     skipped: list[str] = field(default_factory=list)
+    plugin: str = ""  # a plugin's own name
 
     def current_id(self, name: str) -> str:
         """The id that an alias stands for. Any other name comes back as it is."""
@@ -99,6 +100,7 @@ class Source:
     hooks: list[Use] | None
     rev: str = ""
     subdir: str = ""
+    ids: dict[str, str] = field(default_factory=dict)
 
     @property
     def is_git(self) -> bool:

@@ -14,6 +14,7 @@ from hookfw.hosts.host import Host, Need
 from hookfw.hosts.settings import known_entries
 from hookfw.hosts.settings.file import ENTRY_MARK, SettingsFile
 from hookfw.install.receipts import Receipt, SettingsRecord
+from hookfw.model.events import LATE_EVENTS
 from hookfw.model.hook import Hook
 from hookfw.model.plan import COMPILE_SECONDS, plans_in
 from hookfw.model.project import Project
@@ -78,6 +79,8 @@ def needs_of(hooks: Iterable[Hook]) -> dict[str, Need]:
     """For each event, the tools that its entry must match and the time that it must allow."""
     needs = {"SessionStart": Need(OVERHEAD_SECONDS)}  # for notices
     for hook in hooks:
+        if hook.speaks_late:
+            needs.setdefault(LATE_EVENTS[0], Need(OVERHEAD_SECONDS)).tools.add("*")
         for event in hook.events:
             need = needs.setdefault(event, Need(OVERHEAD_SECONDS))
             need.seconds += hook.timeout

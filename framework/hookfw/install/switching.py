@@ -37,7 +37,9 @@ class Mention:
         return defined.aliases if defined else []
 
     def is_called(self, name: str) -> bool:
-        return any(name in (id, f"{self.origin.name}/{id}") for id in (self.id, *self.aliases))
+        source, slash, id = name.rpartition("/")
+        is_its_source = not slash or source in (self.origin.name, self.origin.former_name or None)
+        return is_its_source and id in (self.id, *self.aliases)
 
     @property
     def scope(self) -> ScopeName:

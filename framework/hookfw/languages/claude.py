@@ -123,6 +123,9 @@ def _condition_holds(condition: str, event: Event) -> bool:
         return True  # the host, too, starts a hook on a command that it cannot read
     if tool == "Bash":
         pattern = pattern.replace(":*", " *").replace("[", "[[]").replace("?", "[?]")
+        text = str(event.tool_input.get("command")).replace("$HOME", "")
+        if ("$" in text or "`" in text) and pattern.partition(" ")[2] != "*":
+            return True  # the host then trusts only the programs' names
         lines = [" ".join(command.argv) for command in effects.commands]
         return any(globs.matches(pattern, line + end) for line in lines for end in ("", " "))
     touched = [*effects.reads, *(write.path for write in effects.writes)]

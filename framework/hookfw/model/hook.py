@@ -23,6 +23,8 @@ class Hook:
 
     id: str
     source: str
+    former_source = ""  # a plugin's name from before it went by its own
+    source_key = ""  # for a plugin: its repository and folder, however the config spells them
     language = ""
     description = ""
     aliases: Sequence[str] = ()  # its earlier ids
@@ -94,7 +96,8 @@ class Hook:
     @property
     def names(self) -> list[str]:
         """All that a user may call it: each id that it has had, with and without the source."""
-        return [name for id in (self.id, *self.aliases) for name in (id, f"{self.source}/{id}")]
+        prefixes = ["", *(f"{source}/" for source in (self.source, self.former_source) if source)]
+        return [prefix + id for id in (self.id, *self.aliases) for prefix in prefixes]
 
     @property
     def fails_closed(self) -> bool:

@@ -12,6 +12,7 @@ from hookfw.config.load import load_config, parse_config
 from hookfw.config.lock import Pins, load_lock, save_lock
 from hookfw.config.manifest import load_manifest
 from hookfw.config.model import Config, Source, Use
+from hookfw.config.plugin.renaming import ids_to_keep, with_ids
 from hookfw.config.repos import address, identity
 from hookfw.config.urls import public_url
 from hookfw.config.yaml import document
@@ -47,6 +48,7 @@ class Update:
     new: PinnedRev | None = None
     changes: Changes = field(default_factory=Changes)
     deprecated: dict[str, str] = field(default_factory=dict)  # of the hooks in use
+    ids: dict[str, str] = field(default_factory=dict)  # the source's `ids` at the new release
     problems: list[HookfwError] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -178,24 +180,27 @@ def _compare_releases(
     siblings: list[Use],
     elsewhere: list[Use],
 ) -> None:
-    def read(wanted: SourceRequest) -> Release:
+    def read(wanted: SourceRequest, ids: dict[str, str]) -> Release:
         found = fetched[wanted]
         if isinstance(found, HookfwError):
             raise found
         update.notes += [note for note in found.notes if note not in update.notes]
-        return _release(found, update.source)
+        return _release(found, replace(update.source, ids=ids))
 
     old_source, new_source = update.old_and_new()
     try:
-        new = read(new_source)
+        new = read(new_source, {})
     except HookfwError as problem:
         update.add_problem(problem)
         return
     try:
-        old = read(old_source)
+        old = read(old_source, update.source.ids)
+        update.ids = ids_to_keep(old.hooks, new.hooks)
+        new = read(new_source, update.ids) if update.ids else new
         update.changes = compare(old, new)
     except HookfwError as problem:  # updating is the way out of a release that is lost or broken
-        old = None
+        old, update.ids = None, update.source.ids
+        new = read(new_source, update.ids)
         update.notes.append(f"The two releases cannot be compared. {problem.message}")
     name = update.new.name if update.new else new_source.rev
     uses = hooks_in_use(update.source, siblings, new)
@@ -214,7 +219,7 @@ def _note_deprecations(update: Update, siblings: list[Use]) -> None:
 
 def _release(found: Fetched, source: Source) -> Release:
     folder = source_folder(found.folder, source.subdir)
-    return Release(folder, load_manifest(folder).hooks)
+    return Release(folder, with_ids(load_manifest(folder), source.ids).hooks)
 
 
 def _uses_in(project: Project, scopes: list[ScopeName]) -> dict[tuple[str, str], list[Use]]:
@@ -237,17 +242,23 @@ def _edited(text: str, path: str, updates: list[Update]) -> str:
             update.add_problem(HookfwError(f"It stays, as the entry on line {line} cannot move."))
             return _edited(text, path, updates)
     edits = [(one, one.new) for one in updates if one.new and one.status == "updated"]
-    edits = [(update, new) for update, new in edits if new.frozen or new.rev != update.source.rev]
+    edits = [(update, new) for update, new in edits if _changes_config(update, new)]
     edited = text
     with suppress(HookfwError):  # all at once is quick; one by one finds the rev at fault
         edited = edit.set_revs(text, path, {update.index: new.rev for update, new in edits})
     for update, new in edits:
         try:
             edited = edit.set_rev(edited, path, update.index, new.rev, new.frozen)
+            if update.ids != update.source.ids:
+                edited = edit.set_ids(edited, path, update.index, update.ids)
         except HookfwError as problem:
             update.add_problem(problem)
             return _edited(text, path, updates)
     return edited
+
+
+def _changes_config(update: Update, new: PinnedRev) -> bool:
+    return bool(new.frozen) or (new.rev, update.ids) != (update.source.rev, update.source.ids)
 
 
 def _move_together(one: Update, other: Update) -> bool:

@@ -3,7 +3,8 @@
 import click
 
 from hookfw.authoring.adding import add_hooks, choose_hooks, find_source
-from hookfw.authoring.finding import fetch_source
+from hookfw.authoring.finding import origin_of
+from hookfw.authoring.plugins import chosen_plugin, parts_left_behind
 from hookfw.cli import options
 from hookfw.cli.render import output
 from hookfw.cli.render.progress import fetching
@@ -27,19 +28,25 @@ def command(
 ) -> None:
     """Add a source's hooks to a config: those named, or else every one.
 
-    URL is a git URL, a path, or `builtin`.
+    URL is a git URL, a path, or `builtin`. For a marketplace, name a plugin before any ID.
     """
     if url == "local":
         raise click.UsageError("Local hooks are written in the config. For a folder, say ./local.")
-    if takes_all and ids:
-        raise click.UsageError("Give the ids of hooks or --all, not both.")
     if url == "builtin" and (rev or subdir or not (ids or takes_all)):
         raise click.UsageError("builtin takes the ids of hooks or --all, and no --rev or --subdir.")
     project = options.current_project()
     path = project.config_path(scope)
     with fetching() as allowed:
         source = find_source(project, scope, url, rev, subdir, allowed)
-        origin = fetch_source(project, load_scope(project, scope), source, allowed)
+        origin = origin_of(project, load_scope(project, scope), source, allowed)
+        if not subdir and (plugin := chosen_plugin(origin, ids, url)):
+            ids, url, rev = ids[1:], plugin.url or url, plugin.rev if plugin.url else rev
+            source = find_source(project, scope, url, rev, plugin.subdir or "", allowed)
+            origin = origin_of(project, load_scope(project, scope), source, allowed)
+    if origin.problem:
+        raise origin.problem
+    if takes_all and ids:
+        raise click.UsageError("Give the ids of hooks or --all, not both.")
     chosen = choose_hooks(origin, ids, url)
     what = public_url(source.repo) + (f" at {source.rev}" if source.rev else "")
     if not add_hooks(path, source, None if takes_all else chosen, rev):
@@ -47,6 +54,8 @@ def command(
         return
     names = ", ".join(hook.id for hook in chosen)
     output.say(f"Added {what} to {output.short_path(path)}: {names}")
+    if parts := parts_left_behind(origin):
+        output.say(f"hookfw takes only the hooks. It does not bring the {', '.join(parts)}.")
     if SCOPES[scope].committed and public_url(source.repo) != source.repo:
         output.warn(
             "The URL holds a credential. Move it to git's credential helper before you commit."

@@ -21,15 +21,19 @@ def events_in(text: str, path: str) -> JsonObject:
     return events
 
 
-def read_plugin(path: str) -> Iterator[tuple[JsonObject, str]]:
-    """Each block of events, with its file. `path` is either of the two files."""
-    root = os.path.dirname(os.path.dirname(path))
+def read_object(root: str, name: str) -> JsonObject:
+    """A JSON file of the source's. One that is not there is empty."""
+    path = os.path.join(root, name)
+    return _parse(_read_inside(root, name, path), path) if os.path.lexists(path) else {}
+
+
+def read_plugin(root: str, listing: JsonObject) -> Iterator[tuple[JsonObject, str]]:
+    """Each block of events, with its file. `listing` is what a marketplace says of the plugin."""
+    path = os.path.join(root, PLUGIN_HOOKS)
     described = os.path.join(root, PLUGIN_FILE)
-    if path != described:
-        yield events_in(document.read_file(path), path), path
-    if not os.path.lexists(described):
-        return
-    more = _parse(_read_inside(root, PLUGIN_FILE, described), described).get("hooks") or []
+    if os.path.lexists(path):
+        yield events_in(_read_inside(root, PLUGIN_HOOKS, path), path), path
+    more = read_object(root, PLUGIN_FILE).get("hooks") or listing.get("hooks") or []
     for item in more if isinstance(more, list) else [more]:
         if isinstance(item, dict):
             yield item["hooks"] if isinstance(item.get("hooks"), dict) else item, described

@@ -18,7 +18,7 @@ Handler = JsonObject
 Entry = tuple[str, Handler]
 
 _WORD_BREAK = re.compile(r"(?<=.)(?=[A-Z])")  # as in PreToolUse
-_SCRIPT_SUFFIXES = {".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".ps1"}
+SCRIPT_SUFFIXES = {".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".ps1"}
 _RUNNERS = {"sh", "bash", "env", "exec", "node", "npx", "bun", "bunx", "deno", "uv", "uvx", "run"}
 _RUNNERS |= {"python", "python3"}
 
@@ -42,6 +42,14 @@ def plain_name(event: str, handler: Handler) -> str:
     return _slug(f"{_WORD_BREAK.sub('-', event)}-{_command(handler)}")
 
 
+def likenesses(handler: Handler) -> list[object]:
+    """What tells a handler from others of its plain name, surest first."""
+    command, matchers = _command_digest(handler), _matchers(handler)
+    script = _words(handler)[_script_index(_words(handler))]
+    flags = _flags(handler)
+    return [(command, matchers), command, (script, flags, matchers), (script, flags), matchers]
+
+
 def _words(handler: Handler) -> list[str]:
     """Operators count as words."""
     if handler["type"] == "http":
@@ -55,7 +63,7 @@ def _script_index(words: list[str]) -> int:
     """The last script, as those before it launch it; else a file of the plugin's, or a program."""
     plain = [(i, word) for i, word in enumerate(words) if re.fullmatch(r"[\w$./~@{][^=<>]*", word)]
     candidates = (
-        [i for i, word in reversed(plain) if PurePosixPath(word).suffix in _SCRIPT_SUFFIXES]
+        [i for i, word in reversed(plain) if PurePosixPath(word).suffix in SCRIPT_SUFFIXES]
         or [i for i, word in plain if re.search(r"PLUGIN_ROOT\}?/.", word)]
         or [i for i, word in plain if PurePosixPath(word).name not in _RUNNERS]
     )
