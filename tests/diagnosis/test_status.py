@@ -68,7 +68,8 @@ def test_each_repository_is_a_row_whatever_is_wrong_with_it(project, make_source
 
 
 def test_a_fleet_that_is_up_to_date_passes_and_asks_its_source_once(project, make_source, tmp_path):
-    project.install(config(make_source(release("one"))))
+    source = make_source(release("one"))
+    project.install(config(source))
     project.commit()
     project.git("clone", "-q", ".", "../other")
     done = project.hookfw("status", ".", "../other", env={"GIT_TRACE": tmp_path / "trace"})
@@ -81,3 +82,8 @@ def test_a_fleet_that_is_up_to_date_passes_and_asks_its_source_once(project, mak
     ]
     assert (tmp_path / "trace").read_text().count("built-in: git ls-remote") == 1
     project.hookfw("status", "--from", "-", code=2)  # an empty list is not a clean bill
+
+    source.commit(release("moved"))
+    source.git("tag", "-f", "v1.0.0")
+    [row] = project.hookfw("status", "--json", code=1).json["repositories"]
+    assert row["lock_agrees"] is False and "has moved" in row["errors"][0]

@@ -31,7 +31,6 @@ from hookfw.store.parallel import for_each
 from hookfw.store.repository import scratch_repository
 from hookfw.store.request import SourceRequest
 from hookfw.store.sources import from_cache
-from hookfw.store.staging import staging_root
 from hookfw.update.releases import PinnedRev, ReleaseChoice, ReleaseRules
 from hookfw.update.selection import project_at
 from hookfw.update.upstreams import Upstreams
@@ -95,11 +94,13 @@ def survey(targets: Sequence[str], interactive: bool, progress: Callable[[str], 
 
     def examine(target: str, access: Access) -> Row:
         row = Row(public_url(target))
-        with _opened(target, access) as (project, base):
+        with _opened(target, access) as (project, base, is_fetched):
             if project is None or not project.has_config(DEFAULT_SCOPE):
                 return replace(row, fault="no config")
             may_retry = interactive and not access.may_prompt
             try:
+                if is_fetched:
+                    _refuse_links_out(project)
                 _Examination(row, project, base, upstreams, access, may_retry).run()
             except CredentialsNeeded:
                 raise
@@ -122,13 +123,13 @@ def survey(targets: Sequence[str], interactive: bool, progress: Callable[[str], 
 
 
 @contextmanager
-def _opened(target: str, access: Access) -> Iterator[tuple[Project | None, str | None]]:
-    """The project, and the folder where its relative sources start if this machine has one."""
+def _opened(target: str, access: Access) -> Iterator[tuple[Project | None, str | None, bool]]:
+    """The project, where its relative sources start if that is known, and whether it is a copy."""
     url = os.path.abspath(target) if os.path.isdir(target) else addresses.locate(target, os.curdir)
     is_bare = all(os.path.exists(os.path.join(url, name)) for name in ("HEAD", "objects", "refs"))
     if os.path.isabs(url) and not is_bare:
         project = project_at(url)
-        yield project, project.sources_base(project.config_path(DEFAULT_SCOPE))
+        yield project, project.sources_base(project.config_path(DEFAULT_SCOPE)), False
         return
     with scratch_repository(url, access) as repository:
         tree = repository.check_out_head()
@@ -136,7 +137,16 @@ def _opened(target: str, access: Access) -> Iterator[tuple[Project | None, str |
         yield (
             Project(tree, leaves_submodule=False) if tree else None,
             folder if os.path.isabs(folder) else None,
+            True,
         )
+
+
+def _refuse_links_out(project: Project) -> None:
+    """An error quotes the line at fault, which must not be from one of this machine's files."""
+    settings = [one.path for one in entries.targets_for(project, DEFAULT_SCOPE, [], [])]
+    for path in (project.config_path(DEFAULT_SCOPE), project.lock_path(DEFAULT_SCOPE), *settings):
+        if not os.path.realpath(path).startswith(project.root + os.sep):
+            raise HookfwError("It is a link that leads out of the repository.", Place(path))
 
 
 @dataclass
@@ -152,7 +162,6 @@ class _Examination:
 
     def run(self) -> None:
         row, project = self.row, self.project
-        self._refuse_links_out()
         scope = load_scope(project, DEFAULT_SCOPE)
         row.lock_agrees = row.passes(lambda: check_lock(project, scope, INSTALL))
         pins = self._look_up_sources(scope)
@@ -177,20 +186,6 @@ class _Examination:
         is_known = not (failed or compiled.errors or gaps)
         row.entries_agree = all(verdicts) and (is_known or None)
 
-    def _refuse_links_out(self) -> None:
-        """An error quotes the line at fault, which must not be one of this machine's own files."""
-        project = self.project
-        if not project.root.startswith(os.path.realpath(staging_root()) + os.sep):
-            return
-        settings = [one.path for one in entries.targets_for(project, DEFAULT_SCOPE, [], [])]
-        for path in (
-            project.config_path(DEFAULT_SCOPE),
-            project.lock_path(DEFAULT_SCOPE),
-            *settings,
-        ):
-            if not os.path.realpath(path).startswith(project.root + os.sep):
-                raise HookfwError("It is a link that leads out of the repository.", Place(path))
-
     def _look_up_sources(self, scope: Scope) -> Pins:
         """Find each source's newest release, and return the pins of those now in the cache."""
         path, pins = scope.config.path, {}
@@ -208,7 +203,11 @@ class _Examination:
                     raise HookfwError("A relative source cannot be found from a URL.", hint=hint)
                 choice = ReleaseChoice(wanted, frozen, ReleaseRules(), self.upstreams, self.access)
                 status.now, status.newest = choice.old, choice.new
-                self.row.notes += choice.notes
+                if choice.tag_has_moved:  # so it does not run the release that the row names
+                    self.row.problems += choice.notes
+                    self.row.lock_agrees = self.row.lock_agrees and choice.old.frozen is not None
+                else:
+                    self.row.notes += choice.notes
                 wanted = replace(wanted, commit=choice.old.commit)
             if status.now or (wanted.pin and from_cache(wanted)):
                 with self._reporting(source):

@@ -40,7 +40,7 @@ def check_entries(target: Target, command: str) -> None:
 def widen_entries(project: Project, name: ScopeName) -> list[str]:
     """Make the committed entries cover a new release, and return the files that changed.
 
-    It is for a clone that is not installed, so it runs no code and trusts nothing.
+    The clone need not be installed, so this runs no code and trusts nothing.
     """
     scopes = [load_scope(project, name)]
     if not any(entries.mentions_us(one.path) for one in entries.targets_for(project, name, [], [])):

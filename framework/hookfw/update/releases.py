@@ -61,6 +61,7 @@ class ReleaseChoice:
         self._url = addresses.locate(source.repo, source.base)
         self._refs: Refs = upstreams.refs(self._url, access)
         self.notes: list[str] = []
+        self.tag_has_moved = False
         self.old, self.new = self._choose(frozen)
 
     def _choose(self, frozen: str | None) -> tuple[PinnedRev, PinnedRev]:
@@ -74,6 +75,7 @@ class ReleaseChoice:
             rev, self._source.pin or self._commit_of(rev), frozen if is_commit else None
         )
         if self._refs.tags.get(old.name, old.commit) != old.commit:
+            self.tag_has_moved = True
             self.notes.append(self._moved_note(old))
         if self._rules.to not in (None, old.name):
             new = self._named(self._rules.to or "", self._rules.freeze or old.frozen is not None)

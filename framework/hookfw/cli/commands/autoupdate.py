@@ -173,10 +173,9 @@ class Run:
             return difference(project, proposal, history, show_progress, self.included)
 
     def _put_in_force(self, project: Project, advise: bool) -> None:
-        is_installed = receipt_for(project, self.scope).exists
-        if SCOPES[self.scope].committed and not is_installed:
+        receipt = receipt_for(project, self.scope)
+        if SCOPES[self.scope].committed and not receipt.has_entries_of(self.scope):
             for path in widen_entries(project, self.scope):
                 click.echo(printable(f"Wrote {output.short_path(path)}"), err=True)
-            if not advise:  # nobody installs the clones that they update in bulk
-                return
-        apply_edit(project, self.scope)
+        if receipt.exists or advise:  # nobody installs the clones that they update in bulk
+            apply_edit(project, self.scope)
