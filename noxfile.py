@@ -76,6 +76,7 @@ def bench(session):
         "dispatch",
         "indirect",
         "commands",
+        "fleet",
         "sizes",
         "gate",
         "undo",
