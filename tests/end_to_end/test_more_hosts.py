@@ -150,6 +150,9 @@ def test_install_doctor_explain_and_uninstall(project, home):
         "explain", "--host", "opencode", "--event", "-", stdin=json.dumps(event), code=1
     )
     assert "block-sudo" in explained.out
+    event["output"]["args"] = {"cmd": "sudo id"}
+    explained = project.hookfw("explain", "--host=opencode", "--event=-", stdin=json.dumps(event))
+    assert "Bash call has no `command`" in explained.err
 
     plugin = project / FILES["opencode"]
     plugin.write_text(plugin.read_text().replace("throw new", "new"))
@@ -161,6 +164,21 @@ def test_install_doctor_explain_and_uninstall(project, home):
     project.hookfw("uninstall")
     assert project.git("status", "--short") == "?? .hookfw.yaml"
     assert not (project / ".opencode").exists() and not (project / ".github/hooks").exists()
+
+
+def test_protect_hooks_guards_their_files_and_no_others(project, home):
+    project.install(f"{HOSTS}\nrepos: [{{repo: builtin, hooks: [{{id: protect-hooks}}]}}]")
+    guarded = [
+        *FILES.values(),
+        *(".github/hooks/more.json", ".github/copilot/settings.local.json", "~/.cursor/hooks.json"),
+        *("~/.copilot/config.json", "~/.config/opencode/plugins/hookfw.js", "~/moved/hooks/a.json"),
+    ]
+    commands = [*(f"echo > {path}" for path in guarded), "rm -r .github", "rm .opencode/plugins/*"]
+    others = ".github/workflows/ci.yml .github/hooks/pre-push .cursor/rules/a.mdc .opencode/a.md"
+    for command in [*commands, f"touch {others}"]:
+        call = copilot(project, tool_input={"command": command})
+        reply = send(project, "copilot", call, {"COPILOT_HOME": home / "moved"})
+        assert (reply.json.get("permissionDecision") == "ask") == (command in commands), command
 
 
 def test_the_user_scope_and_a_plugin_that_is_not_ours(project, home):

@@ -33,7 +33,7 @@ def test_the_default_guards_hold_from_a_subfolder(client, host, project):
         client.read("../.env"),
         client.shell("cat ../.env"),
         client.write(project / ".env.local", "A=1"),
-        client.edit(project / "sub/a.txt", "one", f"key = '{KEY}'"),
+        client.edit(project / "sub/a.txt", "one", f"key = '{provider_keys()['GitHub token']}'"),
         client.read("leak.txt"),
         client.shell("cat leak.txt; exit 3"),
         client.write(project / "notes.txt", "fine"),

@@ -10,7 +10,7 @@ import pytest
 import hookfw
 from hookfw.base import places
 from hookfw.model.plan import load_plan, save_plan
-from support import real_claude, real_codex, real_gemini
+from support import real_claude, real_codex, real_copilot, real_gemini
 from support.clients import callers_home
 from support.private_etc import NOBODY, private_etc, show_to_all
 from support.scratch import Repo, run
@@ -47,6 +47,19 @@ def test_the_released_entries_are_kept_and_others_bytes_too(install, project):
         assert json.loads(Path(path).read_text())["hooks"] == hooks
     project.hookfw("uninstall", "--scope", "managed")
     assert (ETC / SETTINGS).read_bytes() == theirs.encode()
+
+
+def test_cursor_and_copilot_get_a_managed_entry_and_opencode_is_named(install, project):
+    install("hosts: [claude, copilot, cursor, opencode]\n" + SUDO)
+    said = project.hookfw("install", "--scope", "managed").text
+    assert "Copilot CLI: 1 hook live" in said and "OpenCode has no managed entry" in said
+    project.install("hosts: [cursor]\nrepos: []")
+    call = {"tool_name": "Shell", "tool_input": {"command": "sudo id"}}
+    for folder, code in ((ETC / "cursor", 2), (project / ".cursor", 0)):  # judged once
+        command = json.loads((folder / "hooks.json").read_text())["hooks"]["stop"][0]["command"]
+        assert project.send("preToolUse", command=command, **call).code == code
+    project.hookfw("uninstall", "--scope", "managed")
+    assert not (ETC / "github-copilot").exists() and not (ETC / "cursor").exists()
 
 
 def test_nothing_of_the_users_weakens_it(install, project, make_source, tmp_path):
@@ -141,7 +154,7 @@ def test_a_trusted_clone_is_guarded_once_with_no_install(claude, install, projec
 
 
 @pytest.mark.client
-@pytest.mark.parametrize("client", [real_codex, real_gemini])
+@pytest.mark.parametrize("client", [real_codex, real_gemini, real_copilot])
 def test_the_other_real_clients_run_the_managed_entry(claude, install, project, client):
-    install("hosts: [claude, codex, gemini]\n" + RULE)
+    install("hosts: [claude, codex, gemini, copilot]\n" + RULE)
     assert "Not that." in client.run(project, [client.shell("touch denied")]).results[0]

@@ -17,7 +17,14 @@ from hookfw.model.hook import Hook
 from hookfw.model.project import Project
 from hookfw.replay.dry_run import deciding_finding, findings_of, scratch_runner
 from hookfw.replay.replayable import ReplayableHooks
-from hookfw.runtime.intake import SIZE_LIMIT, BadEvent, checked, parse_object, parse_payload
+from hookfw.runtime.intake import (
+    SIZE_LIMIT,
+    BadEvent,
+    checked,
+    missing_field,
+    parse_object,
+    parse_payload,
+)
 from hookfw.runtime.judge import Judgement, listens_to
 from hookfw.runtime.parts import judge_parts
 from hookfw.runtime.runner import Result
@@ -85,6 +92,14 @@ def _response(judgement: Judgement, result: Result) -> Response:
     error = result.failure.summary if result.failure else result.hook.problem
     ms = round(result.seconds * 1000, 2)
     return Response(result.hook, judgement.recorded(result), error, result.printed, ms)
+
+
+def unread_calls(calls: list[Event]) -> list[str]:
+    return [
+        f"This {call.tool_name} call has no `{field}`, so guards find nothing in it to judge."
+        for call in calls
+        if (field := missing_field(call))
+    ]
 
 
 def event_from(

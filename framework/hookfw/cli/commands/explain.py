@@ -6,9 +6,10 @@ from typing import BinaryIO
 import click
 
 from hookfw.cli import options
+from hookfw.cli.render import output
 from hookfw.cli.render.explanation import show_explanation
 from hookfw.hosts import DEFAULT_HOST, HOST_NAMES, get_host
-from hookfw.replay.explanation import event_from, explain
+from hookfw.replay.explanation import event_from, explain, unread_calls
 from hookfw.replay.replayable import check_names, current_hooks
 
 
@@ -31,6 +32,7 @@ def command(
         raise click.UsageError("Give one command, in quotes, or --event FILE.")
     project = options.current_project()
     event, parts = event_from(text, file, get_host(host), project)
+    output.problems(unread_calls(parts))
     replayable = current_hooks(project)
     check_names(included, replayable.hooks)
     found = explain(replayable, event, parts, included)

@@ -8,7 +8,7 @@ from hookfw.api.event import Event
 from hookfw.base.globs import is_within
 from hookfw.hosts import commands, get_host
 from hookfw.hosts.cursor import FOLDER, payloads
-from hookfw.hosts.host import ENTRY_TIMEOUT_SECONDS, Answer, Entries, Host, Need, Reply
+from hookfw.hosts.host import ENTRY_TIMEOUT_SECONDS, Answer, Entries, Flaw, Host, Need, Reply
 from hookfw.hosts.tools import TranslatedEvent, translated
 
 TYPE_CHECKING = False
@@ -87,6 +87,10 @@ class Cursor(Host):
         if fail_closed:
             dispatch["hooks"][0]["failClosed"] = True
         return entries
+
+    def flaws(self, settings: JsonObject) -> list[Flaw]:
+        is_flawed = "hooks" in settings and "version" not in settings
+        return [(("hooks",), 'it needs `"version": 1` beside `hooks`')] if is_flawed else []
 
 
 HOST = Cursor()

@@ -18,6 +18,7 @@ def reply_to(event: TranslatedEvent, answer: Answer, title: str, tools: ToolTabl
         body = _new_output(event, answer)
     elif reason := fallbacks.refusal(event, answer, title) or fallbacks.halted(event, answer):
         body = {"decision": "deny", "reason": reason}
+        notices += [reason] if event.name == "UserPromptSubmit" else []  # or it shows no reason
     elif event.name == "PreToolUse":
         notices += [] if held.hold(event, answer.instructions) else answer.instructions
         if answer.tool_input is not None:
