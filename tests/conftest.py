@@ -20,7 +20,7 @@ def home(tmp_path, monkeypatch):
     path.mkdir()
     for name in list(os.environ):
         inherited = name.startswith(("XDG_", "CLAUDE", "CODEX_", "GEMINI_", "GIT_", "HOOKFW_"))
-        inherited = inherited or name.startswith("OTEL_")
+        inherited = inherited or name.startswith(("OTEL_", "COPILOT_", "CURSOR_"))
         if inherited and name not in {*KEPT_GIT_VARIABLES, "HOOKFW_TEST_CACHE"}:
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(path))
