@@ -73,13 +73,9 @@ def test_a_call_without_the_field_that_guards_read_is_a_failure(project):
     assert "Read call has no `file_path`" in project.tool("Read", unread).notice
     told = send(project, "claude", cursor(project, "Write", {"path": "a", "text": KEY})).json
     assert "Tell the user this: hookfw: This Write call has no `content`" in str(told)
-    assert send(project, "claude", copilot(project, tool_name="Edit", tool_input="?")).code == 0
-    stop = {
-        "hook_event_name": "Stop",
-        "timestamp": "",
-        "session_id": copilot(project)["session_id"],
-    }
-    warned = send(project, "claude", stop)  # only now can Copilot show it
+    told = send(project, "claude", copilot(project, tool_name="Edit", tool_input="?")).json
+    assert "Edit call has no `file_path`" in told["additionalContext"]
+    warned = send(project, "claude", copilot(project, "PostToolUse.Bash"))  # now it can be shown
     assert warned.code == 2 and "Edit call has no `file_path`" in warned.err
     assert len(project.hookfw("log", "--json", "--verdict", "error").out.splitlines()) == 3
     project.write({".hookfw.yaml": "on_error: deny" + config("claude")})

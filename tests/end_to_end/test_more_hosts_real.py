@@ -48,7 +48,8 @@ def test_the_default_guards_hold_from_a_subfolder(client, host, project):
     assert not session.model_saw(KEY) and not session.model_saw("hunter2")
     assert (project / "notes.txt").exists() and not (project / ".env.local").exists()
     code = project.hookfw("log", "--json", "--verdict", "deny").out.split('"code": "')[1][:6]
-    assert f"hookfw allow {code}" in session.output and not session.model_saw(code)
+    assert not session.model_saw(code)
+    assert f"hookfw allow {code}" in session.output or host == "claude"  # which has no Stop entry
     assert session.model_saw("destroyed uncommitted content")
     project.hookfw("undo")
     assert (project / "sub/draft.txt").read_text() == "not committed"

@@ -36,6 +36,13 @@ def notices(event: Event, answer: Answer) -> list[str]:
     return list(answer.notices)
 
 
+def relayed(notices: list[str], answer: Answer) -> list[str]:
+    """hookfw's own warnings as instructions, where the host would not show them to the user."""
+    left_out = (*answer.instructions, *answer.user_only)
+    ours = [text for text in notices if text.startswith("hookfw: ") and text not in left_out]
+    return [f"Tell the user this: {text}" for text in ours]
+
+
 def _reason(event: Event, answer: Answer, title: str) -> str:
     if answer.decision not in REFUSALS:
         return ""

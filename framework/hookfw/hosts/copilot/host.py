@@ -16,6 +16,13 @@ if TYPE_CHECKING:
     from hookfw.base.json_types import JsonObject, Payload
     from hookfw.hosts.settings.file import SettingsFile
 
+# When the user is shown what was held. A denial's code is of use only once the agent has stopped.
+_SHOWN_AT = {
+    "PostToolUse": ("notices",),
+    "Stop": ("notices", "denials"),
+    "SessionEnd": ("notices", "denials"),
+}
+
 
 class Copilot(Host):
     name = "copilot"
@@ -79,10 +86,12 @@ class Copilot(Host):
 
     def reply(self, event: Event, answer: Answer) -> Reply:
         assert isinstance(event, TranslatedEvent)
-        if event.name in ("Stop", "SessionEnd"):
+        if event.name in _SHOWN_AT:
             from hookfw.hosts import held
 
-            answer.notices[:0] = held.take(event, "notices")
+            answer.notices[:0] = [
+                x for kind in _SHOWN_AT[event.name] for x in held.take(event, kind)
+            ]
         if answer.is_silent:
             return Reply({})
         from hookfw.hosts.copilot.replies import reply_to

@@ -21,16 +21,19 @@ def reply_to(event: TranslatedEvent, answer: Answer, title: str) -> Reply:
     notices = fallbacks.notices(event, answer)
     if answer.halt is not None and not body:
         notices.append(answer.halt)
-    if answer.instructions and body.get("decision") != "block":  # whose reason has them
+    # Among Claude Code's entries, there may be none for a later event that could show these.
+    relayed = fallbacks.relayed(notices, answer) if event.name == "PreToolUse" else []
+    if (answer.instructions or relayed) and body.get("decision") != "block":  # its reason has them
         if event.name in CONTEXT_EVENTS:
-            texts = [body.get("additionalContext"), *answer.instructions]
+            texts = [body.get("additionalContext"), *answer.instructions, *relayed]
             body["additionalContext"] = "\n\n".join(filter(None, texts))
         else:
             notices += answer.instructions
     message = {"systemMessage": "\n".join(notices)} if notices else {}
     if notices and not body and event.name in WARNING_EVENTS:
         return Reply(message, message["systemMessage"], 2)
-    held.hold(event, notices, "notices")
+    held.hold(event, [text for text in notices if text not in answer.user_only], "notices")
+    held.hold(event, answer.user_only, "denials")
     if body.get("permissionDecision") == "deny":  # exit 2 holds even if the JSON is not read
         reason = "\n\n".join([body["permissionDecisionReason"], *answer.instructions])
         refusal = {"permissionDecision": "deny", "permissionDecisionReason": reason}

@@ -42,7 +42,7 @@ def reply_to(event: TranslatedEvent, answer: Answer, title: str) -> Reply:
         body["continue"] = False
     elif event.name not in CONTEXT_EVENTS:
         notices += context
-    elif context := [*context, *_for_the_user(notices, [*context, *answer.user_only])]:
+    elif context := [*context, *fallbacks.relayed(notices, answer)]:
         body["additional_context"] = nested["additionalContext"] = "\n\n".join(context)
     if not reason and answer.tool_input is not None:
         changed = TOOLS.native_input(event.native, answer.tool_input)
@@ -51,9 +51,3 @@ def reply_to(event: TranslatedEvent, answer: Answer, title: str) -> Reply:
         body["user_message"] = "\n".join(filter(None, (reason, *notices)))
     body |= common_fields(event.name, nested, notices, None)
     return Reply(body, reason, 2) if reason else Reply(body)
-
-
-def _for_the_user(notices: list[str], said: list[str]) -> list[str]:
-    """Cursor shows a message only with a refusal, so the model must pass on hookfw's own."""
-    ours = [text for text in notices if text.startswith("hookfw: ") and text not in said]
-    return [f"Tell the user this: {text}" for text in ours]
