@@ -66,16 +66,16 @@ def test_matchers_mean_what_they_do_to_the_host(project, make_source):
     events = {"SessionStart": [saying("resumed", "resume")], "Stop": [saying("stop", "ignored")]}
     project.install(using(make_source(plugin(PreToolUse=before, **events))))
     for tool, tool_input, fired in [
-        ("Edit", {}, "exact regex"),
-        ("NotebookEdit", {}, "regex"),
+        ("Edit", {"file_path": "a", "old_string": "a", "new_string": "b"}, "exact regex"),
+        ("NotebookEdit", {"notebook_path": "a", "new_source": ""}, "regex"),
         ("mcp__demo__echo", {}, "tools"),
         ("Agent", {}, "task"),
         ("Bash", {"command": "cd a && X=1 git status"}, "regex git"),
         ("Bash", {"command": "echo git status"}, "regex"),
-        ("Write", {"file_path": str(project / "a/b.ts")}, "exact ts"),
-        ("Write", {"file_path": str(project / "a/b.js")}, "exact"),
-        ("Read", {}, "once"),
-        ("Grep", {}, "once"),
+        ("Write", {"file_path": str(project / "a/b.ts"), "content": ""}, "exact ts"),
+        ("Write", {"file_path": str(project / "a/b.js"), "content": ""}, "exact"),
+        ("Read", {"file_path": "a"}, "once"),
+        ("Grep", {"pattern": "a"}, "once"),
     ]:
         assert project.tool(tool, tool_input).other_notices.split() == fired.split(), tool
     assert project.send("SessionStart", source="resume").notice == "resumed"

@@ -71,3 +71,13 @@ def test_a_plugins_headers_expand_only_the_allowed_variables(project, make_sourc
     project.install(using(make_source({"hooks/hooks.json": json.dumps(hooks)})))
     assert project.bash("deny", env={"A": "a", "B": "b"}).decision == "deny"
     assert server.seen[0][0]["X-Token"] == "a,a,"
+
+
+def test_an_imported_hook_keeps_its_headers(project, server):
+    handler = {"type": "http", "url": f"http://{server.address}/", "allowedEnvVars": ["TOKEN"]}
+    handler["headers"] = {"X-Token": "$TOKEN/$HOME"}
+    hooks = {"PreToolUse": [{"matcher": "Bash", "hooks": [handler]}]}
+    project.write({".claude/settings.json": json.dumps({"hooks": hooks})})
+    project.hookfw("import")
+    assert project.bash("deny", env={"TOKEN": "t"}).decision == "deny"
+    assert [headers["X-Token"] for headers, _ in server.seen] == ["t/"]

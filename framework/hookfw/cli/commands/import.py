@@ -13,6 +13,11 @@ from hookfw.cli.steps import report_install
 from hookfw.model.scopes import SCOPES, ScopeName
 from hookfw.policies.secrets.detector import mask
 
+_NO_GUARDS = (
+    "The new config has no built-in guards, and it takes the place of the hookfw plugin's default "
+    "ones. `hookfw list --available` shows them, and `hookfw enable ID` turns one on."
+)
+
 
 @click.command("import")
 @click.argument("file", required=False, type=click.Path(dir_okay=False))
@@ -29,11 +34,13 @@ def command(context: click.Context, file: str | None, scope: ScopeName, dry_run:
     proposal = propose(project, file, scope if is_chosen else None)
     if SCOPES[proposal.scope].administered and not is_chosen:
         raise click.UsageError(f"These hooks are for every user. Add --scope {proposal.scope}.")
-    installed = None
+    installed, is_first_config = None, not project.has_config(*SCOPES)
     if proposal.hooks and not dry_run:
         with fetching() as allowed:
             installed = move(proposal, allowed)
     _describe(proposal, "Would import" if dry_run else "Imported")
+    if proposal.hooks and is_first_config:
+        output.warn(_NO_GUARDS)
     for path in importable(project):
         if path != proposal.settings_path:
             shown = output.short_path(path)
