@@ -257,14 +257,18 @@ def test_no_value_in_any_field_stops_the_reading(project):
     for _ in range(500):
         data = json.loads(line(("Read", {"file_path": "a"}), project))
         use = data["message"]["content"][0]
-        holder = rng.choice([data, data["message"], use, use["input"]])
+        after = json.loads(result("text", toolUseResult={"stdout": "text"}))
+        holders = [data, data["message"], use, use["input"]]
+        holder = rng.choice([*holders, after, after["message"]["content"][0]])
         holder[rng.choice(list(holder))] = rng.choice([None, 7, [], [{}], {}, "", "\0", "\ud800"])
-        lines.append(json.dumps(data) + "\n")
-    project.write({".hookfw.yaml": GUARDS})
+        lines.append(f"{json.dumps(data)}\n{json.dumps(after)}\n")
+    project.write({".hookfw.yaml": GUARDS.replace("[{", "[{id: sanitize-api-keys}, {")})
     for number in range(25):
         project.write({f"t/{number}.jsonl": "".join(lines[number::25])})
     report = project.hookfw("replay", "t", "--json").json
     assert min(report["calls"], report["damaged_lines"], report["unknown_lines"]) > 10
+    assert report["results"] > 100
+    assert not any("error" in hook["counts"] for hook in report["hooks"])
 
 
 def test_examples_are_masked_and_stay_text(project, home):

@@ -100,7 +100,7 @@ def calls_and_results(transcript: Transcript, seen: Counter[str]) -> Iterator[Ca
         try:
             blocks = record["message"]["content"]
             for block in () if isinstance(blocks, str) else blocks:
-                if block["type"] == "tool_use":
+                if block["type"] == "tool_use" and kind == "assistant":
                     found.append(_call(transcript, record, block, record is not outer))
                 elif block["type"] == "tool_result":
                     data = record.get("toolUseResult") if len(blocks) == 1 else None
