@@ -1,8 +1,9 @@
 """Precedence: which scope decides a hook that several scopes name."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from hookfw.base.immutable import immutable
 from hookfw.compile.origins import Origin
 from hookfw.compile.scopes import Scope
 from hookfw.config.model import Use
@@ -12,7 +13,7 @@ from hookfw.model.scopes import ScopeName
 UNKNOWN_HOOKS = "*"
 
 
-@dataclass(frozen=True)
+@immutable
 class Choice:
     """The use that decides a hook's settings, and the one (if any) that gives its params."""
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from hookfw.base.errors import HookfwError
+from hookfw.base.immutable import immutable
 from hookfw.compile.scopes import Scope
 from hookfw.config.manifest import builtin_manifest, load_manifest
 from hookfw.config.model import Manifest, Source
@@ -19,7 +20,7 @@ from hookfw.store.sources import fetch_all, source_folder
 RESERVED_NAMES = ("builtin", "local", "custom")
 
 
-@dataclass(frozen=True)
+@immutable
 class Permissions:
     """What a compile may do. `sources` has the URLs that it may fetch; None allows any."""
 

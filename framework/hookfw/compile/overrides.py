@@ -1,9 +1,9 @@
 """Compare what each scope asked of a hook with what runs, and put the difference into words."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from hookfw.base import globs
+from hookfw.base.immutable import immutable
 from hookfw.compile.merge import Choice
 from hookfw.compile.scopes import Scope
 from hookfw.model.hook import Hook
@@ -13,7 +13,7 @@ from hookfw.model.weakening import Weakening
 MODES = {"audit": "only audits", "ask": "asks where it would deny", "enforce": ""}  # weakest first
 
 
-@dataclass(frozen=True)
+@immutable
 class Resolved:
     """A choice, and the hook that comes of it, before any waiver."""
 

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, field
 
+from hookfw.base.immutable import immutable
 from hookfw.config.model import Config
 
 # A file's text, or None where there is no such file.
 Content = str | None
 
 
-@dataclass(frozen=True)
+@immutable
 class Copy:
     """A file as it was accepted, and as it was in HEAD then. Edits start from either."""
 

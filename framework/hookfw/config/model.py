@@ -1,20 +1,21 @@
 """The validated values that configs and manifests become. None means "not set here"."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from hookfw.base.errors import Place
+from hookfw.base.immutable import immutable
 from hookfw.base.json_types import JsonObject, Mode, OnError, Rule, Trait
 
 
-@dataclass(frozen=True)
+@immutable
 class Parameter:
     type: str
     default: Any
     description: str = ""
 
 
-@dataclass(frozen=True)
+@immutable
 class Example:
     """One case for `hookfw test`. `payload` is the event, less its session and folder."""
 
@@ -26,7 +27,7 @@ class Example:
     files: dict[str, str] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
+@immutable
 class Settings:
     """What a definition suggests and any use of the hook may override."""
 
@@ -38,7 +39,7 @@ class Settings:
     paths: list[str] | None = None
 
 
-@dataclass(frozen=True)
+@immutable
 class Definition:
     """A hook as a manifest, a plugin or a `repo: local` block defines it."""
 
@@ -62,7 +63,7 @@ class Definition:
     deprecated: str = ""
 
 
-@dataclass(frozen=True)
+@immutable
 class Manifest:
     """A source's hooks by id, in file order. `skipped` names what a plugin has that cannot run."""
 
@@ -77,7 +78,7 @@ class Manifest:
         return next((hook.id for hook in self.hooks.values() if name in hook.aliases), name)
 
 
-@dataclass(frozen=True)
+@immutable
 class Use:
     """One item of a config's `hooks`. Under `repo: local` it carries its definition."""
 
@@ -91,7 +92,7 @@ class Use:
     required: bool | None = None
 
 
-@dataclass(frozen=True)
+@immutable
 class Source:
     """One item of `repos`, as typed. `hooks` is None for `hooks: all`."""
 
@@ -107,7 +108,7 @@ class Source:
         return self.repo not in ("builtin", "local")
 
 
-@dataclass(frozen=True)
+@immutable
 class Waiver:
     """One item of `waivers`. `until` is its last day, as YYYY-MM-DD."""
 
@@ -118,7 +119,7 @@ class Waiver:
     repos: list[str] | None = None
 
 
-@dataclass(frozen=True)
+@immutable
 class Config:
     path: str
     sources: list[Source] = field(default_factory=list)

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import date
 from typing import Any, Protocol
 
 from hookfw.base.errors import HookfwError, Place, did_you_mean
+from hookfw.base.immutable import immutable
 from hookfw.base.json_types import JsonObject
 from hookfw.config.yaml.nodes import Mapping, Node, Scalar, Sequence, odd_space_hint, quoted
 
@@ -38,7 +39,7 @@ class Fields(JsonObject):
         return HookfwError(message, self.place(key), hint)
 
 
-@dataclass(frozen=True)
+@immutable
 class Text:
     """Text as typed, so `1.10` is "1.10". `refuse` maps a regex to what is wrong with a match."""
 
@@ -69,7 +70,7 @@ class Text:
         return schema
 
 
-@dataclass(frozen=True)
+@immutable
 class Choice:
     """One of a few words. `explain` says why some likely words are refused."""
 
@@ -97,7 +98,7 @@ class Flag:
         return {"type": "boolean"}
 
 
-@dataclass(frozen=True)
+@immutable
 class Seconds:
     most: int
 
@@ -124,7 +125,7 @@ class Day:
         return {"type": "string", "pattern": "^[0-9]{4}-[0-9]{2}-[0-9]{2}$"}
 
 
-@dataclass(frozen=True)
+@immutable
 class Anything:
     keep_spelling: bool = False
 
@@ -135,7 +136,7 @@ class Anything:
         return {}
 
 
-@dataclass(frozen=True)
+@immutable
 class OrNothing:
     """A shape that may also be empty, as when all of a key's items are commented out."""
 
@@ -148,7 +149,7 @@ class OrNothing:
         return {"anyOf": [self.shape.schema(), {"type": "null"}]}
 
 
-@dataclass(frozen=True)
+@immutable
 class ListOf:
     """A list. `or_single` is the shape of a lone value that may be written instead."""
 
@@ -174,7 +175,7 @@ class ListOf:
         return {"anyOf": [schema, self.or_single.schema()]} if self.or_single else schema
 
 
-@dataclass(frozen=True)
+@immutable
 class MapOf:
     """A mapping whose keys are the user's own."""
 
@@ -195,14 +196,14 @@ class MapOf:
         return {"type": "object", "propertyNames": keys, "additionalProperties": values}
 
 
-@dataclass(frozen=True)
+@immutable
 class Key:
     shape: Shape
     description: str
     required: bool = False
 
 
-@dataclass(frozen=True)
+@immutable
 class Record:
     """A mapping with known keys. `noun` names it in messages."""
 
@@ -240,7 +241,7 @@ class Record:
         return {**schema, "required": required} if required else schema
 
 
-@dataclass(frozen=True)
+@immutable
 class Switch:
     """One of several records, chosen by the value of one key."""
 

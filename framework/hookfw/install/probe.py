@@ -3,10 +3,10 @@
 import json
 import os
 from contextlib import suppress
-from dataclasses import dataclass
 
 from hookfw.base.children import run
 from hookfw.base.errors import HookfwError
+from hookfw.base.immutable import immutable
 from hookfw.base.text import one_line
 from hookfw.hosts.host import Host
 from hookfw.hosts.settings.file import SettingsFile
@@ -15,7 +15,7 @@ from hookfw.model.project import Project
 from hookfw.runtime.dispatch import PROBE_KEY
 
 
-@dataclass(frozen=True)
+@immutable
 class ProbeReply:
     version: str
     hooks: list[str]

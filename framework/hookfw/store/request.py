@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from hookfw.base.immutable import immutable
 from hookfw.store import cache
 
 
-@dataclass(frozen=True)
+@immutable
 class SourceRequest:
     """A source as a config and its lock name it."""
 

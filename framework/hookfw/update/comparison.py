@@ -1,9 +1,10 @@
 """How two releases of a source differ, and whether a config can move between them."""
 
 import os
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from hookfw.base.errors import HookfwError, Place
+from hookfw.base.immutable import immutable
 from hookfw.config.manifest import MANIFEST_FILES
 from hookfw.config.model import Definition, Manifest, Source, Use
 from hookfw.config.params import resolve_params
@@ -13,7 +14,7 @@ from hookfw.store.digests import describe_files
 NOWHERE = Place("")  # one object, since places compare by identity
 
 
-@dataclass(frozen=True)
+@immutable
 class Release:
     """One version of a source: its files on disk, and its hooks by id."""
 
@@ -24,7 +25,7 @@ class Release:
         return Manifest(self.hooks).current_id(name)
 
 
-@dataclass(frozen=True)
+@immutable
 class Changes:
     """Hook ids, and the changed files that are no hook's entry (a hook may import them)."""
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from hookfw.base.errors import HookfwError, Place
 from hookfw.base.files import write_text
+from hookfw.base.immutable import immutable
 from hookfw.config import edit
 from hookfw.config.load import load_config, parse_config
 from hookfw.config.lock import Pins, load_lock, save_lock
@@ -69,7 +70,7 @@ class Update:
         self.problems.append(HookfwError(problem.message, place, problem.hint))
 
 
-@dataclass(frozen=True)
+@immutable
 class Proposal:
     """The config's text and pins as they are, and as they would be."""
 
