@@ -158,3 +158,11 @@ def test_a_trusted_clone_is_guarded_once_with_no_install(claude, install, projec
 def test_the_other_real_clients_run_the_managed_entry(claude, install, project, client):
     install("hosts: [claude, codex, gemini, copilot]\n" + RULE)
     assert "Not that." in client.run(project, [client.shell("touch denied")]).results[0]
+
+
+def test_an_administrator_can_import_the_managed_hooks(install, project):
+    theirs = {"hooks": [{"type": "command", "command": "echo Not now. >&2; exit 2"}]}
+    command = install(SUDO, {SETTINGS: json.dumps({"hooks": {"Stop": [theirs]}})})
+    project.hookfw("import", "--scope", "managed")
+    assert "Not now." not in (ETC / SETTINGS).read_text()
+    assert "Not now. [local/managed-stop-echo]" in project.send("Stop", command=command).reason
