@@ -1,13 +1,14 @@
 import os
 import shutil
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 from hookfw.base import places
 from hookfw.base.errors import HookfwError
-from hookfw.store import cache
+from hookfw.store import cache, digests
 from hookfw.store.remote import list_refs
 from hookfw.store.request import SourceRequest
 from hookfw.store.sources import fetch_all, source_folder
@@ -239,3 +240,19 @@ def test_refs_are_listed_peeled(source):
     refs = list_refs("policies", str(source.path.parent))
     assert refs.tags == {"v1.0.0": tagged, "v1.1.0": tagged}
     assert (refs.head, refs.branches) == (head, {"main": head})
+
+
+def test_a_look_in_the_managed_cache_moves_no_other_threads_folders(source, tmp_path, monkeypatch):
+    monkeypatch.setattr(places, "managed_dir", lambda: str(tmp_path / "managed"))
+    with places.ManagedFolders():
+        shared = fetch(source)
+    own, seen, is_intact = places.cache_dir(), [], digests.is_intact
+
+    def watched(entry):
+        with ThreadPoolExecutor(1) as other:
+            seen.append(other.submit(places.cache_dir).result())
+        return is_intact(entry)
+
+    monkeypatch.setattr(digests, "is_intact", watched)
+    assert fetch(source, commit=shared.commit).folder == shared.folder
+    assert seen == [own]

@@ -53,6 +53,12 @@ def verified_folder(commit: str) -> str | None:
     return tree if tree and digests.is_intact(source_entry(commit)) else None
 
 
+def managed_folder(commit: str) -> str | None:
+    """The same from the managed scope's cache. `ManagedFolders` would move every thread there."""
+    entry = os.path.join(places.managed_path("cache"), "sources", commit)
+    return digests.tree_of(entry) if is_commit(commit) and digests.is_intact(entry) else None
+
+
 def entry_holding(path: str, root: str) -> str | None:
     """The name of the entry of `root` that `path` is, or is inside."""
     name = os.path.relpath(os.path.realpath(path), os.path.realpath(root)).split(os.sep)[0]

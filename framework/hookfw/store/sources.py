@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterable
 
-from hookfw.base import places
 from hookfw.base.errors import HookfwError
 from hookfw.store import cache
 from hookfw.store.request import Fetched, SourceRequest
@@ -55,7 +54,6 @@ def source_folder(folder: str, subdir: str) -> str:
 def from_cache(source: SourceRequest) -> Fetched | None:
     if not source.pin:
         return None
-    with places.ManagedFolders():  # a user may have no access to an administrator's source
-        shared = cache.verified_folder(source.pin)
-    folder = shared or cache.verified_folder(source.pin)
+    # A user may have no access to an administrator's source.
+    folder = cache.managed_folder(source.pin) or cache.verified_folder(source.pin)
     return Fetched(source.pin, folder) if folder else None
