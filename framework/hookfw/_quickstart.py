@@ -1,8 +1,8 @@
 """How the launcher starts `hookfw run`. It only saves time: `python -m hookfw run` does the same.
 
-An ordinary call needs some seventy small modules, and finding and reading them one by one costs
-more than running them. So their bytecode is kept in one file, the bundle, which is made again when
-a source file changes. Each still runs only when it is imported.
+An ordinary call needs a hundred small modules, and finding and reading them one by one costs more
+than running them. So their bytecode is kept in a few files, the bundle, which is made again when a
+source file changes. A part is read when one of its modules is first imported.
 
 Launchers outlive upgrades, and import this file by name from outside the package.
 """
@@ -25,75 +25,83 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
     from typing import Any
 
-# The bundle has these, the built-in guards, and what they import. Others get the real import.
-_ROOTS = (
-    "runtime.dispatch runtime.managed languages.builtin languages.rule decisions.records"
-    " shell.evaluate.walker shell.programs.file_use policies.secrets.arguments"
-    " policies.secrets.assignments policies.workflow.copies copies.recording hosts.duplicates"
-)
-# Reading scripts has a second bundle, so that a call which starts none does not pay for it.
-_SCRIPT_READER = "hookfw.shell.indirect.follower"
-_SCRIPT_ROOTS = "follower packages shell_files"
+# Each part has these modules and what they import, less what an earlier part has. A call pays for
+# all of a part, so what many calls do without goes in one of its own. Others get the real import.
+_PARTS = {
+    "": "__main__ runtime.dispatch languages.builtin hosts.claude.host policies.secrets.guards",
+    ".effects": "shell.effects",
+    ".shell": "shell.evaluate.walker shell.programs.file_use",
+    ".guards": "",  # their manifests name them
+    ".scripts": "shell.indirect.follower shell.indirect.packages",
+    ".rules": "languages.rule",
+    ".secrets": "policies.secrets.detector",
+    ".log": "decisions.records policies.secrets.arguments policies.secrets.assignments",
+    ".children": "base.children",
+    ".python": "languages.worker languages.python",
+    ".copies": "policies.workflow.copies",
+    ".recording": "copies.recording",
+    ".duplicates": "hosts.duplicates",
+}
 _BUNDLED = ("hookfw", "__future__")
 _ModuleSpec: "Any" = type(__spec__)
 _real_import = builtins.__import__
 _importing = _thread.RLock()
-_waiting: "dict[str, Any]" = {}  # the code of each bundled module that has yet to run
-_later: "dict[str, str]" = {}  # the bundle to read when a module is first imported
+_paths: "dict[str, str]" = {}  # of each part that has yet to be read
+_part_of: "dict[str, str]" = {}  # for each module beyond the first part
+_waiting: "dict[str, Any]" = {}  # the code of each module that is read and has yet to run
+_finished: "dict[str, Any]" = {}  # the modules that have run to their end, so need no lock
 
 
 def main() -> None:
     stem, python = sys.argv.pop(1), MAGIC_NUMBER.hex()
-    bundle_path = f"{stem}-{python}"
     sys.path[-1] = os.path.dirname(sys.path[-1])  # it was the package's own folder, for this file
     gc.set_threshold(100_000)  # loading code leaves no garbage to find
-    _later[_SCRIPT_READER] = f"{stem}.scripts-{python}"
-    if _read_bundle(bundle_path):
+    _paths.update({part: f"{stem}{part}-{python}" for part in _PARTS})
+    if _read_part(_paths[""]):
         builtins.__import__ = _import
-    else:
-        _write_bundles(bundle_path)
+    elif os.access(folder := os.path.dirname(stem), os.W_OK) or not os.path.exists(folder):
+        _write_bundle()
     from hookfw.__main__ import main
 
     main()
 
 
-def _read_bundle(path: str) -> bool:
+def _read_part(path: str) -> bool:
     try:
         with open(path, "rb", buffering=0) as file:
-            stamps, code = marshal.loads(file.read())
-        if stamps == _stamps([module.co_filename for module in code.values()]):
-            _waiting.update(code)
+            stamps, code, later = marshal.loads(file.read())
+        if stamps != _stamps([module.co_filename for module in code.values()]):
+            return False
+        _waiting.update(code)
+        _part_of.update(later)
     except (OSError, EOFError, ValueError, TypeError, AttributeError):
-        pass
-    return bool(_waiting)
+        return False
+    return True
 
 
-def _write_bundles(path: str) -> None:
-    from hookfw import hosts
+def _write_bundle() -> None:
+    parts: dict[str, str] = {}
+    for part, roots in _PARTS.items():
+        for root in roots.split() or _guard_modules():
+            __import__(f"hookfw.{root}")
+        if not part:
+            sys.modules["hookfw.hosts"].settings_folders()
+        parts = {name: part for name in sys.modules if name.startswith(_BUNDLED)} | parts
+    try:
+        for part in reversed(_PARTS):  # the first lists the others, so it is written last
+            names = [name for name in parts if parts[name] == part]
+            _write_part(_paths[part], names, {} if part else {n: p for n, p in parts.items() if p})
+    except OSError:
+        pass  # then each call is a little slower
 
-    for root in (*_ROOTS.split(), *_guard_modules()):
-        __import__(f"hookfw.{root}")
-    hosts.get_host()
-    hosts.settings_folders()
-    written = _write_bundle(path, ())
-    for root in _SCRIPT_ROOTS.split():
-        __import__(f"hookfw.shell.indirect.{root}")
-    _write_bundle(_later[_SCRIPT_READER], written)
 
-
-def _write_bundle(path: str, left_out: "Sequence[str]") -> "list[str]":
-    """Bundle the modules that are loaded. Returns their names."""
+def _write_part(path: str, names: "list[str]", later: "dict[str, str]") -> None:
     from hookfw.base.files import write_bytes
 
-    names = [name for name in sys.modules if name.startswith(_BUNDLED) and name not in left_out]
     ours: Any = [sys.modules[name] for name in names]
     stamps = _stamps([module.__file__ for module in ours])  # first, so that no edit is missed
     code = {module.__name__: module.__loader__.get_code(module.__name__) for module in ours}
-    try:
-        write_bytes(path, marshal.dumps((stamps, code)), 0o644)
-    except OSError:
-        pass  # then each call is a little slower
-    return names
+    write_bytes(path, marshal.dumps((stamps, code, later)), 0o644)
 
 
 def _guard_modules() -> "Iterator[str]":
@@ -120,21 +128,29 @@ def _import(
     fromlist: "Sequence[str] | None" = (),
     level: int = 0,
 ) -> "Any":
-    if not level and name.startswith(_BUNDLED):
+    module = None if level else _finished.get(name)
+    if not module and not level and name.startswith(_BUNDLED):
         with _importing:
-            if name in _later:
-                _read_bundle(_later.pop(name))
             module = sys.modules.get(name) or _run_bundled(name)
-            if module and fromlist and _has_members(module, fromlist):
-                return module
-    return _real_import(name, globals, locals, fromlist, level)
+    if not module or not fromlist:
+        return _real_import(name, globals, locals, fromlist, level)
+    for member in fromlist:
+        if member not in module.__dict__:
+            with _importing:
+                is_bundled = _run_bundled(f"{name}.{member}")
+            if not is_bundled:
+                return _real_import(name, globals, locals, fromlist, level)
+    return module
 
 
-def _has_members(module: "Any", members: "Sequence[str]") -> bool:
-    for member in members:
-        if member not in module.__dict__ and not _run_bundled(f"{module.__name__}.{member}"):
-            return False
-    return True
+def _code_of(name: str) -> "Any":
+    path = _paths.pop(_part_of[name], "") if name in _part_of else ""
+    if path and not _read_part(path):
+        try:
+            os.unlink(_paths[""])  # so that the next call makes the bundle again
+        except OSError:
+            pass
+    return _waiting.pop(name, None)
 
 
 def _run_bundled(name: str) -> "Any":
@@ -142,7 +158,7 @@ def _run_bundled(name: str) -> "Any":
     parent, _, last = name.rpartition(".")
     if parent and parent not in sys.modules:
         _run_bundled(parent)
-    code = _waiting.pop(name, None)
+    code = _code_of(name)
     if code is None or name in sys.modules:
         return sys.modules.get(name)
     module = sys.modules[name] = type(sys)(name)
@@ -157,4 +173,5 @@ def _run_bundled(name: str) -> "Any":
         raise
     if parent:
         setattr(sys.modules[parent], last, module)
+    _finished[name] = module
     return module

@@ -107,5 +107,9 @@ def test_a_damaged_bundle_is_made_again(project):
         bundle.write_bytes(damaged)
         assert project.bash("sudo id").decision == "deny"
         assert bundle.stat().st_size > len(damaged)
+    [guards] = bundle.parent.glob("bundle.guards-*")
+    guards.write_bytes(b"junk")
+    assert [project.bash("sudo id").decision for _ in range(2)] == ["deny", "deny"]
+    assert guards.read_bytes() != b"junk"
     inode = bundle.stat().st_ino
     assert project.bash("ls").silent and bundle.stat().st_ino == inode
