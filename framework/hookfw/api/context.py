@@ -19,14 +19,20 @@ if TYPE_CHECKING:
 class Context:
     """One event, as one hook sees it. hookfw builds these; tests use `hookfw.testing`."""
 
-    __slots__ = ("_event", "_hook_name", "_state_root", "params")
+    __slots__ = ("_event", "_hook_name", "_scopes", "_state_root", "params")
 
     def __init__(
-        self, event: Event, params: JsonObject, hook_name: str, state_root: str | None = None
+        self,
+        event: Event,
+        params: JsonObject,
+        hook_name: str,
+        state_root: str | None = None,
+        scopes: Sequence[str] = (),
     ) -> None:
         self._event = event
         self._hook_name = hook_name
         self._state_root = state_root
+        self._scopes = scopes  # for a built-in: the scopes that gave its settings and its params
         self.params = params
 
     @property

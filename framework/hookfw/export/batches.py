@@ -1,6 +1,6 @@
 """Reading the log from a cursor on, in pieces small enough for one request."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from hashlib import sha256
 from typing import BinaryIO, NamedTuple
 
@@ -22,7 +22,10 @@ def by_first_line(logs: list[BinaryIO]) -> dict[str, BinaryIO]:
     return {sha256(line).hexdigest(): log for line, log in firsts if line.endswith(b"\n")}
 
 
-def batches(logs: dict[str, BinaryIO], start: Cursor) -> Iterator[Batch]:
+def batches(
+    logs: dict[str, BinaryIO], start: Cursor, is_due: Callable[[LogRecord, Cursor], bool]
+) -> Iterator[Batch]:
+    """A batch with no record that is due is empty, and only moves the cursor."""
     names = list(logs)
     for name in names[names.index(start.file) :]:
         log = logs[name]
@@ -30,13 +33,13 @@ def batches(logs: dict[str, BinaryIO], start: Cursor) -> Iterator[Batch]:
         is_whole = True
         while is_whole and (lines := log.readlines(BATCH_BYTES)):
             is_whole = lines[-1].endswith(b"\n")  # if not, its writer is at work, or was killed
-            records = []
+            records, before = [], offset
             for line in lines if is_whole else lines[:-1]:
-                if record := parse_line(line):
+                if (record := parse_line(line)) and is_due(record, Cursor(name, offset)):
                     record["id"] = record.get("id") or _id_by_place(name, offset, line)
                     records.append(record)
                 offset += len(line)
-            if records:
+            if offset > before:
                 yield Batch(records, Cursor(name, offset))
 
 

@@ -15,9 +15,10 @@ class Cursor(NamedTuple):
     offset: int  # the bytes of that file that have been sent
 
 
-def cursor_path(address: str) -> str:
-    """Each collector has its own, so that sending to one takes nothing from another."""
-    return os.path.join(places.state_dir(), "export", f"{places.key_for(address)}.json")
+def cursor_path(address: str, clone: str = "") -> str:
+    """Each collector has one for the whole log, and one for each clone that sends only its own."""
+    name = ".".join(map(places.key_for, filter(None, [address, clone])))
+    return os.path.join(places.state_dir(), "export", f"{name}.json")
 
 
 def load_cursor(path: str) -> Cursor | None:

@@ -5,14 +5,17 @@ import signal
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import BinaryIO
 
 from hookfw.base import files
 from hookfw.base.errors import HookfwError
+from hookfw.base.json_types import LogRecord
 from hookfw.decisions.log import OpenFiles
 from hookfw.export.batches import batches, by_first_line
 from hookfw.export.collector import Collector
 from hookfw.export.cursor import Cursor, cursor_path, load_cursor, save_cursor
+from hookfw.model.project import Project
 
 POLL_SECONDS = 0.5
 RETRY_SECONDS = 3
@@ -25,10 +28,10 @@ _OUTRUN = (
 Warn = Callable[[HookfwError | str], None]
 
 
-def send_new(collector: Collector, warn: Warn) -> None:
+def send_new(collector: Collector, warn: Warn, only_clone: str = "") -> None:
     """Raises HookfwError at the first batch that is not taken whole."""
-    path = cursor_path(collector.address)
-    with files.Lock(path + ".lock"), OpenFiles() as opened:
+    path = cursor_path(collector.address, only_clone)
+    with files.Lock(cursor_path(collector.address) + ".lock"), OpenFiles() as opened:
         if not (logs := by_first_line(opened)):
             return
         cursor = load_cursor(path)
@@ -37,9 +40,9 @@ def send_new(collector: Collector, warn: Warn) -> None:
                 warn(_OUTRUN)
             # Saved at once, so that a loss shows even if the collector has never answered.
             save_cursor(path, cursor := Cursor(next(iter(logs)), 0))
-        for batch in batches(logs, cursor):
+        for batch in batches(logs, cursor, _due_test(logs, collector.address, only_clone)):
             with _ending_put_off():
-                rejection = collector.send(batch.records)
+                rejection = collector.send(batch.records) if batch.records else None
                 save_cursor(path, batch.end)
             if rejection:
                 raise rejection
@@ -59,6 +62,26 @@ def follow(collector: Collector, warn: Warn) -> None:
                 warn(problem)
             told = problem.message
         time.sleep(RETRY_SECONDS if told else POLL_SECONDS)
+
+
+def _due_test(
+    logs: dict[str, BinaryIO], address: str, only_clone: str
+) -> Callable[[LogRecord, Cursor], bool]:
+    """A record is under two cursors, its clone's and the whole log's. Only one may send it."""
+    order = list(logs)
+
+    @cache
+    def sent_up_to(project: str) -> tuple[float, int]:
+        exists = os.path.isabs(project) and os.path.isdir(project)
+        clone = Project(project).clone_root if exists else ""
+        if only_clone and clone != only_clone:
+            return float("inf"), 0
+        other = load_cursor(cursor_path(address, "" if only_clone else clone))
+        return (order.index(other.file), other.offset) if other and other.file in logs else (0, 0)
+
+    return lambda record, at: (
+        (order.index(at.file), at.offset) >= sent_up_to(str(record.get("project")))
+    )
 
 
 def _is_in(logs: dict[str, BinaryIO], cursor: Cursor) -> bool:

@@ -29,7 +29,8 @@ class Builtin(Language):
         if module not in sys.modules:
             __import__(module)
         judge: Callable[[Context], Verdict | None] = getattr(sys.modules[module], function)
-        context = Context(event, {**hook.params}, hook.name, state_root)
+        scopes = hook.scope, hook.params_scope
+        context = Context(event, {**hook.params}, hook.name, state_root, scopes)
         if not hook.timeout:
             return judge(context)
         with TimeLimit(hook.timeout):

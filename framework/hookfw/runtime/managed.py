@@ -76,7 +76,8 @@ def _learn_from_users_plan(hooks: list[Hook], project: Project) -> None:
     files = [file for hook in theirs.hooks for file in hook.files]
     hooks[0].files = [*hooks[0].files, *filter(os.path.isfile, map(str, files))]
     for hook in optional:
-        hook.params = next((one for one in theirs.hooks if one.key == hook.key), hook).params
+        giver = next((one for one in theirs.hooks if one.key == hook.key), hook)
+        hook.params, hook.params_scope = giver.params, giver.params_scope
 
 
 def _anchor_home(hooks: list[Hook]) -> None:

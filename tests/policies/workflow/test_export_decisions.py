@@ -6,7 +6,7 @@ from pathlib import Path
 import hookfw
 from hookfw.base import places
 from support.otlp import Receiver, wait_until
-from support.scratch import run
+from support.scratch import Repo, run
 from support.workflow import turn_on
 
 KEY = "plain-words-that-no-detector-knows"
@@ -42,6 +42,32 @@ def test_a_turn_s_end_exports_and_a_failure_is_told_once(project):
     assert (headers["x-team"], headers["x-other"], agents_own.requests) == (KEY, None, [])
     stored = [path for path in state.glob("[el]*/*") if path.suffix in (".jsonl", ".json", ".told")]
     assert stored and not any(KEY in path.read_text() for path in stored)
+
+
+def test_a_clone_s_config_sends_only_its_own_records_and_the_user_s_the_rest(project, tmp_path):
+    def subjects():
+        return list(filter(None, (record.get("hookfw.subject") for record in receiver.records)))
+
+    other = Repo.create(project / "vendor/other", {"a": ""})
+    turn_on(other, "block-sudo").bash("sudo other")
+    with Receiver() as receiver:
+        project.write({".gitignore": "vendor"})
+        turn_on(project, "export-decisions", beside=["block-sudo"], endpoint=receiver.url)
+        project.git("worktree", "add", "-q", tmp_path / "linked")
+        Repo(tmp_path / "linked").bash("sudo linked")
+        project.bash("sudo own")
+        project.send("Stop")
+        wait_until(subjects)
+        assert subjects() == ["sudo linked", "sudo own"]
+
+        use = f"{{id: export-decisions, params: {{endpoint: '{receiver.url}'}}}}"
+        config = f"repos: [{{repo: builtin, hooks: [{use}]}}]"
+        Repo(places.config_dir()).write({"config.yaml": config})
+        project.bash("sudo later")
+        other.send("Stop")
+        wait_until(lambda: "sudo other" in subjects())
+        assert "Sent 0" in project.hookfw("export", "--endpoint", receiver.url).out
+    assert sorted(subjects()) == ["sudo later", "sudo linked", "sudo other", "sudo own"]
 
 
 def test_without_an_endpoint_it_does_nothing(project):

@@ -17,7 +17,8 @@ from hookfw.export.endpoint import logs_url
     help="The collector, such as http://HOST:4318. The default is OTEL_EXPORTER_OTLP_ENDPOINT.",
 )
 @click.option("-f", "--follow", is_flag=True, help="Go on sending records as they are made.")
-def command(endpoint: str | None, follow: bool) -> None:
+@click.option("--only-clone", default="", hidden=True)  # for `export-decisions`
+def command(endpoint: str | None, follow: bool, only_clone: str) -> None:
     """Send the log's new records to an OpenTelemetry collector, as OTLP over HTTP.
 
     The standard OTEL_EXPORTER_OTLP_* variables give headers, certificates and compression.
@@ -35,6 +36,6 @@ def command(endpoint: str | None, follow: bool) -> None:
                 output.say(f"Sending to {collector.address}  (Ctrl-C stops)")
                 sending.follow(collector, output.warn)
         else:
-            sending.send_new(collector, output.warn)
+            sending.send_new(collector, output.warn, only_clone)
     finally:
         output.say(f"Sent {output.count(collector.taken, 'record')} to {collector.address}.")

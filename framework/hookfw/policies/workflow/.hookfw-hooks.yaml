@@ -96,8 +96,9 @@
 
 - id: export-decisions
   description: >-
-    Starts `hookfw export` in the background when a turn ends. That sends the user's decision log,
-    for all projects, to an OpenTelemetry collector. With no endpoint it does nothing.
+    Starts `hookfw export` in the background when a turn ends. That sends the decision log to an
+    OpenTelemetry collector: only that clone's records if a project or local config turns it on, and
+    otherwise all of them. With no endpoint it does nothing.
   language: python
   entry: export.py:export_decisions
   events: [Stop]

@@ -7,6 +7,8 @@ import sys
 from hookfw import Context, Verdict, notify
 from hookfw.base import children, places
 from hookfw.base.files import Lock
+from hookfw.model.project import Project
+from hookfw.model.scopes import CLONE_SCOPES
 
 _SECONDS = 300
 _TOLD_KEPT = 100
@@ -26,8 +28,11 @@ def export_decisions(ctx: Context) -> Verdict | None:
     endpoint, variable = ctx.params["endpoint"].strip(), ctx.params["headers_from_env"]
     if not endpoint:
         return None
+    # A clone's config has no claim to the user's other work.
+    is_clones = any(scope in CLONE_SCOPES for scope in ctx._scopes)
+    clone = Project(ctx.project_dir).clone_root if is_clones else ""
     # With the slash, no part of the URL shows in the files' names.
-    stem = os.path.join(places.state_dir(), "export", places.key_for(endpoint + "/"))
+    stem = os.path.join(places.state_dir(), "export", places.key_for(f"{endpoint}{clone}/"))
     problems = _take_lines(stem + ".problems")
     headers = os.environ.get(variable, "")
     if variable and "=" not in headers:  # not quoted: a secret may have been put in its place
@@ -40,7 +45,7 @@ def export_decisions(ctx: Context) -> Verdict | None:
         env = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
         # Not as arguments, which every user of the machine can read.
         env |= {_PREFIX + "ENDPOINT": endpoint, _PREFIX + "HEADERS": headers}
-        children.detach(lambda: _export_in_turn(stem, env), 2 * _SECONDS + 10)
+        children.detach(lambda: _export_in_turn(stem, env, clone), 2 * _SECONDS + 10)
     news = _not_yet_told(problems, ctx.session_id, stem + ".told")
     return notify("\n".join(f"export-decisions: {text}" for text in news)) if news else None
 
@@ -57,14 +62,14 @@ def _say_if_extra_is_missing() -> None:
         print(extras.OTEL_MISSING, extras.OTEL_HINT)
 
 
-def _export_in_turn(stem: str, env: dict[str, str]) -> None:
+def _export_in_turn(stem: str, env: dict[str, str], clone: str) -> None:
     """One export runs and one waits, however many turns end while a collector hangs."""
     os.makedirs(os.path.dirname(stem), exist_ok=True)
     with open(stem + ".waiting", "w") as waiting:
         fcntl.flock(waiting, fcntl.LOCK_EX | fcntl.LOCK_NB)  # raises if one waits already
         with Lock(stem + ".running"):
             waiting.close()
-            argv = [sys.executable, "-I", "-c", _BOOT, _PACKAGES, "export"]
+            argv = [sys.executable, "-I", "-c", _BOOT, _PACKAGES, "export", f"--only-clone={clone}"]
             export = children.run(argv, seconds=_SECONDS, cwd="/", env=env)
             said = export.stderr.decode(errors="replace").replace("\n  ", " ")
             if export.exit_code and not said:
