@@ -1,82 +1,103 @@
-"""Check that the model and every guard take linear time: 1 MB against 100 KB, for many shapes.
+"""Send each shape of command at the largest size that is judged, and at a tenth of that.
 
-python benchmarks/shell_scaling.py [--kilobytes 100] [SHAPE...]
+python benchmarks/shell_scaling.py [--part 1|2] [SHAPE...]
+
+The events go through the settings command, with the default hooks and a cap on memory.
 """
 
 import argparse
-import gc
+import json
+import resource
+import statistics
+import subprocess
 import sys
-import time
+import tempfile
+from pathlib import Path
 
-from shell_guards import Guards, judge, load_guards
+from measure import Case, target
+from shell_shapes import HEREDOCS, SHAPES, command_of
+from workbench import Workbench, bash
 
-from hookfw.shell.effects import TooComplex
+from hookfw.hosts import get_host
+from hookfw.shell import limits
+from hookfw.shell.effects import TooComplex, effects_of
 
-MAX_RATIO = 12
-# Each is a start, a piece that is repeated, and an end.
-SHAPES = {
-    "list": ("", "git status && ls -la src; ", ""),
-    "pipeline": ("curl a", " | sh", ""),
-    "arguments": ("rm -rf", " build/a", ""),
-    "word": ("echo ", "a'b'\"$c\"", ""),
-    "heredoc": ("cat > a <<E\n", "some $text here\n", "E"),
-    "heredocs": ("", "cat > a <<E\nb\nE\n", ""),
-    "substitutions": ("echo", " $(ls a)", ""),
-    "variables": ("x=a; ", "x=$x$x; ", "echo $x"),
-    "appends": ("x=(); ", "x+=(a); ", 'echo "${x[@]}"'),
-    "exports": ("", "export A=1 B=$A; ls; ", ""),
-    "braces": ("echo ", "{a,b}", ""),
-    "open braces": ("echo ", "{a,", ""),
-    "loops": ("", "for a in 1 2 3; do for b in {1..9}; do ls $a$b; done; done; ", ""),
-    "loop values": ("for a in", " b", "; do ls $a; done"),
-    "functions": ("f() { ls; ls; }; ", "f; ", ""),
-    "folders": ("", "cd a; git commit; cat b; ", ""),
-    "branches": ("", "git switch -c a; git push; ", ""),
-    "find": ("find .", " -name a -exec ls {} + -o", " -print"),
-    "xargs": ("echo", " a", " | xargs -I{} cat {} {}"),
-    "options": ("git commit", " -am a", ""),
-    "redirections": ("ls", " >a", ""),
-    "globs": ("cat", " /*/*/*", ""),
-    "arithmetic": ("", "echo $((ls) ); ", ""),
-    "bad-arithmetic": ("", "echo $((1+2)*3); ", ""),
-    "nesting": ("", "$(", ""),
-    "wrappers": ("env " * 90 + "ls", " a", ""),
-    "conditions": ("", "if a; then x=b; else x=c; fi; rm -r $x ${y:-d}; ", ""),
-    "elifs": ("if a; then :; ", "elif b; then x=c; ", "fi; ls $x"),
-    "defaults": ("ls", " ${a:-b}", ""),
-    "writes": ("", "echo a > b; cp b c; rm d; ", ""),
-    "evals": ("", "eval 'ls a'; bash -c 'ls b'; ", ""),
-    "sql": ("psql -c '", "select drop; ", "'"),
-}
+MEMORY_CAP = 500_000  # KB
+FILES = {"package.json": '{"scripts": {"test": "jest"}}', "Makefile": "all:\n\tls\n"}
 
 
-def seconds(shape: tuple[str, str, str], size: int, guards: Guards) -> tuple[float, str]:
-    start, piece, end = shape
-    text = start + piece * (size // len(piece)) + end
-    gc.collect()
-    before, note = time.process_time(), ""
+def most_pieces(shape: tuple[str, str, str], project: str) -> int:
+    """Nearly as many as can be read, going by the budget that two samples use."""
+
+    def used(pieces: int) -> int:
+        text = command_of(shape, pieces, first=10_000)
+        commands = effects_of("Bash", {"command": text}, project, None).commands
+        return limits.MAX_WORK - commands[0]._limits._work
+
+    by_size = (limits.MAX_BYTES - 1000) // len(shape[1].replace("@", "999999"))
     try:
-        judge(text, guards)
-    except TooComplex as error:
-        note = str(error)
-    return time.process_time() - before, note
+        each = (used(400) - used(200)) / 200
+    except TooComplex:
+        return 200
+    return by_size if each <= 0 else min(by_size, int(0.95 * (limits.MAX_WORK - used(1)) / each))
+
+
+def sent(case: Case) -> tuple[float, str]:
+    """The processor time of one event, and what became of the call."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    with case.stdin.open("rb") as stdin:
+        done = subprocess.run(
+            case.argv, cwd=case.cwd, env=case.env, stdin=stdin, capture_output=True
+        )
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    reply = json.loads(done.stdout or "{}")
+    outcome = reply.get("hookSpecificOutput", {}).get("permissionDecision", "allow")
+    if b"cannot be judged" in done.stdout:
+        outcome = "refused"
+    if done.returncode or b" failed: " in done.stdout or b"too large to judge" in done.stdout:
+        outcome = "FAILED"
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, outcome
 
 
 def main() -> int:
+    shapes = {**SHAPES, **HEREDOCS}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shapes", nargs="*", default=list(SHAPES))
-    parser.add_argument("--kilobytes", type=int, default=100)
+    parser.add_argument("shapes", nargs="*", default=list(shapes))
+    parser.add_argument("--part", type=int, choices=(1, 2), help="only this half of the shapes")
     options = parser.parse_args()
-    gc.set_threshold(100_000)  # as dispatch does
-    guards, size, too_slow = load_guards(), options.kilobytes * 1000, False
-    for name in options.shapes:
-        # Ten small runs between two large ones: both sides meet the same noise.
-        large, note = seconds(SHAPES[name], size * 10, guards)
-        small = sum(seconds(SHAPES[name], size, guards)[0] for _ in range(10)) / 10
-        large = (large + seconds(SHAPES[name], size * 10, guards)[0]) / 2
-        too_slow |= large > MAX_RATIO * small and large > 0.1
-        print(f"{name:15}{small:7.3f} s{large:7.3f} s{large / small:6.1f}x  {note}", flush=True)
-    return too_slow
+    names = options.shapes[options.part - 1 :: 2] if options.part else options.shapes
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Workbench(folder)
+        project = bench.repo("project", FILES)
+        bench.run(project, "hookfw", "init", "--no-input", "--install")
+        bench.repo("project", {}, "v2.0.0")
+        return _report({name: shapes[name] for name in names}, bench, project)
+
+
+def _report(shapes: dict[str, tuple[str, str, str]], bench: Workbench, project: Path) -> bool:
+    entry = f"ulimit -v {MEMORY_CAP}; {get_host().command}"
+    bare = Case("bare", [sys.executable, "-I", "-S", "-c", "pass"], project, bench.env)
+    sent(bench.event("warm", project, bash("npm test"), entry))
+    print(f"{'':20}{'KB':>6}{'tenth, s':>10}{'full, s':>9}{'ratio':>7}")
+    times, has_failed = [], False
+    for name, shape in shapes.items():
+        pieces = most_pieces(shape, str(project))
+        texts = command_of(shape, pieces // 10), command_of(shape, pieces)
+        (small, _), (large, outcome) = (
+            sent(bench.event(name, project, bash(t), entry)) for t in texts
+        )
+        for _ in range(3):
+            bare.run()
+        times.append(large)
+        has_failed |= outcome == "FAILED" or (name in HEREDOCS and outcome != "allow")
+        size = len(texts[1]) / 1000
+        print(
+            f"{name:20}{size:6.0f}{small:10.2f}{large:9.2f}{large / small:7.1f}  {outcome}",
+            flush=True,
+        )
+    target("the worst, in bare starts", max(times) / statistics.median(bare.cpu_seconds), 150)
+    target("peak MB", resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024, 300)
+    return has_failed
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ NESTINGS = [
 def test_depth(runs, opener, closer):
     assert runs(opener * 95 + "x" + closer * 95) == [[]]
     for depth in (101, 5000):
-        with pytest.raises(TooComplex, match=r"100 levels|many times its own size"):
+        with pytest.raises(TooComplex, match=r"100 levels|too many steps"):
             runs(opener * depth + "x" + closer * depth)
 
 

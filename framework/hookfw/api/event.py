@@ -35,6 +35,7 @@ class Event:
         self.tool_names: tuple[str, ...] = (self.tool_name,)
         self.hook_files: tuple[str, ...] = ()  # the live hooks' code, for protect-hooks
         self._effects: Effects | None = None
+        self._limit_passed = ""
 
     def changed(self, **fields: Any) -> Event:
         """This event with other payload fields, as after a rewrite."""
@@ -48,6 +49,7 @@ class Event:
             return self
         event = self.changed(cwd=self.cwd)
         event.project_dir, event._effects = home, self._effects
+        event._limit_passed = self._limit_passed
         return event
 
     def as_call(self, tool_name: str, tool_input: JsonObject, alias: str = "") -> Event:
@@ -67,7 +69,13 @@ class Event:
     def effects(self) -> Effects:
         """What the tool call runs, reads and writes. Raises `TooComplex` past the limits."""
         if self._effects is None:
-            from hookfw.shell.effects import effects_of
+            from hookfw.shell.effects import TooComplex, effects_of
 
-            self._effects = effects_of(self.tool_name, self.tool_input, self.cwd, self.branch)
+            if self._limit_passed:
+                raise TooComplex(self._limit_passed)
+            try:
+                self._effects = effects_of(self.tool_name, self.tool_input, self.cwd, self.branch)
+            except TooComplex as error:
+                self._limit_passed = str(error)
+                raise
         return self._effects

@@ -6,7 +6,9 @@ import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+
+_real_paths: dict[str, str] = {}
 
 
 def matches(pattern: str, text: str) -> bool:
@@ -32,6 +34,35 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip("/") + "/")
 
 
+def real_path(path: str) -> str:
+    """`realpath` for the few paths that guards ask about again and again, such as the project."""
+    if path not in _real_paths:
+        _real_paths[path] = os.path.realpath(path)
+    return _real_paths[path]
+
+
+def may_fit(pattern: str, texts: Iterable[str]) -> list[str]:
+    """A quick sieve: the texts that hold each plain piece of a glob, or of a path's pattern."""
+    kept = list(texts)
+    for piece in _plain_pieces(pattern):
+        kept = [text for text in kept if piece in text]
+    return kept
+
+
+def paths_that_match(pattern: str, paths: Collection[str], root: str) -> Iterator[str]:
+    """`path_matches` for many paths."""
+    whole = os.path.expanduser(pattern)
+    if ".." not in whole:
+        forms = {whole, real_path(whole)} if whole.startswith("/") else {whole}
+        paths = [path for form in forms for path in may_fit(form, paths)]
+    return (path for path in paths if path_matches(pattern, path, root))
+
+
+def _plain_pieces(pattern: str) -> list[str]:
+    plain = pattern.partition("[")[0].replace("?", "/").replace("*", "/")
+    return sorted(set(plain.split("/")) - {"", "."}, key=len, reverse=True)
+
+
 def path_matches(pattern: str, path: str, root: str) -> bool:
     """Match an absolute path much as .gitignore would from `root`.
 
@@ -52,7 +83,7 @@ def path_matches(pattern: str, path: str, root: str) -> bool:
             path = path.removeprefix(inside)
         else:
             return False
-    elif (real := os.path.realpath(pattern)) != pattern and path_matches(real, path, root):
+    elif (real := real_path(pattern)) != pattern and path_matches(real, path, root):
         return True
     return sequence_matches([*names, "**"], path.strip("/").split("/"), "**", matches)
 

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 _REGEXES = {"content", "input", "prompt"}
 _ON_FILES = {"path", "reads", "writes", "content"}
 _ON_ACTIONS = {"command", "url", *_ON_FILES}
+_SHORT_COMMAND = 1000  # up to this many characters, an index costs more than it saves
 
 
 class Rule(Language):
@@ -55,26 +56,47 @@ class _Trial:
         if not self._event_meets(self.when):
             return None
         kind, message = self.rule["then"], self.rule["message"]
-        if "command" not in self.names:
-            if self._fires(None):
-                return Verdict(kind, message)
-        elif self._fires_on_a_command():
+        if self._fires_on_a_command() if "command" in self.names else self._fires_on_the_call():
             return Verdict(kind, message)
         if self.rule.get("indirect") and self.names & _ON_ACTIONS:
             for command in filter(self._fires, self.event.effects.indirect_commands):
                 return Verdict(kind, f"{message} (Found in {command.origin}.)")
         return None
 
+    def _fires_on_the_call(self) -> bool:
+        return self._is_possible() and self._fires(None)
+
     def _fires_on_a_command(self) -> bool:
         effects = self.event.effects
-        if "command" not in self.when:  # a call of another tool has no command to excuse it
-            commands = effects.commands
-            return any(map(self._fires, commands)) if commands else self._fires(None)
-        for pattern in self.when["command"]:
-            for command in effects.commands_that_may_match(pattern):
-                if self._fires(command):
-                    return True
-        return False
+        commands = effects.commands
+        if "command" not in self.when and not commands:  # another tool has no command to excuse it
+            return self._fires(None)
+        if "command" in self.when and _is_long(self.event):
+            from hookfw.shell.index import CommandIndex
+
+            index = effects.once(CommandIndex)
+            commands = [one for glob in self.when["command"] for one in index.may_match(glob)]
+        return bool(commands) and self._is_possible() and any(map(self._fires, commands))
+
+    def _is_possible(self) -> bool:
+        """A quick first look at a long call: whether each condition alone is met somewhere."""
+        if self.names.isdisjoint(_ON_ACTIONS) or not _is_long(self.event):
+            return True
+        from hookfw.shell import index
+
+        effects, when, root = self.event.effects, self.when, self.event.project_dir
+        if "content" in when and not _found(when["content"], *effects.once(index.written_texts)):
+            return False
+        if "url" in when:
+            hosts = effects.once(index.hosts)
+            if not any(globs.may_fit(glob.lower(), hosts) for glob in when["url"]):
+                return False
+        for name in when.keys() & {"path", "reads", "writes"}:
+            paths = effects.once(index.written_paths if name == "writes" else index.touched_paths)
+            patterns: list[str] = when[name]
+            if not any(any(globs.paths_that_match(one, paths, root)) for one in patterns):
+                return False
+        return True
 
     def _fires(self, command: Command | None) -> bool:
         """Whether the rule fires on this command or, given None, on the call as a whole."""
@@ -141,6 +163,11 @@ class _Trial:
         )
 
 
+def _is_long(event: Event) -> bool:
+    command = event.tool_input.get("command") if event.tool_name == "Bash" else None
+    return isinstance(command, str) and len(command) > _SHORT_COMMAND
+
+
 def _hosts(command: Command | None, event: Event) -> list[str]:
     from hookfw.shell.programs.downloads import fetched_hosts, host_of
 
@@ -166,9 +193,9 @@ def _text(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _found(patterns: list[str], text: object) -> bool:
-    if not isinstance(text, str):
+def _found(patterns: list[str], *texts: object) -> bool:
+    if not (strings := [text for text in texts if isinstance(text, str)]):
         return False
     import re
 
-    return any(re.search(pattern, text, re.MULTILINE) for pattern in patterns)
+    return any(any(map(re.compile(one, re.MULTILINE).search, strings)) for one in patterns)

@@ -3,7 +3,7 @@
 import os
 
 from hookfw.base import places
-from hookfw.base.globs import is_within, path_matches
+from hookfw.base.globs import is_within, path_matches, real_path
 from hookfw.base.worktree import find_worktree
 from hookfw.hosts import settings_folders
 
@@ -30,7 +30,7 @@ def is_temp(path: str, project_dir: str) -> bool:
 
 def temp_folders(project_dir: str) -> list[str]:
     # These outlive a reboot, so someone with a project there may keep more work beside it.
-    project = os.path.realpath(project_dir)
+    project = real_path(project_dir)
     in_use = any(is_within(project, folder) for folder in LASTING_TEMP_FOLDERS)
     lasting = () if in_use else LASTING_TEMP_FOLDERS
     return _resolved(*TEMP_FOLDERS, *lasting, _named_by("TMPDIR"))
@@ -42,38 +42,40 @@ def is_cache(path: str, project_dir: str) -> bool:
 
 
 def cache_folders() -> list[str]:
-    in_home = (os.path.join(places.home(), name) for name in HOME_CACHES.split())
+    home = places.home()
+    in_home = [f"{home}/{name}" for name in HOME_CACHES.split()]
     return _resolved(*in_home, _named_by("XDG_CACHE_HOME"))
 
 
 def is_host_note(path: str, project_dir: str) -> bool:
     """Whether it is among what an agent keeps for itself: plans, memory and tool results."""
-    return not is_within(path, os.path.realpath(project_dir)) and any(
+    return not is_within(path, real_path(project_dir)) and any(
         path_matches(f"./{pattern}", path, home)
         for folder in settings_folders()
-        if is_within(path, home := os.path.realpath(folder.user_root()))
+        if is_within(path, home := real_path(folder.user_root()))
         for pattern in folder.notes
     )
 
 
 def is_in_other_worktree(path: str, project_dir: str) -> bool:
     """Whether it lies below another worktree of the project's repository, but not in its `.git`."""
-    own, other = find_worktree(os.path.realpath(project_dir)), find_worktree(os.path.dirname(path))
+    own, other = find_worktree(real_path(project_dir)), find_worktree(os.path.dirname(path))
     if not own or not other or own.root == other.root or is_within(path, other.root + "/.git"):
         return False
-    is_same_clone = os.path.realpath(own.common_dir) == os.path.realpath(other.common_dir)
+    is_same_clone = real_path(own.common_dir) == real_path(other.common_dir)
     return is_same_clone and not is_within(own.root, path)
 
 
 def _named_by(variable: str) -> str:
     """The folder in a variable, unless that is the home folder or above it."""
     folder = os.environ.get(variable, "")
-    holds_home = is_within(os.path.realpath(places.home()), os.path.realpath(folder))
-    return folder if folder.startswith("/") and not holds_home else ""
+    if not folder.startswith("/"):
+        return ""
+    return "" if is_within(real_path(places.home()), real_path(folder)) else folder
 
 
 def _resolved(*folders: str) -> list[str]:
-    return [os.path.realpath(folder) for folder in folders if folder]
+    return [real_path(folder) for folder in folders if folder]
 
 
 def _lies_below(folders: list[str], path: str, project_dir: str) -> bool:

@@ -26,6 +26,7 @@ from hookfw.runtime.intake import (
     parse_payload,
 )
 from hookfw.runtime.judge import Judgement, listens_to
+from hookfw.runtime.oversize import with_size_limit
 from hookfw.runtime.parts import judge_parts
 from hookfw.runtime.runner import Result
 from hookfw.runtime.user_only import with_user_only
@@ -78,10 +79,9 @@ def explain(
         )
     for part in parts:
         part.hook_files = replayable.files
+    hooks = with_user_only(with_size_limit(replayable.hooks, event), event)
     with scratch_runner(event.project_dir) as runner:
-        found.answer, judgements = judge_parts(
-            with_user_only(replayable.hooks, event), event, parts, runner, past_deny=True
-        )
+        found.answer, judgements = judge_parts(hooks, event, parts, runner, past_deny=True)
     found.responses = [_response(one, result) for one in judgements for result in one.results]
     decision = deciding_finding([finding for one in judgements for finding in findings_of(one)])
     found.decided_by = decision.hook.name if decision and found.answer.decision else None

@@ -15,6 +15,7 @@ from hookfw.runtime import plugin
 from hookfw.runtime.intake import BadEvent, checked, missing_field, read_payload
 from hookfw.runtime.judge import Judgement, listens_to
 from hookfw.runtime.managed import has_ordinary_entry, left_to_managed_entry, managed_plan
+from hookfw.runtime.oversize import with_size_limit
 from hookfw.runtime.passes import Passes
 from hookfw.runtime.plans import builtin_plan, current_plan
 from hookfw.runtime.runner import Runner
@@ -98,7 +99,7 @@ def _answer_by_plan(
             return _unknown_hook(only_hook, plan)
     if PROBE_KEY in payload:
         return _probe_reply(hooks, plan)
-    hooks = with_user_only(hooks, event)
+    hooks = with_user_only(with_size_limit(hooks, event), event)
     passes = Passes(event, host, project, plan, only_hook or "--managed" * managed)
     left = [] if managed else left_to_managed_entry(hooks, host, payload["hook_event_name"])
     own = [hook for hook in hooks if hook not in left]

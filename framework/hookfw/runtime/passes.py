@@ -12,6 +12,7 @@ from hookfw.model.events import GUARD_EVENTS
 from hookfw.model.failures import OutOfTime, TimeLimit
 from hookfw.model.scopes import SCOPES
 from hookfw.runtime.judge import Judgement
+from hookfw.runtime.oversize import SIZE_LIMIT
 from hookfw.runtime.runner import Runner
 from hookfw.runtime.user_only import USER_ONLY
 
@@ -84,7 +85,7 @@ class Passes:
         hook, reason = deniers[-1]["hook"], one_line(deniers[-1]["reason"], 300)
         line = f"hookfw: {hook} denied this call: {reason}"
         try:
-            if hook != USER_ONLY.name:  # which must not take the place of the last denial
+            if hook not in (USER_ONLY.name, SIZE_LIMIT.name):  # no pass can help with these
                 line += self._offer(deniers + self._required_deniers(judgements[-1], hooks))
         finally:
             _tell_user(answer, line)

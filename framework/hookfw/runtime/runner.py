@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from hookfw.languages.worker import Worker
     from hookfw.model.hook import Hook
 
+_TOO_LARGE = "This call is too large to judge. Split it, or put a long script in a file."
+
 
 class Result:
     """What one hook said, before its `mode` and `on_error` apply. Silence has no verdicts."""
@@ -60,7 +62,10 @@ class Runner:
             from hookfw.shell.effects import TooComplex
 
             if isinstance(error, TooComplex):
-                result.verdicts = [Verdict("deny", str(error))]
+                result.verdicts = [Verdict("deny", error.advice)]
+            elif isinstance(error, (MemoryError, RecursionError)) and _guards_inside(hook, event):
+                error.__traceback__ = None  # which holds on to all that the hook built
+                result.verdicts = [Verdict("deny", _TOO_LARGE)]
             elif isinstance(error, CannotTell):
                 message = f"What this call would do cannot be told: {error}."
                 result.verdicts = [Verdict("ask" if "asks" in hook.traits else "deny", message)]
@@ -133,6 +138,12 @@ class Runner:
         if language.fires(hook, event) and hook.covers_paths(event):
             state_root = self._state_root
             self._jobs[hook] = Job(hook, event, lambda: language.execute(hook, event, state_root))
+
+
+def _guards_inside(hook: Hook, event: Event) -> bool:
+    """Whether it is a built-in or a rule, asked about a call that it can still stop."""
+    is_guard = event.name in GUARD_EVENTS and not hook.observer
+    return is_guard and get_language(hook.language).in_process
 
 
 def _check_deliverable(verdicts: list[Verdict], event: Event) -> None:

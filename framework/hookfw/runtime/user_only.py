@@ -39,7 +39,9 @@ def with_user_only(hooks: list[Hook], event: Event) -> list[Hook]:
 
 
 def _is_user_only(command: Command) -> bool:
-    if command.program in _TAKE_TEXT:
+    if command.program in _TAKE_TEXT or not (
+        "allow" in command.argv or command.program.startswith("claude")
+    ):
         return False
     words = [word for word in command.argv if word != "--"]
     if command.program.startswith("claude"):

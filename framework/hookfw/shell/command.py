@@ -3,20 +3,39 @@
 from __future__ import annotations
 
 from hookfw.base import globs
+from hookfw.shell.programs.file_use import files_used
+from hookfw.shell.programs.options import Arguments
 from hookfw.shell.values import UNKNOWN, Write, is_found, is_unknown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from hookfw.shell.limits import Limits
     from hookfw.shell.paths import Disk
     from hookfw.shell.programs.branches import Branches
-    from hookfw.shell.programs.options import Arguments
     from hookfw.shell.values import Launch
 
 
 class Command:
     """One simple command, as it will run. A wrapper and what it starts are one command each."""
+
+    parent: Command | None = None
+    code_from: Sequence[Command] = ()
+    origin = ""  # for an indirect command: the script and line
+    certain = True  # False for an indirect command that may not run
+    # The rest is for this package alone.
+    _limits: Limits  # the whole call's
+    _position = 0  # among the call's direct commands, or its indirect ones
+    _stdin = UNKNOWN
+    _unread: Launch | None = None  # a script file or other code that it starts
+    _shows_output = True
+    _is_captured = False  # its output goes to a file or into `$(...)`
+    _redirected_reads: Sequence[str] = ()
+    _redirected_writes: Sequence[Write] = ()
+    _parsed: Arguments | None = None
+    _used: tuple[Sequence[str], Sequence[Write]] | None = None
+    _by_text: dict[str, str] | None = None
 
     def __init__(
         self, words: list[str], cwd: str, env: dict[str, str], disk: Disk, branches: Branches
@@ -25,24 +44,10 @@ class Command:
         self.program = words[0].rpartition("/")[2]
         self.cwd = str(cwd)
         self.env = env
-        self.parent: Command | None = None
-        self.code_from: Sequence[Command] = ()
-        self.origin = ""  # for an indirect command: the script and line
-        self.certain = True  # False for an indirect command that may not run
-        # The rest is for this package alone. These words and this folder keep their marks.
-        self._words = words
+        self._words = words  # these words and this folder keep their marks
         self._cwd = cwd
         self._disk = disk
         self._branches = branches
-        self._stdin = UNKNOWN
-        self._unread: Launch | None = None  # a script file or other code that it starts
-        self._shows_output = True
-        self._is_captured = False  # its output goes to a file or into `$(...)`
-        self._redirected_reads: Sequence[str] = ()
-        self._redirected_writes: Sequence[Write] = ()
-        self._parsed: Arguments | None = None
-        self._used: tuple[list[str], list[Write]] | None = None
-        self._by_text: dict[str, str] | None = None
 
     def __repr__(self) -> str:
         return f"Command({self.argv!r})"
@@ -132,15 +137,11 @@ class Command:
     @property
     def _arguments(self) -> Arguments:
         if self._parsed is None:
-            from hookfw.shell.programs.options import Arguments
-
             self._parsed = Arguments(self.program, self._words[1:])
         return self._parsed
 
     @property
-    def _files(self) -> tuple[list[str], list[Write]]:
+    def _files(self) -> tuple[Sequence[str], Sequence[Write]]:
         if self._used is None:
-            from hookfw.shell.programs.file_use import files_used
-
             self._used = files_used(self)
         return self._used

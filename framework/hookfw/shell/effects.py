@@ -12,9 +12,12 @@ from hookfw.shell.values import Write
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
+    from typing import Any, TypeVar
 
     from hookfw.base.json_types import JsonObject
+
+    Result = TypeVar("Result")
 
 __all__ = ["Command", "Effects", "TooComplex", "Write", "effects_of"]
 
@@ -30,7 +33,7 @@ _WRITING_TOOLS = {
 class Effects:
     """The commands in the order they run. Files are looked up only when a hook asks."""
 
-    __slots__ = ("_by_word", "_indirect", "_reads", "_writes", "commands")
+    __slots__ = ("_indirect", "_reads", "_results", "_writes", "commands", "unread")
 
     def __init__(
         self,
@@ -42,22 +45,15 @@ class Effects:
         self._reads = reads
         self._writes = writes
         self._indirect: Sequence[Command] | None = None
-        self._by_word: dict[str, list[Command]] | None = None
+        self._results: dict[object, Any] = {}
+        self.unread = ""  # why `indirect_commands` is not complete, once it has been asked for
 
-    def commands_that_may_match(self, pattern: str) -> Sequence[Command]:
-        """Those that have the pattern's rarest plain word, so that many rules cost little."""
-        if self._by_word is None:
-            self._by_word = {}
-            for command in self.commands:
-                for word in {command.program, *command.argv}:
-                    self._by_word.setdefault(word, []).append(command)
-        fewest = self.commands
-        for word in pattern.split():
-            if word[0] == "-":  # a later word may be this option's value, which can be attached
-                break
-            if word.replace("-", "").replace("_", "").isalnum():
-                fewest = min(fewest, self._by_word.get(word, ()), key=len)
-        return fewest
+    def once(self, work: Callable[[Effects], Result]) -> Result:
+        """What `work` makes of the call. It is worked out once, however many hooks ask."""
+        if work not in self._results:
+            self._results[work] = work(self)
+        result: Result = self._results[work]
+        return result
 
     @property
     def indirect_commands(self) -> Sequence[Command]:
@@ -66,7 +62,7 @@ class Effects:
             if any(map(reader_for, self.commands)):
                 from hookfw.shell.indirect.follower import indirect_commands
 
-                self._indirect = indirect_commands(self.commands)
+                self._indirect, self.unread = indirect_commands(self.commands)
         return self._indirect
 
     @property

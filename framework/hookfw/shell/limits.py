@@ -1,4 +1,4 @@
-"""Limits that keep the time spent reading a command in proportion to its length."""
+"""Limits on the time and memory that reading and judging one command may take."""
 
 from __future__ import annotations
 
@@ -9,23 +9,37 @@ if TYPE_CHECKING:
 MAX_BYTES = 4 * 1024 * 1024
 MAX_DEPTH = 100
 TOO_DEEP = f"the command is nested more than {MAX_DEPTH} levels deep"
+TOO_MUCH = "the command has too many steps"
+
+# The budget of work, and what things cost of it. A unit is about a microsecond of all guards' time.
+MAX_WORK = 1_300_000
+PIECE = 4  # reading a word, a quote or an expansion
+COMMAND = 16
+ARGUMENT = 24  # it may be a path, which guards look up
+FOLDER = 4  # each one in such a path
 
 
 class TooComplex(Exception):
     """The command is past a limit, so no guard can vouch for it. The message says which."""
 
+    @property
+    def advice(self) -> str:
+        """The whole reason for the denial."""
+        return f"This cannot be judged: {self}. Put the script in a file, and run that file."
+
 
 class Limits:
-    """One command's depth, and its budgets for extra work, counted in characters."""
+    """One command's depth, its budget of work, and its allowances for expanding, in characters."""
 
-    __slots__ = ("_optional", "_required", "depth")
+    __slots__ = ("_optional", "_required", "_work", "depth")
 
     def __init__(self, text: str) -> None:
-        if len(text.encode(errors="replace")) > MAX_BYTES:
+        if len(text) > MAX_BYTES or len(text.encode(errors="replace")) > MAX_BYTES:
             raise TooComplex("the command is over 4 MB")
         self.depth = 0
         self._optional = 100_000 + 2 * len(text)
         self._required = 400_000 + 8 * len(text)
+        self._work = MAX_WORK
 
     def __enter__(self) -> None:
         self.depth += 1
@@ -34,6 +48,12 @@ class Limits:
 
     def __exit__(self, *_: object) -> None:
         self.depth -= 1
+
+    def charge(self, work: int) -> None:
+        """Take from the budget. Guards do so too, for work that grows faster than the command."""
+        self._work -= work
+        if self._work < 0:
+            raise TooComplex(TOO_MUCH)
 
     def affords(self, size: int) -> bool:
         """Charge for optional work, such as one more turn of a loop. False means skip it."""

@@ -9,16 +9,25 @@ from hookfw.shell.values import Value, derived, unknown
 
 MAX_PATH = 4096
 MAX_ENTRIES = 20_000  # folder entries that one call's globs may look at
+_SHARED_DEPTH = 24
 _STREAMS = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom", "/dev/full", "/dev/tty")
 _STREAM_PREFIXES = ("/dev/std", "/dev/fd/", "/proc/self/fd/")
 
 
 def moved(cwd: str, folder: str) -> str:
     """Where `cd folder` leads. As in bash, `..` undoes the last name, link or not."""
-    path = os.path.normpath(os.path.join(cwd, folder))
+    path = os.path.normpath(folder if folder[:1] == "/" else f"{cwd.rstrip('/')}/{folder}")
     if len(path) > MAX_PATH or path.count("/") > MAX_DEPTH:
         return unknown(cwd)
     return derived(path, folder) if folder.startswith("/") else derived(path, cwd, folder)
+
+
+def _is_link(path: str) -> bool:
+    """Asks first whether it is there, which spares `islink` an exception for each new path."""
+    try:
+        return os.access(path, os.F_OK, follow_symlinks=False) and os.path.islink(path)
+    except ValueError:
+        return False
 
 
 class Disk:
@@ -32,7 +41,7 @@ class Disk:
 
     def locate(self, cwd: str, word: str) -> str:
         """The absolute path, with links resolved in all but its last name."""
-        path = os.path.join(cwd, word.replace("\0", ""))
+        path = (word if word[:1] == "/" else f"{cwd}/{word}").replace("\0", "")
         folder, _, name = path.rpartition("/")
         if name in ("", ".", ".."):
             return self._real(path)
@@ -49,17 +58,28 @@ class Disk:
         paths = [path]
         if isinstance(word, Value) and word.glob and not word.found and len(path) < MAX_PATH:
             paths = [self.locate("/", match) for match in self._matches(path)] or paths
-        links = [path for path in paths if follow and os.path.islink(path)]
-        return paths + [self._real(link) for link in links]
+        return paths + [self._real(link) for link in filter(_is_link, paths)] if follow else paths
 
     def _real(self, path: str) -> str:
         if path not in self._folders:
             try:
-                resolve = os.path.realpath if len(path) < MAX_PATH else os.path.normpath
-                self._folders[path] = resolve(path)
+                self._folders[path] = self._resolved(path)
             except (OSError, ValueError):
                 self._folders[path] = os.path.normpath(path)
         return self._folders[path]
+
+    def _resolved(self, path: str) -> str:
+        """As `realpath`, but a folder that many paths share is looked up only once."""
+        folder, _, name = path.rpartition("/")
+        if len(path) >= MAX_PATH:
+            return os.path.normpath(path)
+        if not folder or path.count("/") > _SHARED_DEPTH:
+            return os.path.realpath(path)
+        folder = self._real(folder)
+        if name in ("", ".", ".."):
+            return os.path.dirname(folder) if name == ".." else folder
+        path = f"{folder.rstrip('/')}/{name}"
+        return os.path.realpath(path) if _is_link(path) else path
 
     def _matches(self, pattern: str) -> list[str]:
         paths = [""]

@@ -3,19 +3,19 @@
 import os
 
 from hookfw import Context
-from hookfw.base.globs import is_within, path_matches
+from hookfw.base.globs import is_within, path_matches, real_path
 from hookfw.shell.effects import Command
 
 
 def project_root(ctx: Context) -> str:
     """The project's folder with links resolved, as they are in a call's paths."""
-    return os.path.realpath(ctx.project_dir)
+    return real_path(ctx.project_dir)
 
 
 def is_allowed_path(path: str, ctx: Context) -> bool:
     """Whether the `allow_paths` param covers it. A relative entry starts at the project root."""
     entries = (os.path.expanduser(entry) for entry in ctx.params["allow_paths"] if entry)
-    folders = (os.path.realpath(os.path.join(ctx.project_dir, entry)) for entry in entries)
+    folders = (real_path(os.path.join(ctx.project_dir, entry)) for entry in entries)
     return any(is_within(path, folder) or path_matches(folder, path, "/") for folder in folders)
 
 

@@ -20,13 +20,14 @@ def remote_commands(command: Command) -> Sequence[Command]:
     from hookfw.shell.evaluate.walker import commands_of
 
     script = _script(command)
-    return commands_of(script, _ELSEWHERE, None) if script else ()
+    return commands_of(script, _ELSEWHERE, None, command._limits) if script else ()
 
 
 def _script(command: Command) -> str:
     words = command.argv[1:]
     if command.program == "ssh":
         while words and words[0].startswith("-"):
+            command._limits.charge(len(words) // 100)
             takes_value = words[0][-1] in _SSH_VALUES and not set(words[0][1:-1]) & set(_SSH_VALUES)
             words = words[1 + takes_value :]
         text = " ".join(word for word in words[1:] if word != "--")
@@ -37,5 +38,6 @@ def _script(command: Command) -> str:
     if "--" in words:
         words = words[words.index("--") :]
     while words and words[0].startswith("-") and words[0] != "--":
+        command._limits.charge(len(words) // 100)
         words = words[1 + (words[0] in _EXEC_VALUES) :]
     return " ".join("'" + word.replace("'", "'\\''") + "'" for word in words[1:])

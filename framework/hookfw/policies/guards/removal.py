@@ -3,10 +3,10 @@
 import os
 
 from hookfw import Context, Verdict, allow, deny
-from hookfw.base.globs import is_within, matches
+from hookfw.base.globs import is_within, matches, real_path
 from hookfw.policies.guards.common import code, is_allowed_path, origin_of, project_root
-from hookfw.policies.guards.reach import judged_commands
-from hookfw.shell.effects import Command
+from hookfw.policies.guards.reach import judged_commands, once
+from hookfw.shell.effects import Command, Effects
 
 
 def block_rm_rf(ctx: Context) -> Verdict:
@@ -42,7 +42,7 @@ def _loss(command: Command, word: str, ctx: Context) -> str:
 
 
 def _loss_at(path: str, ctx: Context) -> str:
-    project, home = project_root(ctx), os.path.realpath(os.path.expanduser("~"))
+    project, home = project_root(ctx), real_path(os.path.expanduser("~"))
     if _takes(path, home) or _empties(path, home):
         return "which takes the home folder with it"
     if _takes(path, project) or _empties(path, project):
@@ -70,13 +70,20 @@ def _is_scratch(path: str, ctx: Context) -> bool:
 
 def _is_made_by_call(path: str | None, remover: Command, ctx: Context) -> bool:
     """Whether an earlier step makes the folder anew, and moves nothing that could be in it."""
-    earlier = ctx.commands[: ctx.commands.index(remover)] if not remover.origin else ()
-    made = (write.path for step in earlier if step.program == "mkdir" for write in step.writes)
-    if not path or path not in made or any(step.program in ("mv", "mount") for step in earlier):
+    made, first_move = once(ctx, _folders_made)
+    if remover.origin or path not in made or not made[path] < remover._position < first_move:
         return False
     from hookfw.base import live_state
 
     return not live_state.exists(path)
+
+
+def _folders_made(call: Effects) -> tuple[dict[str, int], int]:
+    """The position of the first step that makes each folder, and of the first that moves any."""
+    makers = [step for step in reversed(call.commands) if step.program == "mkdir"]
+    movers = (step._position for step in call.commands if step.program in ("mv", "mount"))
+    made = {write.path: step._position for step in makers for write in step.writes}
+    return made, next(movers, len(call.commands))
 
 
 def _is_all_of_temp(path: str, ctx: Context) -> bool:

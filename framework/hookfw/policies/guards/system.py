@@ -102,7 +102,7 @@ def _overwritten_disk(command: Command) -> str:
 def _ownership_harm(command: Command) -> str:
     if not command.has("-R", "--recursive"):
         return ""
-    vital = {os.path.realpath(path) for path in (*SYSTEM_FOLDERS.split(), os.path.expanduser("~"))}
+    vital = {globs.real_path(path) for path in (*SYSTEM_FOLDERS.split(), os.path.expanduser("~"))}
     for path in filter(None, map(command.path, command.operands)):
         if (path.removesuffix("/*") or "/") in vital:
             return f"changes the owner or mode of everything in {path}"

@@ -26,6 +26,8 @@ _NAMED = {
 }
 _MANAGED = {path: one.description for one in _HOST_FOLDERS for path in one.system_folders}
 _MOST_NAMES = max(path.count("/") for path in _NAMED) + 1
+_LAST_NAMES = {path.rpartition("/")[2] for path in _NAMED}
+_NAMED_FOLDERS = {path.split("/")[-2] for path in _NAMED if "/*" in path}
 _TEMPORARY = ("/tmp", "/private/tmp")
 # Replay asks about one project many times, and resolving its paths costs more than the rest.
 _resolved: dict[tuple[str, ...], "Protected"] = {}
@@ -82,13 +84,16 @@ class Protected:
         self._known = {**_MANAGED, **named}
         for path in filter(os.path.lexists, named):
             self._known[os.path.realpath(path)] = named[path]
+        self._starts = tuple(self._known)
 
     def at(self, path: str) -> str:
         """What the path is or lies in."""
-        for known, what in self._known.items():
-            if path.startswith(known) and is_within(path, known):
+        for known, what in self._known.items() if path.startswith(self._starts) else ():
+            if is_within(path, known):
                 return what
         names = path.lower().split("/")  # macOS ignores case
+        if names[-1] not in _LAST_NAMES and _NAMED_FOLDERS.isdisjoint(names[-2:-1]):
+            return self._known.get(_as_pattern(path), "")
         ends = ("/".join(names[-count:]) for count in range(1, _MOST_NAMES + 1))
         found = (_NAMED.get(end) or _NAMED.get(_as_pattern(end)) for end in ends)
         what = "" if self._is_scratch(path) else next(filter(None, found), "")
@@ -103,10 +108,11 @@ class Protected:
         is_pattern = "*" in name and (name[0] != "*" or folder.endswith(_FOLDER_ENDS))
         if not (deleted or is_pattern or path.endswith(_FOLDER_ENDS)):
             return ""
-        for known, what in self._known.items():
+        start = folder if is_pattern else path
+        for known in [known for known in self._starts if known.startswith(start)]:
             fits = is_pattern and is_within(known, folder) and _any_name_fits(name, known, folder)
             if (fits or is_within(known, path)) and may_assume() and os.path.lexists(known):
-                return what
+                return self._known[known]
         return ""
 
     def _is_scratch(self, path: str) -> bool:

@@ -10,6 +10,7 @@ Item = str | Part  # an unquoted character, or anything else
 
 def expand_braces(parts: list[Part], limits: Limits) -> list[list[Part]] | None:
     """The words that one word stands for. None if there are too many."""
+    limits.charge(sum(len(part.text) for part in parts if not part.quoted))
     items: list[Item] = []
     for part in parts:
         items += part.text if part.kind == "text" and not part.quoted else [part]

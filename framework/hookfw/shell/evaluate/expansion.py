@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from hookfw.shell.limits import PIECE
 from hookfw.shell.syntax.tree import Node, Part, Word, assigned_name
 from hookfw.shell.values import Stream, Value, derived, is_unknown, joined, unknown
 
@@ -40,6 +41,9 @@ class Expander:
                     arguments.append(word)
                     continue
                 word = [Part("text", word)]
+            elif len(word) == 1 and word[0].quoted and word[0].kind == "text":
+                arguments.append(word[0].text)
+                continue
             for parts in self._braces(word):
                 arguments += self._fields(self._tilde(parts))
         return arguments
@@ -80,6 +84,7 @@ class Expander:
             pieces = self._elements(part)
             if not part.quoted:
                 if part.kind in ("parameter", "command"):
+                    self.limits.charge(sum(map(len, pieces)))
                     pieces = [piece for element in pieces for piece in _split(element)]
                 pieces = [_globbing(piece) for piece in pieces]
             for index, piece in enumerate(pieces):
@@ -92,6 +97,7 @@ class Expander:
     def _elements(self, part: Part) -> list[str]:
         if part.kind == "text":
             return [part.text]
+        self.limits.charge(PIECE)
         if part.kind == "array":
             return [joined(["(", *self.arguments(part.words), ")"], " ")]
         if part.kind in ("command", "process"):
@@ -135,7 +141,7 @@ class Expander:
             return [value]
         from hookfw.shell.evaluate.operators import apply_operator
 
-        result = apply_operator(value, suffix)
+        result = apply_operator(value, suffix, self.limits)
         return None if result is None else [result]
 
     def fits(self, elements: Sequence[str]) -> bool:

@@ -1,12 +1,13 @@
 """The operators of parameter expansion, as in `${a:-b}` and `${a%.c}`."""
 
 from hookfw.base import globs
+from hookfw.shell.limits import Limits
 from hookfw.shell.values import derived, is_unknown
 
 MAX_LENGTH = 256  # matching takes more than linear time
 
 
-def apply_operator(value: str, suffix: str) -> str | None:
+def apply_operator(value: str, suffix: str, limits: Limits) -> str | None:
     """`${name<suffix>}` of a variable that is set; None for the operators that are not modelled."""
     operator = suffix.removeprefix(":")[:1]
     if operator in ("-", "=", "?", "+"):
@@ -18,6 +19,8 @@ def apply_operator(value: str, suffix: str) -> str | None:
     if is_unknown(value) or is_unknown(suffix) or len(value) + len(suffix) > MAX_LENGTH:
         return None
     if suffix[0] in "#%":
+        has_set = "[" in suffix or "?" in suffix  # then it is matched letter by letter
+        limits.charge(len(value) * (len(value) // 2 if has_set else 1))
         return _trimmed(value, suffix)
     if suffix in (",,", "^^"):
         return derived(value.lower() if suffix == ",," else value.upper(), value)

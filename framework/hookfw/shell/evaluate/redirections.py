@@ -2,6 +2,7 @@
 
 from hookfw.shell.command import Command
 from hookfw.shell.evaluate.running import CommandRecorder
+from hookfw.shell.limits import ARGUMENT, FOLDER
 from hookfw.shell.syntax.tree import Redirect
 from hookfw.shell.values import NOTHING, UNKNOWN, Stream, Value, Write, derived, joined
 
@@ -39,6 +40,7 @@ class Redirections:
         target = joined(recorder.arguments([redirect.target])[:1])
         if operator.endswith("&") and (target == "-" or target.rstrip("-").isdigit()):
             return
+        recorder.limits.charge(2 * ARGUMENT + FOLDER * target.count("/"))
         paths = recorder.disk.files(recorder.state.cwd, target)
         if operator.startswith("<"):
             self.reads += paths

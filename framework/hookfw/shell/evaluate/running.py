@@ -4,7 +4,7 @@ from hookfw.shell.command import Command
 from hookfw.shell.evaluate.builtins import BUILTINS
 from hookfw.shell.evaluate.expansion import Expander
 from hookfw.shell.evaluate.state import ShellState, with_variable
-from hookfw.shell.limits import Limits
+from hookfw.shell.limits import ARGUMENT, COMMAND, FOLDER, Limits
 from hookfw.shell.paths import Disk, moved
 from hookfw.shell.programs.branches import Branches
 from hookfw.shell.programs.outputs import output_of
@@ -74,8 +74,10 @@ class CommandRecorder(Expander):
         return Stream(joined(texts) if known else None, distinct(s.sources for s in streams))
 
     def _record(self, words: list[str], cwd: str, env: dict[str, str]) -> Command:
+        self.limits.charge(COMMAND + _cost_of_arguments(words))
         command = Command(words, cwd, env, self.disk, self._branches)
-        command.parent = self._parent
+        command.parent, command._limits = self._parent, self.limits
+        command._position = len(self.commands)
         self.commands.append(command)
         return command
 
@@ -90,7 +92,7 @@ class CommandRecorder(Expander):
             return command, self._call(command, stdin)
         self._change_state(command)
         started = launches(command, self.limits)
-        outputs = [self._launch(command, launch, stdin) for launch in started]
+        outputs = [self._launch(command, launch, stdin) for launch in started] if started else []
         output = output_of(command, self.limits)
         if command.program in _SAVERS:
             self.saved.update({write.path: output for write in command.writes})
@@ -115,7 +117,7 @@ class CommandRecorder(Expander):
                 from hookfw.shell.programs.git import branches_after
 
                 self._branches = branches_after(command, self._branches)
-        elif command.matches("gh pr checkout"):
+        elif command.program == "gh" and command.matches("gh pr checkout"):
             self._branches = self._branches.switched(command._cwd, None)
 
     def _call(self, command: Command, stdin: Stream) -> Stream:
@@ -184,3 +186,11 @@ class CommandRecorder(Expander):
                 self.leave()
         self._parent, self.state, self.rereading, self._traps = outer
         return output
+
+
+def _cost_of_arguments(words: list[str]) -> int:
+    cost = len(words[0]) // 8
+    for word in words[1:]:
+        is_bundle = word[:1] == "-" and word[1:2] != "-"  # each letter may be an option
+        cost += ARGUMENT + FOLDER * word.count("/") + (len(word) if is_bundle else len(word) // 8)
+    return cost

@@ -8,7 +8,7 @@ from hookfw.shell.evaluate.guesses import guesses_for
 from hookfw.shell.evaluate.redirections import Redirections
 from hookfw.shell.evaluate.running import CommandRecorder
 from hookfw.shell.evaluate.state import ShellState, with_variable
-from hookfw.shell.limits import MAX_DEPTH, TOO_DEEP, Limits, TooComplex
+from hookfw.shell.limits import MAX_DEPTH, PIECE, TOO_DEEP, TOO_MUCH, Limits, TooComplex
 from hookfw.shell.programs.branches import Branches
 from hookfw.shell.syntax.parser import parse
 from hookfw.shell.syntax.tree import Node, is_name
@@ -18,9 +18,12 @@ _FRAMES = 1000 + 30 * MAX_DEPTH  # Python's own limit would be reached before ou
 _DECLARERS = ("export", "declare", "typeset", "local", "readonly")
 
 
-def commands_of(text: str, cwd: str, branch: str | None) -> list[Command]:
+def commands_of(
+    text: str, cwd: str, branch: str | None, limits: Limits | None = None
+) -> list[Command]:
+    """`limits` are those of the call, if the text is a script that the call hands on."""
     cwd = cwd.replace("\0", "")
-    walker = Walker(ShellState(cwd, {}), Limits(text), Branches(cwd, branch))
+    walker = Walker(ShellState(cwd, {}), limits or Limits(text), Branches(cwd, branch))
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES))
     was_collecting = gc.isenabled()
     gc.disable()  # a long command's tree is large and has no garbage, so searching it is waste
@@ -29,6 +32,9 @@ def commands_of(text: str, cwd: str, branch: str | None) -> list[Command]:
         walker.leave()
     except RecursionError:
         raise TooComplex(TOO_DEEP) from None
+    except MemoryError:
+        walker.commands.clear()
+        raise TooComplex(TOO_MUCH) from None
     finally:
         if was_collecting:
             gc.enable()
@@ -67,6 +73,7 @@ class Walker(CommandRecorder):
         return output
 
     def _node(self, node: Node, stdin: Stream) -> Stream:
+        self.limits.charge(PIECE * len(node.assignments) + 1)
         self._stdin = stdin
         waiting, self._consumers = self._consumers, []
         output = self._simple(node, stdin) if node.kind == "simple" else self._compound(node, stdin)
@@ -138,7 +145,8 @@ class Walker(CommandRecorder):
                 self.state.undo(before)
                 self._branches = branches
         output = self._simple_once(node, stdin)
-        self.state.add_other_values(others)
+        if others:
+            self.state.add_other_values(others)
         return output
 
     def _simple_once(self, node: Node, stdin: Stream) -> Stream:

@@ -6,10 +6,10 @@ import os
 import sys
 
 from hookfw.shell.evaluate.state import ShellState
-from hookfw.shell.indirect.certainty import FUNCTION, SHELL, CertainWalker
+from hookfw.shell.indirect.certainty import FUNCTION, MAX_TURNS, SHELL, CertainWalker
 from hookfw.shell.indirect.conditions import CHECK, CHOICE, NO, WORKS, YES
 from hookfw.shell.indirect.scripts import Script, ScriptFiles
-from hookfw.shell.limits import Limits, TooComplex
+from hookfw.shell.limits import TOO_MUCH, Limits, TooComplex
 from hookfw.shell.paths import Disk
 from hookfw.shell.programs.starters import reader_for
 from hookfw.shell.syntax.parser import parse
@@ -25,26 +25,29 @@ if TYPE_CHECKING:
 
 MAX_NESTING = 8  # scripts that start scripts
 MAX_COMMANDS = 5000
+_STARTING_COST = 400
 _PRINTERS = frozenset(
     "cat tac head tail less more bat nl grep egrep rg sed awk cut sort uniq tr jq yq diff"  # noqa: SIM905
     " strings xxd od base64 tee column".split()
 )
 
 
-def indirect_commands(commands: Sequence[Command]) -> list[Command]:
-    """What the commands start, in order. Past a limit, the rest of that script is left out."""
+def indirect_commands(commands: Sequence[Command]) -> tuple[list[Command], str]:
+    """What the commands start, in order, and which limit, if any, left a part of that out."""
     found: list[Command] = []
-    files, limits, disk = ScriptFiles(), Limits(""), _KnownFiles()
+    limits, disk = Limits(""), _KnownFiles()
+    files = ScriptFiles(limits)
     followed = {command.parent for command in commands}  # the shell model has been inside these
     for command in commands:
         if command not in followed and reader_for(command):
             try:
                 Follower(command, files, limits, disk, found).follow(command)
-            except (TooComplex, RecursionError):
+            except (TooComplex, RecursionError, MemoryError) as error:
                 limits.depth = 0
+                files.leave_out(f"in `{command.program}`, {str(error) or TOO_MUCH}")
         if command is not commands[-1]:
             files.written.update({write.path: write.content for write in command.writes})
-    return found
+    return found, files.left_out
 
 
 class _KnownFiles(Disk):
@@ -64,7 +67,7 @@ class Follower(CertainWalker):
     ) -> None:
         super().__init__(ShellState(starter._cwd, starter.env), limits, starter._branches)
         self.disk, self.commands = disk, found
-        self._files = files
+        self._files, self._call_limits = files, starter._limits
         self._base = (starter.path(".") or "").rstrip("/") + "/"
         self._origins: dict[Node, str] = {}
         self._origin = ""
@@ -72,8 +75,12 @@ class Follower(CertainWalker):
         self._shows_output = True
 
     def follow(self, command: Command) -> None:
-        if len(self._open) >= MAX_NESTING or not (reader := reader_for(command)):
+        if not (reader := reader_for(command)):
             return
+        if len(self._open) >= MAX_NESTING:
+            self._files.leave_out(f"scripts start scripts more than {MAX_NESTING} deep")
+            return
+        self.limits.charge(_STARTING_COST)
         module = f"hookfw.shell.indirect.{reader}"
         __import__(module)
         outer = self._parent, self.doubt
@@ -139,9 +146,9 @@ class Follower(CertainWalker):
 
     def _record(self, words: list[str], cwd: str, env: dict[str, str]) -> Command:
         if len(self.commands) >= MAX_COMMANDS:
-            raise TooComplex("the scripts run too many commands")
+            raise TooComplex(f"the scripts run more than {MAX_COMMANDS:,} commands")
         command = super()._record(words, cwd, env)
-        command.origin = self._origin
+        command.origin, command._limits = self._origin, self._call_limits
         prints = command.program in _PRINTERS and not command.has("-q", "--quiet", "--in-place")
         is_silent = command.matches("sed -i") or command.matches("grep -c")
         command._shows_output = self._shows_output and prints and not is_silent
@@ -156,6 +163,11 @@ class Follower(CertainWalker):
         if self.commands[-1] is command:
             self.follow(command)
         return command, output
+
+    def _turns(self, node: Node, values: list[str], stdin: Stream) -> Stream:
+        if len(values) > MAX_TURNS:
+            self._files.leave_out(f"a loop has more than {MAX_TURNS} turns")
+        return super()._turns(node, values, stdin)
 
     def _run_code(self, command: Command, launch: Launch, stdin: Stream) -> Stream:
         outer, self._origin = self._origin, command.origin

@@ -20,10 +20,12 @@ _SIGNS = "rm remove unlink open read write system exec spawn subprocess dotenv_v
 def scripts_of(command: Command, files: ScriptFiles) -> list[Script]:
     code = command._unread.code.text if command._unread else None
     language = _LANGUAGES.get(family(command.program))
-    if not code or not language or len(code) > MAX_CODE:
+    if not code or not language or not any(map(code.lower().__contains__, _SIGNS.split())):
         return []
-    if not any(sign in code.lower() for sign in _SIGNS.split()):
+    if len(code) > MAX_CODE:
+        files.leave_out(f"the {language} code is over {MAX_CODE // 1024} KB")
         return []
+    files.limits.charge(2 * len(code))
     findings = Findings(command, code, language)
     if language == "Python":
         from hookfw.shell.indirect.python_code import read_python

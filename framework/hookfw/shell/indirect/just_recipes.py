@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from hookfw.shell.indirect.justfile import Justfile, Recipe, grouped, tokens
 from hookfw.shell.indirect.scripts import Script, ScriptFiles, is_shell_script
+from hookfw.shell.limits import TooComplex
 from hookfw.shell.values import is_unknown
 
 TYPE_CHECKING = False
@@ -45,8 +46,10 @@ class _Run:
         self._is_confirmed = True
 
     def recipe(self, recipe: Recipe, words: list[str]) -> Iterator[Script]:
-        if (recipe.name, *words) in self._done or len(self._done) > MAX_RECIPES:
+        if (recipe.name, *words) in self._done:
             return
+        if len(self._done) > MAX_RECIPES:
+            raise TooComplex(f"there are more than {MAX_RECIPES} recipes")
         self._done.add((recipe.name, *words))
         self._is_confirmed &= "confirm" not in recipe.attributes or self._command.has("--yes")
         arguments: dict[str, str] = {}

@@ -11,9 +11,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
+    from hookfw.shell.limits import Limits
+
 MAX_FILE_BYTES = 256 * 1024
 MAX_TOTAL_BYTES = 1024 * 1024
 MAX_FILES = 200
+_HEAD_BYTES = 1024  # enough to tell a script from a program
 
 
 class Script:
@@ -43,21 +46,27 @@ class Script:
 class ScriptFiles:
     """Reads files as the call will find them. `written` holds what its earlier steps write."""
 
-    def __init__(self) -> None:
+    def __init__(self, limits: Limits) -> None:
         self.written: dict[str, str | None] = {}
+        self.left_out = ""
+        self.limits = limits
         self._bytes_left = MAX_TOTAL_BYTES
         self._on_disk: dict[str, str | None] = {}
+
+    def leave_out(self, why: str) -> None:
+        """Note that reading stopped at a limit. The user is told of the first."""
+        self.left_out = self.left_out or why
 
     def read(self, path: str) -> str | None:
         """None for a file that is missing, not plain text, or past a limit."""
         name = os.path.basename(path)
         if name.startswith(".env") or name.endswith(".env"):
             return None  # its values must not end up in a message
-        if path in self.written:
-            return self.written[path]
-        if path not in self._on_disk and len(self._on_disk) < MAX_FILES and may_assume():
+        if path not in self.written and path not in self._on_disk and may_assume():
             self._on_disk[path] = self._load(path)
-        return self._on_disk.get(path)
+        text = self.written.get(path, self._on_disk.get(path))
+        self.limits.charge(len(text or "") // 4)  # its reader goes through it each time
+        return text
 
     def first(self, folder: str, names: Sequence[str]) -> str | None:
         """The path of the first of these files that the folder has."""
@@ -72,17 +81,27 @@ class ScriptFiles:
     def _load(self, path: str) -> str | None:
         try:
             status = os.stat(path)
-            limit = min(MAX_FILE_BYTES, self._bytes_left)
-            if not stat.S_ISREG(status.st_mode) or status.st_size > limit:
+            if not stat.S_ISREG(status.st_mode):
                 return None
+            limit = self._limit_passed(path, status.st_size)
             # It must not block even if a FIFO has just taken the file's place.
             with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as file:
-                data = file.read(status.st_size) or b""
+                data = file.read(_HEAD_BYTES if limit else status.st_size) or b""
         except (OSError, ValueError):
             return None
-        self._bytes_left -= len(data)
         text = data.decode(errors="replace").removeprefix("\ufeff").replace("\r\n", "\n")
-        return None if "\0" in text else text
+        if not limit:
+            self._bytes_left -= len(data)
+        elif "\0" not in text and is_shell_script(text):  # a program would not be read anyway
+            self.leave_out(limit)
+        return None if limit or "\0" in text else text
+
+    def _limit_passed(self, path: str, size: int) -> str:
+        if size > MAX_FILE_BYTES:
+            return f"{os.path.basename(path)} is over {MAX_FILE_BYTES // 1024} KB"
+        if size > self._bytes_left or len(self._on_disk) >= MAX_FILES:
+            return f"the scripts are over {MAX_FILES} files or {MAX_TOTAL_BYTES >> 20} MB"
+        return ""
 
 
 def upwards(folder: str) -> Iterator[str]:

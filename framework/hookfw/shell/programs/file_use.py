@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from hookfw.shell.programs.file_table import USAGES, Usage
+from hookfw.shell.programs.options import family
 from hookfw.shell.values import Write, derived
 
 TYPE_CHECKING = False
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
     from hookfw.shell.command import Command
+
+_PROGRAMS = {key.partition(" ")[0] for key in USAGES}
 
 
 class Files:
@@ -23,11 +26,11 @@ class Files:
         self.writes: list[Write] = []
 
     def read(self, words: Sequence[str]) -> None:
-        self.reads += self._paths(words)
+        self.reads += self._paths(words) if words else ()
 
     def write(self, words: Sequence[str], content: str | None = None) -> None:
         content = content if content is None else str(content)
-        self.writes += [Write(path, content) for path in self._paths(words)]
+        self.writes += [Write(path, content) for path in self._paths(words)] if words else ()
 
     def delete(self, words: Sequence[str]) -> None:
         self.writes += [Write(path, deleted=True) for path in self._paths(words, follow=False)]
@@ -37,8 +40,10 @@ class Files:
         return [path for word in words for path in disk.files(cwd, word, follow)]
 
 
-def files_used(command: Command) -> tuple[list[str], list[Write]]:
-    program, operands = command._arguments.program, command.operands
+def files_used(command: Command) -> tuple[Sequence[str], Sequence[Write]]:
+    if (program := family(command.program)) not in _PROGRAMS:
+        return (), ()
+    operands = command.operands
     if operands and (key := f"{program} {operands[0]}") in USAGES:
         program, operands = key, operands[1:]
     usage = USAGES.get(program)
@@ -50,6 +55,8 @@ def files_used(command: Command) -> tuple[list[str], list[Write]]:
     if not operands and usage.here and (usage.here == "always" or command.has(*usage.here.split())):
         operands = ["."]
     _ROLES[_role(command, usage)](files, operands)
+    if not command.options:
+        return files.reads, files.writes
     files.read(command.values(*usage.reads.split()))
     files.write(command.values(*usage.writes.split()))
     for pattern in command.values(*usage.narrows.split())[:8]:

@@ -15,6 +15,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hookfw.shell.command import Command
 
+_FINDING_COST, _ASKING_COST = 150, 5000  # of the call's budget of work
+
 
 class Repository:
     """`root` holds the files and `store` the refs. `maker` is the earlier command of the same
@@ -22,6 +24,7 @@ class Repository:
     """
 
     def __init__(self, command: Command, folder: str = "") -> None:
+        command._limits.charge(_FINDING_COST * (1 + len(command._branches.steps) // 8))
         self.command = command
         git_dir, work_tree = ("", "") if folder else (git_dir_of(command), _work_tree(command))
         self.folder = _located(command, folder or ".")
@@ -66,6 +69,7 @@ class Repository:
             seconds_left = live_state.GIT_SECONDS - sum(took for _, took in answers.values())
             if seconds_left <= 0:
                 raise live_state.CannotTell(f"git timed out after {live_state.GIT_SECONDS} s")
+            self.command._limits.charge(_ASKING_COST)
             started, text = time.monotonic(), None
             folder = self._asked_in if os.path.isdir(self._asked_in) else self.root
             try:

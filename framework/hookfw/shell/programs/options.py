@@ -6,6 +6,7 @@ from hookfw.shell.programs.spellings import ABBREVIATED
 from hookfw.shell.values import derived
 
 _grammars: dict[str, frozenset[str]] = {}
+_patterns: "dict[tuple[str, ...], Arguments]" = {}
 
 
 def family(program: str) -> str:
@@ -46,7 +47,7 @@ class Arguments:
             return pattern[0] in self.operands[:1]
         if _is_prefix(pattern, self.words):
             return True
-        wanted = Arguments(self.program, pattern)
+        wanted = parsed_pattern(self.program, *pattern)
         return _is_prefix(wanted.operands, self.operands) and all(
             any(
                 name == given and (not value or globs.matches(value, given_value))
@@ -108,6 +109,12 @@ class Arguments:
                 )
                 return
             self.options.append((name, ""))
+
+
+def parsed_pattern(program: str, *words: str) -> Arguments:
+    if (key := (program, *words)) not in _patterns:
+        _patterns[key] = Arguments(program, list(words))
+    return _patterns[key]
 
 
 def _is_prefix(pattern: list[str], words: list[str]) -> bool:

@@ -71,6 +71,7 @@ def _echo(command: Command, limits: Limits) -> str:
     if "e" in flags:
         from hookfw.shell.syntax.escapes import unescape
 
+        limits.charge(2 * text.count("\\"))
         text = derived(unescape(text), text)
     return text if "n" in flags else derived(text + "\n", text)
 

@@ -1,6 +1,6 @@
 """What `printf` and `echo -e` make of their arguments."""
 
-from hookfw.shell.limits import Limits
+from hookfw.shell.limits import PIECE, Limits
 
 _ESCAPES = dict(zip("abeEfnrtv\\'\"?", "\a\b\x1b\x1b\f\n\r\t\v\\'\"?", strict=True))
 _HEX_WIDTHS = {"x": 2, "u": 4, "U": 8}
@@ -35,6 +35,7 @@ def _leading(text: str, characters: str) -> str:
 
 def formatted(template: str, arguments: list[str], limits: Limits) -> str | None:
     """`printf`'s output, with widths ignored. None if it is too long to work out."""
+    limits.charge(PIECE * (template.count("%") + "".join([template, *arguments]).count("\\")))
     start, *rest = unescape(template).replace("%%", "\ufdd0").split("%")
     conversions = [piece.lstrip("-+ #.0123456789") for piece in rest]
     pieces = []

@@ -1,6 +1,6 @@
 """Bash's grammar: lists, pipelines, simple commands, redirections and heredocs."""
 
-from hookfw.shell.limits import Limits
+from hookfw.shell.limits import PIECE, Limits
 from hookfw.shell.syntax.scanner import BREAKS, Scanner
 from hookfw.shell.syntax.tree import (
     Node,
@@ -19,6 +19,7 @@ _OPENERS = frozenset(
 _CLOSERS = frozenset(("}", "then", "elif", "else", "fi", "do", "done", "esac", "in", "]]"))
 _DECLARERS = ("declare", "typeset", "local", "export", "readonly", "alias", "eval", "let")
 _REDIRECTIONS = ("<<<", "<<-", "&>>", "<<", ">>", "<&", ">&", "<>", ">|", "&>", "<", ">")
+_KEYWORD_STARTS = frozenset(word[0] for word in (*_OPENERS, *_CLOSERS, "!", "time"))
 _LONGEST_KEYWORD = len("function")
 
 
@@ -91,6 +92,10 @@ class Parser(Scanner):
                 return ahead[:length]
         return ahead
 
+    def _opening_keyword(self) -> str:
+        """`keyword` at the start of a command, where most words need no look."""
+        return self.keyword() if self.skip_blanks() in _KEYWORD_STARTS else ""
+
     def accept(self, keyword: str) -> bool:
         return self.keyword() == keyword and self.take(keyword)
 
@@ -100,6 +105,7 @@ class Parser(Scanner):
 
     def skip_lines(self) -> str:
         while (character := self.skip_blanks()) == "\n":
+            self.limits.charge(1)
             self.position += 1
             for redirect, delimiter in self._heredocs:
                 redirect.target = self._heredoc(redirect.operator, delimiter)
@@ -108,7 +114,7 @@ class Parser(Scanner):
 
     def script(self, nodes: list[Node]) -> list[Node]:
         """Add commands to `nodes`, as far as something that cannot start one."""
-        while self.skip_lines() not in ("", ")", ";") and self.keyword() not in _CLOSERS:
+        while self.skip_lines() not in ("", ")", ";") and self._opening_keyword() not in _CLOSERS:
             chain = self._and_or()
             following = self.skip_blanks()
             nodes += [Node("subshell", chain)] if following == "&" else chain
@@ -133,7 +139,8 @@ class Parser(Scanner):
 
     def _pipeline(self) -> Node:
         negated = False
-        while (keyword := self.keyword()) in ("!", "time"):
+        while (keyword := self._opening_keyword()) in ("!", "time"):
+            self.limits.charge(PIECE)
             self.take(keyword)
             negated ^= keyword == "!"
             if keyword == "time":
@@ -145,12 +152,13 @@ class Parser(Scanner):
         while self.skip_blanks() == "|" and self.peek(2) != "||":
             self.position += 2 if self.peek(2) == "|&" else 1
             self.skip_lines()
-            stages.append([self.command(self.keyword())])
+            stages.append([self.command(self._opening_keyword())])
         node = stages[0][0] if len(stages) == 1 else Node("pipeline", *stages)
         node.negated = negated
         return node
 
     def command(self, keyword: str) -> Node:
+        self.limits.charge(PIECE)
         start, heredocs = self.position, len(self._heredocs)
         try:
             return self._command(keyword)
@@ -192,7 +200,7 @@ class Parser(Scanner):
             if character in "\n;&|()" and not (node.words and self.at_zsh_pattern()):
                 break
             word = self.word() if node.words else self._first_word()
-            if self.peek() == "(" and (not node.words or node.words[0] in _DECLARERS):
+            if (not node.words or node.words[0] in _DECLARERS) and self.peek() == "(":
                 word = self._with_array(word)
             is_assignment = not node.words and assigned_name(word)
             (node.assignments if is_assignment else node.words).append(word)
@@ -260,25 +268,33 @@ class Parser(Scanner):
         return bool(arrow) and (named or (label.isdigit() and label.isascii()))
 
     def _heredoc(self, operator: str, delimiter: Word) -> Word:
-        last_line = _source(delimiter)
-        closing = last_line + ")"
-        lines = []
-        while self.position < len(self.text):
-            end = self.line_end(self.position)
-            line = self.text[self.position : end]
-            if operator == "<<-":
-                line = line.lstrip("\t")
-            if self._in_substitution and line.startswith(closing):
-                self.position = end - len(line) + len(last_line)
-                break
-            self.position = min(end + 1, len(self.text))
-            if line == last_line:
-                break
-            lines.append(line + "\n")
-        body = "".join(lines)
+        body = self._lines_before(_source(delimiter), "\t" if operator == "<<-" else "")
+        if body and not body.endswith("\n"):
+            body += "\n"
+        if operator == "<<-" and "\t" in body:
+            body = "\n".join([line.lstrip("\t") for line in body.split("\n")])
         if not isinstance(delimiter, str) and any(part.quoted for part in delimiter):
             return [Part("text", body, True)]
         return Parser(body, self.limits).heredoc_parts() or ""
+
+    def _lines_before(self, last_line: str, indent: str) -> str:
+        """The text up to a heredoc's last line. Only lines that end as it does are looked at."""
+        text, start = self.text, self.position
+        ending = last_line if self._in_substitution else last_line + "\n"
+        while self.position < len(text):
+            self.limits.charge(1)
+            found = text.find(ending, self.position)
+            found = len(text) - 1 if found < 0 else found
+            line_start = text.rfind("\n", self.position, found) + 1 or self.position
+            end = self.line_end(found)
+            line = text[line_start:end].lstrip(indent)
+            if self._in_substitution and line.startswith(last_line + ")"):
+                self.position = end - len(line) + len(last_line)
+                return text[start:line_start]
+            self.position = min(end + 1, len(text))
+            if line == last_line:
+                return text[start:line_start]
+        return text[start:]
 
 
 def _source(word: Word) -> str:

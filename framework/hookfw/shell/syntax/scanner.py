@@ -1,6 +1,6 @@
 """Reading words: quotes, expansions and substitutions."""
 
-from hookfw.shell.limits import Limits
+from hookfw.shell.limits import PIECE, Limits
 from hookfw.shell.syntax.tree import Node, Part, ShellSyntaxError, Word
 
 BREAKS = frozenset(" \t\n;&|<>()")
@@ -10,6 +10,8 @@ _QUOTED_STOPS = frozenset('\\"$`')
 _HEREDOC_STOPS = frozenset("\\$`")
 _NAME_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
 _SPECIAL_PARAMETERS = frozenset("@*#?-$!0123456789")
+_LONG_RUN = 64
+_MOST_EXPANSIONS = 5000  # in one heredoc
 _PATTERN_OPENERS = ("@", "!", "?", "*", "+")
 _PLAIN_QUALIFIERS = frozenset(
     "ND./@"
@@ -62,9 +64,14 @@ class Scanner:
 
     def run_until(self, stops: frozenset[str]) -> str:
         text, start = self.text, self.position
-        position, end = start, len(text)
-        while position < end and text[position] not in stops:
-            position += 1
+        position = start
+        while ahead := text[position : position + _LONG_RUN]:
+            if stops.isdisjoint(ahead):
+                position += len(ahead)
+                continue
+            while text[position] not in stops:
+                position += 1
+            break
         self.position = position
         return text[start:position]
 
@@ -72,8 +79,9 @@ class Scanner:
         """The word that starts here. There must be one."""
         parts: list[Part] = []
         while True:
+            self.limits.charge(PIECE)
             plain = self.run_until(_WORD_STOPS)
-            character = self.peek()
+            character = self.text[self.position : self.position + 1]
             if plain:
                 if not parts and character in " \n;|&)":
                     return plain
@@ -115,9 +123,11 @@ class Scanner:
         """All the text, as the body of a heredoc whose delimiter is not quoted."""
         parts: list[Part] = []
         start = 0
+        is_large = sum(map(self.text.count, _HEREDOC_STOPS)) > _MOST_EXPANSIONS
+        marks = _substitution_marks(self.text) if is_large else ""
         try:
             while self.position < len(self.text):
-                parts.append(Part("text", self.run_until(_HEREDOC_STOPS), True))
+                parts.append(self._data_until_substitution(marks) if marks else self._plain_data())
                 start = self.position
                 if self.take('\\"'):
                     parts.append(Part("text", '\\"', True))
@@ -126,6 +136,16 @@ class Scanner:
         except ShellSyntaxError:  # bash finds this out only as it runs, and then goes on
             parts.append(Part("text", self.text[start:], True))
         return parts
+
+    def _plain_data(self) -> Part:
+        return Part("text", self.run_until(_HEREDOC_STOPS), True)
+
+    def _data_until_substitution(self, marks: str) -> Part:
+        """In a large heredoc only substitutions are read. Its variables stay as they were typed."""
+        start, self.position = self.position, marks.index("`", self.position)
+        text = self.text[start : self.position].replace("\\\\", "\0").replace("\\\n", "")
+        text = text.replace("\\$", "$").replace("\\`", "`").replace("\0", "\\")
+        return Part("opaque" if "$" in marks[start : self.position] else "text", text, True)
 
     def enclosed(
         self, opener: str, closer: str, quoted: bool = False, plain: str = ""
@@ -136,6 +156,7 @@ class Scanner:
         unclosed = 1
         with self.limits:
             while True:
+                self.limits.charge(PIECE)
                 parts.append(Part("text", self.run_until(stops), quoted))
                 character = self.peek()
                 if not character:
@@ -179,6 +200,7 @@ class Scanner:
 
     def _active(self, parts: list[Part], quoted: bool) -> None:
         """Read whatever the quote, backslash or dollar here starts."""
+        self.limits.charge(PIECE)
         character = self.text[self.position]
         if character == "$":
             self._dollar(parts, quoted)
@@ -222,6 +244,7 @@ class Scanner:
         stops = frozenset(("\\", closer))
         pieces = [self.run_until(stops)]
         while not self.take(closer):
+            self.limits.charge(PIECE)
             pair = self.peek(2)
             if len(pair) < 2:
                 raise ShellSyntaxError
@@ -272,6 +295,7 @@ class Scanner:
             self.position += 1
             return first
         while self.peek() in _NAME_CHARACTERS:
+            self.limits.charge(1)
             self.position += 1
         return self.text[start : self.position]
 
@@ -281,3 +305,10 @@ class Scanner:
         part = Part("parameter", self.text[start : self.position], quoted)
         part.name, part.inner = name, inner
         return part
+
+
+def _substitution_marks(heredoc: str) -> str:
+    """A text of the same offsets, with a backtick where each substitution starts and at the end."""
+    for escape in ("\\\\", "\\$", "\\`"):
+        heredoc = heredoc.replace(escape, "  ")
+    return heredoc.replace("$(", "`(") + "`"

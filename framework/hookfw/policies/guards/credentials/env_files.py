@@ -6,8 +6,8 @@ from hookfw import Context, Verdict, allow, deny
 from hookfw.base import globs, live_state
 from hookfw.policies.guards.common import code, origin_of, quoted
 from hookfw.policies.guards.credentials.showing import remote_reads
-from hookfw.policies.guards.reach import judged_commands, judged_reads, judged_writes
-from hookfw.shell.effects import Command
+from hookfw.policies.guards.reach import judged_commands, judged_reads, judged_writes, once
+from hookfw.shell.effects import Command, Effects
 
 NAMES = (".env", ".dev.vars")
 TEMPLATES = frozenset(("example", "sample", "template", "dist", "tpl", "tmpl", "schema"))
@@ -21,12 +21,11 @@ _ADVICE = (
 def block_env_files(ctx: Context) -> Verdict:
     # A script may keep an environment file up to date: that shows the model nothing.
     writes = [(one.path, by) for one, by in judged_writes(ctx) if not (by and by.origin)]
-    commands = judged_commands(ctx)
     for path, command in (*judged_reads(ctx), *writes):
         if is_env_file(path) and not _holds_nothing(path, command, ctx):
             return deny(f"{code(path)}{origin_of(command)} is {_ADVICE}")
-    for command in commands:
-        if any(map(is_env_file, remote_reads(command, commands))):
+    for command in judged_commands(ctx):
+        if (paths := remote_reads(command, ctx)) and any(map(is_env_file, paths)):
             return deny(f"{quoted(command)} prints {_ADVICE}")
     return allow()
 
@@ -52,19 +51,26 @@ def _holds_nothing(path: str, command: Command | None, ctx: Context) -> bool:
 
     if is_temp(path, ctx.project_dir):
         return True
-    copy = next((one for one in ctx.commands if _copies_template(one, path)), None)
-    if not copy:
+    if not (copy := once(ctx, _copies_of_templates).get(path)):
         return False
-    earlier = ctx.commands[: ctx.commands.index(copy)]
-    spares_existing = copy.has("-n", "--no-clobber") or any(
-        one.program in ("test", "[", "[[") and path in map(one.path, one.argv[1:])
-        for one in earlier
-    )
+    is_tested_first = once(ctx, _first_tests).get(path, copy._position) < copy._position
+    spares_existing = copy.has("-n", "--no-clobber") or is_tested_first
     return (spares_existing and command is copy) or not live_state.exists(path)
 
 
-def _copies_template(command: Command, path: str) -> bool:
-    if command.program not in ("cp", "cat") or all(one.path != path for one in command.writes):
+def _copies_of_templates(call: Effects) -> dict[str, Command]:
+    """Each file that is made from a template, and the first command that makes it."""
+    copies = filter(_copies_template, reversed(call.commands))
+    return {write.path: command for command in copies for write in command.writes}
+
+
+def _first_tests(call: Effects) -> dict[str | None, int]:
+    tests = (one for one in reversed(call.commands) if one.program in ("test", "[", "[["))
+    return {one.path(word): one._position for one in tests for word in one.argv[1:]}
+
+
+def _copies_template(command: Command) -> bool:
+    if command.program not in ("cp", "cat"):
         return False
     names = [os.path.basename(source).lower().replace("-", ".") for source in command.reads]
     return bool(names) and not any(TEMPLATES.isdisjoint(name.split(".")) for name in names)

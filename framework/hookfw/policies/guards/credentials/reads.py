@@ -6,7 +6,8 @@ import os
 
 from hookfw import Context, Verdict, allow, deny
 from hookfw.base import live_state, places
-from hookfw.policies.guards.common import code, is_allowed_path, origin_of, quoted
+from hookfw.base.globs import real_path
+from hookfw.policies.guards.common import code, is_allowed_path, origin_of, project_root, quoted
 from hookfw.policies.guards.credentials import showing, stores
 from hookfw.policies.guards.reach import judged_commands, judged_reads
 
@@ -25,18 +26,17 @@ _ADVICE = (
 
 
 def block_credential_reads(ctx: Context) -> Verdict:
-    commands = judged_commands(ctx)
     for path, reader in judged_reads(ctx):
         for file in _files_in(path, ctx, reader):
             if stores.table_of(file) and _is_shown(ctx, reader) and _has_secret(file, ctx, reader):
                 return deny(f"{code(file)}{origin_of(reader)} holds a key or a login. {_ADVICE}")
-    for command in commands:
-        if _prints_credential(command) and showing.reaches_model(command, commands):
+    for command in judged_commands(ctx):
+        if _prints_credential(command) and showing.reaches_model(command, ctx):
             return deny(
                 f"{quoted(command)} prints a credential. Pass it straight to the program that "
                 "needs it, by a pipe or `$(...)`, or ask the user."
             )
-        for path in showing.remote_reads(command, commands):
+        for path in showing.remote_reads(command, ctx):
             is_key = path.endswith((".key", "privkey.pem"))
             if is_key or stores.table_of(path) in (stores.STORES, stores.LOGIN_SETTINGS):
                 return deny(f"{quoted(command)} prints a key or a login. {_ADVICE}")
@@ -45,7 +45,7 @@ def block_credential_reads(ctx: Context) -> Verdict:
 
 def _prints_credential(command: Command) -> bool:
     uses = stores.PRINTERS.get(command.program, ()) if command._shows_output else ()
-    is_used = any(command.matches(f"{command.program} {use}") for use in uses)
+    is_used = bool(uses) and any(command.matches(f"{command.program} {use}") for use in uses)
     return is_used and not command.has(
         "--help", "-o", "--output", "--out-file", "--clip", "--query"
     )
@@ -53,17 +53,19 @@ def _prints_credential(command: Command) -> bool:
 
 def _files_in(path: str, ctx: Context, reader: Command | None) -> list[str]:
     """The path, and the files that it stands for if it is a hidden folder of the user's."""
-    if "/." not in path or not path.startswith(os.path.realpath(places.home()) + "/."):
+    if "/." not in path or not path.startswith(real_path(places.home()) + "/."):
         return [path]
     if "*" not in path and not os.path.isdir(path):
         return [path]
     is_narrowed = reader.has("--include", "-g", "--glob") if reader else ctx.tool_input.get("glob")
-    if (is_narrowed and "*" not in path) or path.startswith(os.path.realpath(ctx.project_dir)):
+    if (is_narrowed and "*" not in path) or path.startswith(project_root(ctx)):
         return [path]
     from glob import iglob
     from itertools import islice
 
     live_state.look()
+    if reader:
+        reader._limits.charge(_MOST_FILES * 20)
     patterns = [path] if "*" in path else [f"{path}/*", f"{path}/*/*"]
     found = (file for one in patterns for file in iglob(one, include_hidden=True))
     return list(filter(os.path.isfile, islice(found, _MOST_FILES))) or [path]
@@ -72,7 +74,7 @@ def _files_in(path: str, ctx: Context, reader: Command | None) -> list[str]:
 def _is_shown(ctx: Context, reader: Command | None) -> bool:
     if reader is None:
         return ctx.tool_input.get("output_mode") not in ("files_with_matches", "count")
-    return showing.prints_input(reader) and showing.reaches_model(reader, judged_commands(ctx))
+    return showing.prints_input(reader) and showing.reaches_model(reader, ctx)
 
 
 def _has_secret(path: str, ctx: Context, reader: Command | None) -> bool:
@@ -88,6 +90,8 @@ def _has_secret(path: str, ctx: Context, reader: Command | None) -> bool:
     text = live_state.read_text(path)
     if text is None:
         return table != stores.POSSIBLE_STORES and not os.path.isdir(path)
+    if reader:
+        reader._limits.charge(len(text) // 4 + 100)
     spans = [(finding.start, finding.end) for finding in recognised(text)]
     if not spans:
         return table == stores.STORES or text.startswith("PuTTY-User-Key")
@@ -98,7 +102,7 @@ def _has_secret(path: str, ctx: Context, reader: Command | None) -> bool:
 
 
 def _is_sample(path: str, ctx: Context) -> bool:
-    inside = path.removeprefix(os.path.realpath(ctx.project_dir) + "/")
+    inside = path.removeprefix(project_root(ctx) + "/")
     return inside != path and any(name in _SAMPLE_FOLDERS for name in inside.split("/")[:-1])
 
 

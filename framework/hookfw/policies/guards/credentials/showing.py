@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from hookfw.policies.guards.reach import commands_in_reach, once
 from hookfw.policies.guards.remote import remote_commands
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from hookfw.shell.effects import Command
+    from hookfw import Context
+    from hookfw.shell.effects import Command, Effects
 
 SEARCHERS = ("grep", "egrep", "fgrep", "rg", "ag", "ack")
 # These print what they are given. Any other program is taken to use it.
@@ -30,6 +32,7 @@ _QUIET = {
     "diff": "-q --brief",
     "base64": "-o --output",
 }
+_MOST_TAKERS = 4
 _JSON_OUTLINES = ("keys", "keys[]", "keys_unsorted", "length", "type", "empty")
 _CONTEXT_OPTIONS = ("-A", "-B", "-C", "--context", "--after-context", "--before-context")
 
@@ -49,27 +52,37 @@ def prints_input(command: Command) -> bool:
     return program in _PRINTERS.split() and not command.has(*_QUIET.get(program, "").split())
 
 
-def reaches_model(command: Command, commands: Sequence[Command]) -> bool:
+def reaches_model(command: Command, ctx: Context) -> bool:
     """Whether its output is shown, straight away or through the commands that it goes to."""
-    later = commands[commands.index(command) + 1 :]
-    takers = [other for other in later if _takes_output(other, command)]
-    if not takers:
-        return not command._is_captured
-    return any(prints_input(taker) and reaches_model(taker, commands) for taker in takers[:4])
+    return command in once(ctx, _shown_in_call)
 
 
-def remote_reads(command: Command, commands: Sequence[Command]) -> list[str]:
+def remote_reads(command: Command, ctx: Context) -> list[str]:
     """The files on a server or in a container whose text comes back and is shown."""
     there = remote_commands(command)
-    if not (there and command._shows_output and reaches_model(command, commands)):
+    if not (there and command._shows_output and reaches_model(command, ctx)):
         return []
-    readers = (one for one in there if prints_input(one) and reaches_model(one, there))
-    return [path for reader in readers for path in reader.reads]
+    shown = _shown(there)
+    return [path for one in there if one in shown and prints_input(one) for path in one.reads]
 
 
-def _takes_output(taker: Command, giver: Command) -> bool:
-    streams = [taker._stdin, *taker._words]
-    return any(giver in getattr(stream, "sources", ())[-1:] for stream in streams)
+def _shown_in_call(call: Effects) -> set[Command]:
+    return _shown(call.once(commands_in_reach))
+
+
+def _shown(commands: Sequence[Command]) -> set[Command]:
+    """Goes backwards, so that all who take a command's output are known when its turn comes."""
+    shown: set[Command] = set()
+    takers: dict[Command, list[Command]] = {}
+    for command in reversed(commands):
+        nearest = takers.get(command, [])[-_MOST_TAKERS:]
+        passed_on = any(taker in shown and prints_input(taker) for taker in nearest)
+        if passed_on or not (nearest or command._is_captured):
+            shown.add(command)
+        sources = (getattr(stream, "sources", ()) for stream in (command._stdin, *command._words))
+        for giver in {group[-1] for group in sources if group}:
+            takers.setdefault(giver, []).append(command)
+    return shown
 
 
 def line_patterns(command: Command) -> Sequence[str]:

@@ -112,9 +112,12 @@ def _files(step: Step) -> list[str]:
         lines = (line.split() for text in _texts(step) for line in text.splitlines())
         names += [words[1].strip("';") for words in lines if words[1:] and words[0] in _INCLUDES]
         paths += map(step.command.path, names)
-    written = {w.path: w.content for c in step.earlier() for w in c.writes} if paths else {}
+    earlier = step.ctx.commands[: step.position] if paths else ()
+    written = {write.path: write.content for command in earlier for write in command.writes}
     named = filter(None, dict.fromkeys(paths))
-    return [written.get(path) or _script(path) or "" for path in named]
+    texts = [written.get(path) or _script(path) or "" for path in named]
+    step.command._limits.charge(len(earlier) + sum(map(len, texts)) // 16)
+    return texts
 
 
 def _script(path: str) -> str | None:

@@ -10,6 +10,7 @@ from hookfw.shell.effects import Command
 from hookfw.shell.evaluate.walker import commands_of
 
 MAX_DEPTH = 4
+_STEP_COST, _WORD_COST = 100, 20  # of the call's budget of work
 HERE, SERVER, CONTAINER = "here", "server", "container"
 
 _SSH_VALUED = "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w"
@@ -46,10 +47,11 @@ class Step:
         self.own_words = command.argv  # a carrier's, without the command that it carries
         self.container = ""  # the one that it enters
 
-    def earlier(self) -> Sequence[Command]:
-        """The commands that the call runs before this one."""
-        first, commands = [*self.carriers, self][0].command, self.ctx.commands
-        return () if first.origin else commands[: commands.index(first)]
+    @property
+    def position(self) -> int:
+        """How many of the call's own commands are known to run before this one."""
+        first = [*self.carriers, self][0].command
+        return 0 if first.origin else first._position
 
 
 def steps_of(command: Command, ctx: Context) -> Iterator[Step]:
@@ -57,15 +59,15 @@ def steps_of(command: Command, ctx: Context) -> Iterator[Step]:
     pending = [Step(command, ctx)]
     while pending:
         step = pending.pop()
+        command._limits.charge(_STEP_COST + _WORD_COST * len(step.argv))
         script, place = _carried(step)
         yield step
         if script and len(step.carriers) < MAX_DEPTH:
             if step.command.stdin:
                 script = f"{{ {script}\n}} <<< {_spelled([step.command.stdin])}"
             cwd = places.home() if place == SERVER != step.place else step.command.cwd
-            pending += [Step(inner, ctx, place, step) for inner in commands_of(script, cwd, None)][
-                ::-1
-            ]
+            carried = commands_of(script, cwd, None, command._limits)
+            pending += [Step(inner, ctx, place, step) for inner in reversed(carried)]
 
 
 def _carried(step: Step) -> tuple[str, str]:

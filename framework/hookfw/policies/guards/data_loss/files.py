@@ -8,9 +8,9 @@ from hookfw import Context
 from hookfw.base import globs, live_state
 from hookfw.policies.guards.common import code, is_allowed_path, project_root, quoted
 from hookfw.policies.guards.data_loss import changes
-from hookfw.policies.guards.reach import judged_commands
+from hookfw.policies.guards.reach import judged_commands, once
 from hookfw.policies.scratch import is_scratch
-from hookfw.shell.effects import Command
+from hookfw.shell.effects import Command, Effects
 
 MAX_FOLDERS = 2_000  # past this, a folder is taken to hold something
 MAX_COMPARED = 1024 * 1024
@@ -45,6 +45,7 @@ class LocalFiles:
 
     def _lost(self, command: Command) -> Iterator[tuple[str, str]]:
         for path in changes.deleted_paths(command):
+            command._limits.charge(len(self._saved) // 4)
             originals = [old for old, new in self._saved.items() if globs.is_within(new, path)]
             for original in originals:
                 del self._saved[original]
@@ -65,8 +66,7 @@ class LocalFiles:
                 self._saved[source] = target
 
     def _moved_by_call(self, path: str) -> bool:
-        movers = (command for command in self._ctx.commands if command.program == "mv")
-        return any(write.path == path for command in movers for write in command.writes)
+        return path in once(self._ctx, _moved_paths)
 
     def _replaced(
         self, source: str | None, target: str, mirrors: bool
@@ -98,13 +98,24 @@ class LocalFiles:
                 if is_named and _has_content(file) and not self._is_spare(file):
                     yield file
 
+    def _is_saved(self, path: str) -> bool:
+        while self._saved and path not in self._saved and path != (above := os.path.dirname(path)):
+            path = above
+        return path in self._saved
+
     def _is_spare(self, path: str) -> bool:
         return (
-            any(globs.is_within(path, folder) for folder in (self._root, *self._saved))
+            globs.is_within(path, self._root)
+            or self._is_saved(path)
             or changes.is_remade(path)
             or is_scratch(path, self._ctx.project_dir)
             or is_allowed_path(path, self._ctx)
         )
+
+
+def _moved_paths(call: Effects) -> set[str]:
+    movers = (command for command in call.commands if command.program == "mv")
+    return {write.path for command in movers for write in command.writes}
 
 
 def _as_search(path: str) -> tuple[str, str]:

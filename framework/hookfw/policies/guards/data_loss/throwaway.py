@@ -7,7 +7,8 @@ from hookfw.base import live_state
 from hookfw.policies.guards.data_loss.elsewhere import Step
 from hookfw.policies.guards.data_loss.patterns import values
 from hookfw.policies.guards.data_loss.tools import tool_name
-from hookfw.shell.effects import Command
+from hookfw.policies.guards.reach import once
+from hookfw.shell.effects import Command, Effects
 
 TEST_WORDS = frozenset(
     ("test", "tests", "testing", "testdb", "pytest", "e2e", "ci", "tmp", "temp", "scratch")
@@ -62,8 +63,13 @@ def uses_test_data(step: Step, named: Sequence[str] = ()) -> bool:
 
 def are_made_by_call(names: Sequence[str], step: Step) -> bool:
     """Whether an earlier step of the call creates each of these databases or volumes."""
-    makers = (c for c in step.earlier() if c.program == "createdb" or c.matches("* volume create"))
-    return bool(names) and set(names) <= {command.argv[-1] for command in makers}
+    made = once(step.ctx, _first_made)
+    return bool(names) and all(name in made and made[name] < step.position for name in names)
+
+
+def _first_made(call: Effects) -> dict[str, int]:
+    makers = (c for c in call.commands if c.program == "createdb" or c.matches("* volume create"))
+    return {command.argv[-1]: command._position for command in reversed(list(makers))}
 
 
 def _is_test_project(step: Step) -> bool:
