@@ -171,6 +171,38 @@ def test_overlapping_calls_and_calls_without_an_id(work):
     assert files_in(work) == before
 
 
+def test_a_later_call_that_may_never_have_run_is_named(work):
+    shell(work, "rm .env")
+    Call(work, "./tidy")
+    work.write({"notes.md": "by whom?\n"})
+    later = undo(work, "--list", "--json")[0]["id"]
+    assert "one `--path` at a time" in undo(work, "--path", ".env", "--path", "notes.md", code=1)
+    printed = undo(work)
+    assert "Restored .env" in printed and f"`hookfw undo {later}`" in printed
+    assert "end was not seen" in undo(work, later)
+
+
+def test_a_disk_that_fills_during_the_call(work, home):
+    call = Call(work, "rm notes.md").run()
+    incoming = home / ".local/state/hookfw/copies/1/incoming"
+    incoming.mkdir()  # every write to the store now fails
+    assert "content in notes.md. `hookfw undo` restores it" in call.end()
+    assert "Restored notes.md" in undo(work)
+    work.hookfw("gc")
+
+
+def test_losses_in_several_worktrees_get_one_line(work, tmp_path):
+    work.git("worktree", "add", "inner")
+    work.git("worktree", "add", str(outer := tmp_path / "outer"))
+    work.write({"inner/draft": "inner"})
+    (outer / "draft").write_text("outer")
+    told = shell(work, f"rm inner/draft {outer}/draft")
+    assert told.count("destroyed") == told.count("inner/draft") == 1 and f"{outer}/draft" in told
+    for call_id in told.removesuffix(".").partition("for each of ")[2].split(", "):
+        undo(work, call_id)
+    assert (work / "inner/draft").exists() and (outer / "draft").exists()
+
+
 def test_a_call_whose_end_never_comes(work):
     Call(work, "echo bad > .env; sh -c 'rm notes.md'").run()
     work.write({"src/app.py": "by hand\n"})

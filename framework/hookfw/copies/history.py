@@ -14,6 +14,7 @@ from hookfw.copies.recording import survey_for
 
 if TYPE_CHECKING:
     from hookfw.copies.records import Call, Change
+    from hookfw.copies.survey import Survey
 
 
 def undoable_calls(project: str | None = None) -> list[JsonObject]:
@@ -24,9 +25,11 @@ def undoable_calls(project: str | None = None) -> list[JsonObject]:
 def calls_in(project: str | None) -> list[Call]:
     """Those whose end was never seen keep their `snapshot`, and are compared with the disk."""
     calls = {call["id"]: call for call in _read(store.CALLS, project)}
+    surveys: dict[str, Survey] = {}  # one for each folder, since declined calls pile up
     for call in _read(store.RUNNING, project):
-        if call["id"] not in calls and os.path.isdir(call["root"]):
-            calls[call["id"]] = _with_changes(call, list(calls.values()))
+        if call["id"] not in calls and os.path.isdir(root := call["root"]):
+            surveys[root] = surveys.get(root) or survey_for(call, store.Limits())
+            calls[call["id"]] = _with_changes(call, list(calls.values()), surveys[root])
     return sorted((call for call in calls.values() if call["changes"]), key=lambda c: -c["time"])
 
 
@@ -68,7 +71,7 @@ def _read(folder: str, project: str | None) -> list[Call]:
     return sorted(wanted, key=lambda call: -call["time"])
 
 
-def _with_changes(call: Call, others: list[Call]) -> Call:
+def _with_changes(call: Call, others: list[Call], survey: Survey) -> Call:
     before = call["snapshot"]
     later = [other for other in others if other["root"] == call["root"]]
     explained = {
@@ -77,7 +80,7 @@ def _with_changes(call: Call, others: list[Call]) -> Call:
         if other["time"] > call["time"]
         for change in other["changes"]
     }
-    changes = Comparison(before, survey_for(call, store.Limits()), {}).changes
+    changes = Comparison(before, survey, {}).changes
     return {
         **call,
         "changes": [c for c in changes if (c["path"], c["before"]["content"]) not in explained],

@@ -21,8 +21,8 @@ def make_room(needed: int, total_size: float, in_use: Set[str]) -> bool:
     """Book space for new copies, if there is any. Prunes once a day, and when space is short."""
     usage = store.read(_USAGE)
     if not usage or usage["size"] + needed > total_size or time.time() - usage["pruned"] > DAY:
-        prune(total_size - needed, in_use)
-        usage = store.read(_USAGE)
+        usage = {"size": _prune(total_size - needed, in_use)[2], "pruned": time.time()}
+        store.write(usage, _USAGE)
     if usage["size"] + needed > total_size:
         return False
     store.write({**usage, "size": usage["size"] + needed}, _USAGE)
@@ -30,21 +30,25 @@ def make_room(needed: int, total_size: float, in_use: Set[str]) -> bool:
 
 
 def collect() -> tuple[int, int]:
-    """Drop what has expired. Returns the copies and bytes freed."""
+    """Drop what has expired, even on a full disk. Returns the copies and bytes freed."""
     if not os.path.isdir(store.place()):
         return 0, 0
     with store.locked():
-        return prune(float("inf"))
+        forget_usage()
+        return _prune(float("inf"))[:2]
 
 
 def forget_usage() -> None:
-    """After copies were made without booking, have the next ones count anew."""
+    """After copies came or went without booking, have the next ones count anew."""
     if os.path.exists(store.place(_USAGE)):
         os.unlink(store.place(_USAGE))
 
 
-def prune(total_size: float, in_use: Set[str] = frozenset()) -> tuple[int, int]:
-    """Keep the newest records that fit and have not expired. Returns the copies and bytes freed."""
+def _prune(total_size: float, in_use: Set[str] = frozenset()) -> tuple[int, int, int]:
+    """Keep the newest records that fit and have not expired.
+
+    Returns the copies freed, the bytes freed, and the bytes left.
+    """
     sizes = {
         name: os.path.getsize(store.place(store.CONTENTS, name))
         for name in store.names_in(store.CONTENTS)
@@ -63,8 +67,7 @@ def prune(total_size: float, in_use: Set[str] = frozenset()) -> tuple[int, int]:
         os.unlink(store.place(folder, name))
     for content in sizes.keys() - kept:
         os.unlink(store.place(store.CONTENTS, content))
-    store.write({"size": size, "pruned": time.time()}, _USAGE)
-    return len(sizes) - len(kept), sum(sizes.values()) - size
+    return len(sizes) - len(kept), sum(sizes.values()) - size, size
 
 
 def _newest_first() -> list[tuple[float, str, str]]:

@@ -42,29 +42,44 @@ def begin(call: Call, key: str, limits: store.Limits) -> tuple[dict[str, str], l
     return copier.skipped, survey.problems
 
 
-def end(name: str, limits: store.Limits) -> tuple[str, list[Change]]:
-    """Record what the running call of this name changed. Returns its id, and the work it lost."""
+def end(name: str, limits: store.Limits) -> tuple[Call, list[Change]] | None:
+    """Record what the running call of this name changed. Returns it, and the work it lost."""
     call: Call | None = store.read(store.RUNNING, name)
     if not call:
-        return "", []
+        return None
     survey = survey_for(call, limits)
     before, started = call.pop("snapshot"), call["time"]
-    with store.locked():
-        # New files are copied now, so that they are read once and not again before the next call.
-        copier = snapshots.Copier(survey, limits, before)
-        comparison = Comparison(before, survey, copier.snapshot["files"])
-        if comparison.changes:
-            call["time"], call["changes"] = time.time(), comparison.changes
-            call["git_dirs"] = {top: repo["git_dir"] for top, repo in before["repos"].items()}
-            store.write(call, store.CALLS, call["id"])
-        if os.path.exists(store.place(store.RUNNING, name)):
-            os.unlink(store.place(store.RUNNING, name))
-        copier.save_as_latest()
+    try:
+        with store.locked():
+            # New files are copied now, so that they are not read again before the next call.
+            copier = snapshots.Copier(survey, limits, before)
+            comparison = Comparison(before, survey, copier.snapshot["files"])
+            _finish(name, call, comparison)
+            copier.save_as_latest()
+    except OSError:
+        # The disk is full, say. The running record is enough for an undo, so a loss is still news.
+        if lost := _lost(Comparison(before, survey, {}), started):
+            return call, lost
+        raise
+    return call, _lost(comparison, started)
+
+
+def _finish(name: str, call: Call, comparison: Comparison) -> None:
+    if comparison.changes:
+        call["time"], call["changes"] = time.time(), comparison.changes
+        repos = comparison.before["repos"]
+        call["git_dirs"] = {top: repo["git_dir"] for top, repo in repos.items()}
+        store.write(call, store.CALLS, call["id"])
+    if os.path.exists(store.place(store.RUNNING, name)):
+        os.unlink(store.place(store.RUNNING, name))
+
+
+def _lost(comparison: Comparison, started: float) -> list[Change]:
     if not comparison.changes:
-        return call["id"], []
+        return []
     from hookfw.copies.losses import losses
 
-    return call["id"], losses(comparison, started)
+    return losses(comparison, started)
 
 
 def survey_for(call: Call, limits: store.Limits) -> Survey:

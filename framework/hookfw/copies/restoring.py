@@ -96,7 +96,8 @@ def _step(call: Call, change: Change, checked_out: str | None, despite_edits: bo
         return Step(path, "unchanged")
     is_as_left = after is not None and is_same(after, now) and is_certain(call, change)
     if now and not is_as_left and not despite_edits:
-        return Step(path, "edited", "it has been edited since")
+        unsure = "the call's end was not seen, so this may be a later edit"
+        return Step(path, "edited", unsure if "snapshot" in call else "it has been edited since")
     return Step(path, "restored", source=source, mode=wanted["mode"])
 
 

@@ -13,7 +13,8 @@ from pathlib import Path
 import pytest
 
 import hookfw
-from support import other_hosts
+from hookfw.base import places
+from support import other_hosts, real_codex, real_gemini
 from support.real_claude import bash
 from support.scratch import run
 from support.undoing import files_in, shell, undo
@@ -135,3 +136,16 @@ def test_claude_code_destroys_work_and_undo_brings_it_back(project, claude):
         assert LINE in json.dumps(result["requests"][-1]["messages"])
         project.hookfw("undo")
         assert files_in(project) == before
+
+
+@pytest.mark.client
+@pytest.mark.parametrize("client", [real_codex, real_gemini], ids=["codex", "gemini"])
+def test_the_other_clients_calls_are_undone_even_when_rewritten(project, client):
+    files = {"mine.py": other_hosts.VERDICTS, "notes.md": "notes"}
+    project.install(f"custom_hooks: mine.py{CONFIG}", files)
+    if client is real_codex:
+        client.approve(project)
+    session = client.run(project, [client.shell("rm notes.md; exit 3"), client.shell("touch old")])
+    assert session.model_saw(LINE) and (project / "new").exists()
+    assert "Restored notes.md" in undo(project)
+    assert not list(Path(places.state_dir()).glob("copies/1/running/*"))

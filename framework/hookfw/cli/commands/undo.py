@@ -52,6 +52,8 @@ def command(
         steps = restoring.plan(call, call["changes"], folder, despite_edits=bool(paths))
         undo_id = "" if dry_run else restoring.carry_out(call, steps)
         render.show_steps(history.summary(call), steps, undo_id, dry_run=dry_run, as_json=as_json)
+    if call is not calls[0] and not as_json:
+        render.show_passed_over(history.summary(calls[0]))
     if any(step.outcome == "failed" for step in steps):
         raise SystemExit(1)
 
@@ -71,13 +73,14 @@ def _latest(calls: list[Call], paths: tuple[str, ...]) -> Call:
     if not calls and not paths:
         hint = "The built-in hook keep-copies records the shell calls that change files."
         raise HookfwError("There is nothing to undo in this project.", hint=hint)
-    certain = (c for c in calls if any(history.is_certain(c, change) for change in c["changes"]))
-    call = next(certain, calls[0] if calls else None)
     for path in paths:
-        if not call or not any(_covers(_resolved(path), call, c["path"]) for c in call["changes"]):
-            who = f"Call {call['id']} did not change" if call else "No such call changed"
-            raise HookfwError(f"{who} {path}.", hint=_SEE_LIST)
-    assert call
+        if not _narrowed(calls, (path,)):
+            raise HookfwError(f"No such call changed {path}.", hint=_SEE_LIST)
+    certain = (c for c in calls if any(history.is_certain(c, change) for change in c["changes"]))
+    call = next(certain, calls[0])
+    if others := [path for path in paths if not _narrowed([call], (path,))]:
+        problem = f"Call {call['id']} did not change {others[0]}: another call did."
+        raise HookfwError(problem, hint="Restore one `--path` at a time.")
     return call
 
 

@@ -48,6 +48,12 @@ def show_steps(
         output.say(f"What was overwritten is kept: `hookfw undo {undo_id}` brings it back.")
 
 
+def show_passed_over(call: JsonObject) -> None:
+    which = f"Call {call['id']} came later ({one_line(call['command'], 100)})"
+    advice = f"If it did harm, run `hookfw undo {call['id']}`."
+    output.say(f"{which}, but its end was not seen, so it may never have run. {advice}", "yellow")
+
+
 def _show_step(call: JsonObject, step: Step, dry_run: bool) -> None:
     path = output.short_path(f"{call['root']}/{step.path}")
     if step.outcome == "restored":

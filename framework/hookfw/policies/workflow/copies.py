@@ -28,7 +28,8 @@ def keep_copies(ctx: Context) -> list[Verdict]:
         return _before(ctx) if ctx.event in GUARD_EVENTS else _after(ctx)
     except OSError as error:
         result = "may not be able to restore what this command changes"
-        return [notify(f"hookfw: copies could not be kept ({error}). `hookfw undo` {result}.")]
+        cause = f"{places.state_dir()}: {error.strerror or error}"
+        return [notify(f"hookfw: copies could not be kept ({cause}). `hookfw undo` {result}.")]
 
 
 def _before(ctx: Context) -> list[Verdict]:
@@ -66,15 +67,21 @@ def _before(ctx: Context) -> list[Verdict]:
 def _after(ctx: Context) -> list[Verdict]:
     from hookfw.copies import store
 
-    verdicts = []
-    for name in store.running(_call_key(ctx)):
-        from hookfw.copies import recording
+    if not (names := store.running(_call_key(ctx))):
+        return []
+    from hookfw.copies import recording
 
-        call_id, lost = recording.end(name, store.Limits(**ctx.params))
-        if lost:
-            line = _loss_line(call_id, lost)
-            verdicts += [notify(line), instruct(line)]
-    return verdicts
+    ended = filter(None, [recording.end(name, store.Limits(**ctx.params)) for name in names])
+    # A worktree inside the project is seen twice: by its own record, and by the project's.
+    lost = {
+        f"{call['root']}/{change['path']}": (call["id"], change)
+        for call, changes in sorted(ended, key=lambda one: -len(one[0]["root"]))
+        for change in changes
+    }
+    if not lost:
+        return []
+    line = _loss_line(lost, _roots(os.path.realpath(ctx.project_dir), ctx.cwd, []).pop())
+    return [notify(line), instruct(line)]
 
 
 def _call_key(ctx: Context) -> str:
@@ -118,14 +125,18 @@ def _new_gaps(ctx: Context, skipped: dict[str, str], problems: list[str]) -> lis
     return gaps + [f"{_listed(names)} ({reason})" for reason, names in by_reason.items()]
 
 
-def _loss_line(call_id: str, lost: list[Change]) -> str:
-    names = _listed([change["path"] for change in lost])
-    line = f"hookfw: that command destroyed uncommitted content in {names}."
-    gone = [change["path"] for change in lost if not change["before"]["content"]]
+def _loss_line(lost: dict[str, tuple[str, Change]], root: str) -> str:
+    """`lost` has the call's id and the change by each absolute path. Each worktree has an id."""
+    names = {path: path.removeprefix(f"{root}/") for path in lost}
+    line = f"hookfw: that command destroyed uncommitted content in {_listed([*names.values()])}."
+    gone = [names[path] for path, (_, change) in lost.items() if not change["before"]["content"]]
     if len(gone) == len(lost):
         return f"{line} No copy could be kept, so it cannot be restored."
     but = f", except {_listed(gone)}, of which no copy could be kept" if gone else ""
-    return f"{line} `hookfw undo` restores it{but} (call {call_id}{or_typed('undo')})."
+    ids = sorted({call_id for call_id, _ in lost.values()})
+    if ids[1:]:
+        return f"{line} To restore it{but}, run `hookfw undo ID` for each of {', '.join(ids)}."
+    return f"{line} `hookfw undo` restores it{but} (call {ids[0]}{or_typed('undo')})."
 
 
 def _listed(paths: list[str]) -> str:
