@@ -10,7 +10,7 @@ import click
 from hookfw.base.errors import HookfwError
 from hookfw.base.text import one_line, printable
 from hookfw.cli import options
-from hookfw.cli.render import calls, output, update_report
+from hookfw.cli.render import output, update_report
 from hookfw.cli.render.progress import fetching
 from hookfw.cli.steps import apply_edit
 from hookfw.compile.assemble import describe
@@ -19,8 +19,6 @@ from hookfw.install.committed import widen_entries
 from hookfw.install.receipts import receipt_for
 from hookfw.model.project import Project
 from hookfw.model.scopes import SCOPES, ScopeName
-from hookfw.replay.difference import Difference, difference, require_trust
-from hookfw.replay.history import History
 from hookfw.update.proposal import Proposal, propose, write
 from hookfw.update.releases import ReleaseRules
 from hookfw.update.selection import project_at, selected_urls
@@ -138,6 +136,8 @@ class Run:
         """Update one project. `report` gets the outcome as data."""
         project.remove_leftovers()
         if self.replay:
+            from hookfw.replay.difference import require_trust
+
             require_trust(project, self.scope)
         with fetching() as allowed:
             proposal = propose(
@@ -166,11 +166,16 @@ class Run:
         refused = any(update.problems for update in proposal.updates)
         self.has_failed |= refused or (self.check and proposal.has_updates)
 
-    def _replay(self, project: Project, proposal: Proposal) -> Difference:
+    def _replay(self, project: Project, proposal: Proposal) -> update_report.Effect:
+        from hookfw.cli.render import calls, update_effect  # replay is slow to import
+        from hookfw.replay.difference import difference
+        from hookfw.replay.history import History
+
         history = History(project, self.transcripts)
         click.echo("Replaying runs the new releases' code on this machine.", err=True)
         with calls.progress(history) as show_progress:
-            return difference(project, proposal, history, show_progress, self.included)
+            replayed = difference(project, proposal, history, show_progress, self.included)
+        return update_effect.effect_of(replayed)
 
     def _put_in_force(self, project: Project, advise: bool) -> None:
         receipt = receipt_for(project, self.scope)

@@ -3,31 +3,37 @@
 import re
 from dataclasses import asdict
 
+from hookfw.base.immutable import immutable
 from hookfw.base.text import one_line, printable
-from hookfw.cli.render import calls, output
+from hookfw.cli.render import output
 from hookfw.config.urls import public_url
-from hookfw.policies.secrets.detector import mask
-from hookfw.replay.difference import ALWAYS_STATED, Difference
-from hookfw.replay.tally import CallCounter
 from hookfw.update.proposal import Proposal, Update
 from hookfw.update.releases import PinnedRev
 
 FILES_SHOWN = 8
-# With every kind of change at once, this still fits the 65,536 characters of a pull request.
-CALLS_SHOWN = 20
 
 
-def show_text(proposal: Proposal, replayed: Difference | None, written: bool) -> None:
+@immutable
+class Effect:
+    """A replay, put into words and data. `sections` has each heading with its lines."""
+
+    summary: str
+    sections: list[tuple[str, list[str]]]
+    footnotes: list[str]
+    data: dict[str, object]
+
+
+def show_text(proposal: Proposal, replayed: Effect | None, written: bool) -> None:
     for update in proposal.updates:
         output.say(f"{_name(update)}: {_headline(update)}")
         for line in _details(update):
             output.say(f"  {line}")
         output.problems(update.notes, update.problems)
     if replayed:
-        output.say(f"\n{_summary(replayed)}")
-        for heading, lines in _sections(replayed):
+        output.say(f"\n{replayed.summary}")
+        for heading, lines in replayed.sections:
             output.say("\n  ".join([f"\n{heading}:", *lines]))
-        output.say("\n".join(["", *_footnotes(replayed)]))
+        output.say("\n".join(["", *replayed.footnotes]))
     if not proposal.updates:
         output.say(f"{output.short_path(proposal.config_path)} has no git sources to update.")
     elif proposal.has_updates and not written:
@@ -39,7 +45,7 @@ def show_heading(path: str, markdown: bool) -> None:
     output.say(f"# {_code(path)}\n" if markdown else f"== {one_line(path)}")
 
 
-def show_markdown(proposal: Proposal, replayed: Difference | None) -> None:
+def show_markdown(proposal: Proposal, replayed: Effect | None) -> None:
     """Text from a source or a transcript goes in code spans, where it cannot become markup."""
     parts = ["## Hook updates", *([] if proposal.updates else ["There are no git sources."])]
     for update in proposal.updates:
@@ -48,60 +54,21 @@ def show_markdown(proposal: Proposal, replayed: Difference | None) -> None:
         lines = [*_details(update), *update.notes, *map(str, update.problems)]
         parts += [_block([one_line(line, 1000) for line in lines])] if lines else []
     if replayed:
-        parts += ["## Effect on past sessions", _summary(replayed)]
-        for heading, lines in _sections(replayed):
+        parts += ["## Effect on past sessions", replayed.summary]
+        for heading, lines in replayed.sections:
             parts += [f"### {heading}", _block(lines)]
-        parts += [_block(notes)] if (notes := _footnotes(replayed)) else []
+        parts += [_block(replayed.footnotes)] if replayed.footnotes else []
     output.say("\n\n".join(parts))
 
 
-def as_data(proposal: Proposal, replayed: Difference | None, written: bool) -> dict[str, object]:
+def as_data(proposal: Proposal, replayed: Effect | None, written: bool) -> dict[str, object]:
     data: dict[str, object] = {
         "written": written,
         "sources": list(map(_update_as_data, proposal.updates)),
     }
     if replayed:
-        changes = {
-            change.replace(" ", "_"): {"count": one.count, "examples": list(map(asdict, one.kept))}
-            for change, one in replayed.changes.items()
-        }
-        data["replay"] = {
-            **calls.history_as_data(replayed.history),
-            "changes": changes,
-            "skipped": replayed.skipped,
-            "problems": replayed.problems,
-        }
+        data["replay"] = replayed.data
     return data
-
-
-def _summary(replayed: Difference) -> str:
-    if not replayed.history.seen["calls"]:
-        return "No past calls were found, so the effect is not known. See `--transcripts`."
-    counts = [
-        f"{examples.count:,} {change}"
-        for change, examples in replayed.changes.items()
-        if examples.count or change in ALWAYS_STATED
-    ]
-    return f"Replayed {calls.calls_and_transcripts(replayed.history)}: {', '.join(counts)}."
-
-
-def _sections(replayed: Difference) -> list[tuple[str, list[str]]]:
-    return [(name.capitalize(), _calls(one)) for name, one in replayed.changes.items() if one.count]
-
-
-def _calls(examples: CallCounter) -> list[str]:
-    shown = examples.kept[:CALLS_SHOWN]
-    more = examples.count - sum(example.count for example in shown)
-    lines = [f"{calls.spell_counted(one)}  [{one.hook}]" for one in shown]
-    return [*lines, f"and {more:,} more"] if more else lines
-
-
-def _footnotes(replayed: Difference) -> list[str]:
-    return [
-        *(one_line(mask(problem), 1000) for problem in replayed.problems),
-        *calls.skipped_lines(replayed.skipped),
-        *calls.passed_over(replayed.history),
-    ]
 
 
 def _code(text: str) -> str:
