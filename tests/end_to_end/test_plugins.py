@@ -74,7 +74,7 @@ def test_matchers_mean_what_they_do_to_the_host(project, make_source):
         ("Bash", {"command": "echo git status"}, "regex"),
         ("Write", {"file_path": str(project / "a/b.ts"), "content": ""}, "exact ts"),
         ("Write", {"file_path": str(project / "a/b.js"), "content": ""}, "exact"),
-        ("Read", {"file_path": "a"}, "once"),
+        ("Read", {}, "once"),  # what it needs of the input is a plugin's own affair
         ("Grep", {"pattern": "a"}, "once"),
     ]:
         assert project.tool(tool, tool_input).other_notices.split() == fired.split(), tool

@@ -140,7 +140,10 @@ def _judge(
 def _incomplete(calls: list[Event], hooks: list[Hook]) -> Answer | None:
     """The failure to judge a call whose input lacks what its guards read."""
     for call in calls:
-        if (field := missing_field(call)) and (guards := [h for h in hooks if listens_to(h, call)]):
+        if not (field := missing_field(call)):
+            continue
+        # A plugin's hook has matchers of its own, and is given the input to read as it likes.
+        if guards := [hook for hook in hooks if listens_to(hook, call) and not hook.handler]:
             text = f"This {call.tool_name} call has no `{field}`, so the hooks could not judge it."
             return _failure(text, any(hook.fails_closed for hook in guards))
     return None
