@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from hookfw.base import places
+from support import real_claude
 from support.scratch import HOOKFW, Repo
 
 SUDO = "repos:\n- repo: builtin\n  hooks:\n  - id: block-sudo\n"
@@ -155,7 +156,47 @@ def test_a_new_worktree_with_a_conflict_has_the_clones_policy(upstream, tmp_path
 def test_a_submodule_has_the_projects_hooks(upstream, tmp_path):
     library = Repo.create(tmp_path / "library", {"file": ""})
     upstream.git("-c", "protocol.file.allow=always", "submodule", "add", str(library), "lib")
-    assert denied(Repo(upstream / "lib"), "sudo id", command=upstream.entry_command())
+    inner = Repo(upstream / "lib")
+    assert "in this submodule" in inner.hookfw("doctor", code=1).out
+    upstream.bash("ls")
+    assert denied(inner, "sudo id", command=inner.entry_command(".claude/settings.local.json"))
+    assert inner.git("status", "--porcelain") == ""
+    upstream.hookfw("uninstall")
+    assert not (inner / ".claude").exists()
+
+
+@pytest.mark.client
+def test_the_real_client_is_guarded_in_a_submodule_and_by_the_recipe(claude, upstream, home):
+    library = Repo.create(home / "library", {"file": ""})
+    upstream.git("-c", "protocol.file.allow=always", "submodule", "add", str(library), "lib")
+    upstream.hookfw("install")
+
+    def is_guarded(folder):
+        [call] = claude(folder, [real_claude.bash("echo publish")], allow=["Bash"])["calls"]
+        return "local/shell" in call["content"]
+
+    assert is_guarded(upstream / "lib")
+    Repo(home).write({".config/hookfw/config.yaml": "trust: ['https://example.org/acme/*']"})
+    Repo(home).hookfw("install", "--scope", "user")
+    fresh = clone(upstream, home / "fresh")
+    fresh.git("remote", "set-url", "origin", ORIGIN)
+    assert is_guarded(fresh / "hooks") and fresh.git("status", "--porcelain") == ""
+    assert "stay on" in fresh.hookfw("uninstall").err
+
+
+def test_an_event_never_writes_a_tracked_lock(project, make_source):
+    source = make_source({".hookfw-hooks.yaml": RULE})
+    source.commit({".hookfw-hooks.yaml": RULE.replace("command: tea", "command: ale")}, "v2")
+    config = f"repos: [{{repo: '{source}', rev: v1.0.0, hooks: all}}]"
+    project.install(config)
+    project.commit()
+    project.write({".hookfw.yaml": config.replace("v1.0.0", "v2")})
+    reply = project.bash("ale")
+    assert reply.decision == "deny" and "behind its config" in reply.notice
+    assert "git brought" not in project.hookfw("doctor", code=1).out
+    project.write({".hookfw.yaml": SUDO})
+    assert denied(project, "sudo id")
+    assert project.git("diff", "--name-only") == ".hookfw.yaml"
 
 
 def test_a_deleted_state_folder_is_rebuilt(upstream):

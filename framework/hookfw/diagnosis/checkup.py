@@ -20,9 +20,9 @@ from hookfw.diagnosis.settings import check_settings
 from hookfw.diagnosis.sources import check_sources
 from hookfw.hosts import get_host
 from hookfw.hosts.host import Host
-from hookfw.install.entries import Target, targets_for
+from hookfw.install.entries import Target, mentions_us, targets_for
 from hookfw.install.excludes import ignored_by_git
-from hookfw.install.host_limits import hosts_left_out
+from hookfw.install.host_limits import hosts_left_out, hosts_not_managed
 from hookfw.install.probe import probe
 from hookfw.install.receipts import clone_receipt
 from hookfw.model.changes import modes_of
@@ -98,7 +98,12 @@ def _check_hooks(project: Project, scopes: list[Scope], report: Report) -> list[
     for gap in compiled.gaps:
         report.add("not-installed" if isinstance(gap, NotInstalled) else "does-not-load", [gap])
     report.notes += map(str, compiled.warnings)
-    report.weakenings += [*compiled.weakenings, *skips(compiled.hooks)]
+    # The scopes lack the sources that were reported, which would look like a change from git.
+    is_partial = report.has("stale-lock", "edited-cache")
+    report.weakenings += [
+        w for w in compiled.weakenings if not (is_partial and w.kind == "waiting")
+    ]
+    report.weakenings += skips(compiled.hooks)
     hooks = [hook for hook in compiled.hooks if not hook.is_unavailable]
     report.add("does-not-load", (load_problem(hook, project.root) for hook in hooks))
     if not hooks and not report.problems:
@@ -125,16 +130,33 @@ def _check_hosts(
         if is_named and (files := check_settings(project, host, targets, report)):
             started[host] = {command for file in files for command in file.dispatch_commands()}
             check_version(host, files, report)
+            if project.submodule and not (has_plugin and host is get_host()):
+                _check_submodule(project, host, targets, report)
             shared = [one.path for one in targets if SCOPES[one.scope].committed and one.hooks]
             report.notes += map(str, ignored_by_git(project, filter(os.path.exists, shared)))
             report.notes += [
                 f"{host.title}: {text}" for text in (host.caveat, host.project_caveat) if text
             ]
+    report.notes += map(str, hosts_not_managed(project, scopes))
     if clone_receipt(project).exists and not report.has("no-entry", "ignored-settings"):
         report.add("no-entry", hosts_left_out(project, scopes))
     if hooks and any(host.command in commands for host, commands in started.items()):
         report.add("launcher", [launcher_problem()])
     return started
+
+
+def _check_submodule(project: Project, host: Host, targets: list[Target], report: Report) -> None:
+    """An agent started in a submodule loads the files there and the user's, not the project's."""
+    paths = host.settings_files(project.submodule, project.submodule)
+    trusting = [one.path for one in targets if one.serves_clones]
+    if not any(map(mentions_us, [*paths.values(), *trusting])):
+        message = f"{host.title} loads none of the project's entries in this submodule."
+        for_user = (
+            f"Add {host.name} to `hosts` in the user config, and run `hookfw install --scope user`."
+        )
+        report.add(
+            "no-entry", [HookfwError(message, hint=INSTALL if "clone" in paths else for_user)]
+        )
 
 
 def _probe(

@@ -20,6 +20,7 @@ from hookfw.install.entries import Target
 from hookfw.install.excludes import keep_out_of_git
 from hookfw.install.launcher import write_launcher
 from hookfw.install.receipts import Receipt, receipt_for, receipt_lock
+from hookfw.install.submodules import copies_for_submodules
 from hookfw.model.plan import Plan, load_plan, save_plan
 from hookfw.model.project import Project
 from hookfw.model.scopes import CLONE_SCOPES, MERGED_SCOPE, SCOPES, ScopeName
@@ -55,7 +56,9 @@ def install(project: Project, scope: ScopeName, allowed: Permissions, *, locked:
         plan_path = PLAN_PATH if SCOPES[scope].administered else project.plan_path
         last = load_plan(plan_path) if receipt.exists else None
         fill_plan(plan, compiled, last.hooks if last else [])
-        staged = entries.stage(_targets(project, scope, compiled, plan, locked), receipt)
+        targets = _targets(project, scope, compiled, plan, locked)
+        in_submodules = copies_for_submodules(project, targets, plan) if in_clone else []
+        staged = entries.stage([*targets, *in_submodules], receipt)
         project.remove_leftovers()
         written = save_pins(project, compiled, plan)
         if SCOPES[scope].administered:

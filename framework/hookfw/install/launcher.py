@@ -20,18 +20,20 @@ _BLOCKED = (
     "Blocked by hookfw: this project requires hookfw, and its Python is gone. "
     "Ask the user to install hookfw again and run: hookfw install"
 )
-_SCRIPT = """\
-#!/bin/sh
-# Written by `hookfw install`. Settings entries source this file; it also runs as a program.
+_START = """\
 {record}
-bundle="${{XDG_STATE_HOME:-$HOME/.local/state}}/hookfw/bundle"
 if [ -x {python} ] && [ -f {main} ]; then
   case $1 in
     run) exec {python} -I -S -c {boot} {package} "$bundle" "$@" ;;
     present) exit 0 ;;
     *) exec {python} -P -m hookfw "$@" ;;
   esac
-fi
+fi"""
+_SCRIPT = """\
+#!/bin/sh
+# Written by `hookfw install`. Settings entries source this file; it also runs as a program.
+bundle="${{XDG_STATE_HOME:-$HOME/.local/state}}/hookfw/bundle"
+{starts}
 # A `hookfw` on PATH outlives its Python, so it is tried first.
 if hookfw --version </dev/null >/dev/null 2>&1; then
   [ "$1" = present ] && exit 0
@@ -100,23 +102,34 @@ def _is_short_lived(prefix: Path) -> bool:
 
 
 def launched_installation() -> Installation | None:
-    """What the launcher points to, unless it is absent or damaged."""
+    """What the launcher starts, or would if it still worked. None if that is absent or damaged."""
+    named = _named_installations()
+    return next((one for one in named if one.version), named[0] if named else None)
+
+
+def _named_installations() -> list[Installation]:
+    """Those that the launcher tries, in order."""
     try:
         text = files.read_text(places.launcher())
-        record = json.loads(text.partition(_RECORD)[2].partition("\n")[0])
-        found = Installation(record["python"], record["packages"], record["short_lived"])
+        records = [json.loads(part.partition("\n")[0]) for part in text.split(_RECORD)[1:]]
+        found = [Installation(r["python"], r["packages"], r["short_lived"]) for r in records]
     except (OSError, HookfwError, ValueError, LookupError, TypeError):
-        return None
-    return found if text.endswith("exit 127\n") else None
+        return []
+    return found if text.endswith("exit 127\n") else []
 
 
 def write_launcher(ours: Installation | None = None) -> None:
-    """Point the launcher here, unless it has a better installation."""
+    """Point the launcher here, unless it has a better installation.
+
+    Any environment may be thrown away, so those that it replaces stay in it as spares.
+    """
     ours, theirs = ours or this_installation(), launched_installation()
     keeps = theirs and theirs != ours and not _takes_over(ours, theirs)
     if theirs and keeps and (theirs.version or []) > (ours.version or []):
         return  # a later release wrote it
-    script = _script(theirs if theirs and keeps else ours)
+    first = theirs if theirs and keeps else ours
+    spares = [one for one in _named_installations() if one != first and one.version]
+    script = _script([first, *(one for one in spares if not one.short_lived or first.short_lived)])
     if not theirs or files.read_text(places.launcher()) != script:
         files.write_text(places.launcher(), script, 0o755)
 
@@ -144,9 +157,13 @@ def _takes_over(ours: Installation, theirs: Installation) -> bool:
     return outlasts or ours.code() != theirs.code()
 
 
-def _script(installation: Installation) -> str:
-    notice = json.dumps({"systemMessage": _GONE})
-    return _fill(_SCRIPT, installation, gone=_GONE, blocked=_BLOCKED, notice=notice)
+def _script(installations: list[Installation]) -> str:
+    return _SCRIPT.format(
+        starts="\n".join(_fill(_START, one) for one in installations),
+        gone=shlex.quote(_GONE),
+        blocked=shlex.quote(_BLOCKED),
+        notice=shlex.quote(json.dumps({"systemMessage": _GONE})),
+    )
 
 
 def _fill(script: str, installation: Installation, **words: str) -> str:

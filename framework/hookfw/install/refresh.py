@@ -20,6 +20,7 @@ from hookfw.install import entries
 from hookfw.install.excludes import keep_out_of_git
 from hookfw.install.launcher import write_launcher
 from hookfw.install.receipts import Receipt, clone_receipt, receipt_for, receipt_lock
+from hookfw.install.submodules import copies_for_submodules
 from hookfw.model.plan import Plan, save_plan
 from hookfw.model.project import Project
 from hookfw.model.scopes import CLONE_SCOPES, GLOBAL_SCOPES, MERGED_SCOPE, SCOPES
@@ -70,7 +71,9 @@ def _write_back(plan: Plan, project: Project, compiled: Compiled, receipt: Recei
     for scope in compiled.all_scopes:
         accept(project, scope)
     personal = entries.targets_for(project, MERGED_SCOPE, compiled.scopes, plan.hooks)
-    _refresh_entries([one for one in personal if not _must_stay_wide(one, plan)], receipt)
+    personal = [one for one in _installed(personal, receipt) if not _must_stay_wide(one, plan)]
+    if personal:
+        _save_entries([*personal, *copies_for_submodules(project, personal, plan)], receipt)
     plan.watch(receipt.watched)
     for scope in compiled.scopes:
         if scope.name in GLOBAL_SCOPES and receipt_for(project, scope.name).exists:
@@ -129,10 +132,14 @@ def _refresh_global_entries(project: Project, scope: Scope) -> None:
     if not alone.errors and not alone.gaps:
         with receipt_lock(project, scope.name):
             targets = entries.targets_for(project, scope.name, [scope], alone.hooks)
-            _refresh_entries(targets, receipt_for(project, scope.name))
+            receipt = receipt_for(project, scope.name)
+            _save_entries(_installed(targets, receipt), receipt)
 
 
-def _refresh_entries(targets: list[entries.Target], receipt: Receipt) -> None:
-    installed = [one for one in targets if one.path in receipt.settings and one.hooks is not None]
-    if installed:
-        entries.save(entries.stage(installed, receipt), receipt)
+def _installed(targets: list[entries.Target], receipt: Receipt) -> list[entries.Target]:
+    return [one for one in targets if one.path in receipt.settings and one.hooks is not None]
+
+
+def _save_entries(targets: list[entries.Target], receipt: Receipt) -> None:
+    if targets:
+        entries.save(entries.stage(targets, receipt), receipt)

@@ -27,11 +27,13 @@ class Project:
     def __init__(self, start: str, *, leaves_submodule: bool = True) -> None:
         start = os.path.realpath(start)
         self.worktree: Worktree | None = find_worktree(start)
+        self.submodule = ""  # the one that `start` is in, if it belongs to this project
         self.root: str
         self.root, passed = self._nearest_with_config(start)
         if self.worktree and leaves_submodule and not self._is_configured():
             around = _project_around(self.worktree)
             if around and around._is_configured():
+                self.submodule = self.worktree.root
                 self.worktree, self.root = around.worktree, around.root
         self.stray_config = passed and os.path.join(passed, _PERSONAL_CONFIG)
 

@@ -3,7 +3,6 @@
 import click
 
 from hookfw.cli import options
-from hookfw.cli.render import output
 from hookfw.cli.render.cache import show_removed
 from hookfw.copies import pruning
 from hookfw.store import cache
@@ -15,6 +14,5 @@ from hookfw.store.usage import forget_removed_projects, in_use
 def command(as_json: bool) -> None:
     """Delete the cached sources and environments that no project uses, and expired copies."""
     options.current_project().remove_leftovers()
-    if (plans := forget_removed_projects()) and not as_json:
-        output.say(f"Removed {output.count(plans, 'plan')} of folders that are gone.")
-    show_removed(cache.collect(*in_use()), as_json, pruning.collect())
+    plans = forget_removed_projects()
+    show_removed(cache.collect(*in_use()), as_json, pruning.collect(), plans)

@@ -4,6 +4,7 @@ import click
 
 from hookfw.cli import options
 from hookfw.cli.render import output
+from hookfw.compile.trust import has_trusted_origin
 from hookfw.install.installation import uninstall
 from hookfw.install.receipts import clone_receipt
 from hookfw.model.scopes import SCOPES, ScopeName
@@ -17,6 +18,11 @@ def command(scope: ScopeName) -> None:
     changed = uninstall(project, scope)
     for path in changed:
         output.say(f"Removed hookfw's entries from {output.short_path(path)}")
+    if SCOPES[scope].in_clone and has_trusted_origin(project):
+        output.warn(
+            "This clone's hooks stay on, because `trust` covers its origin. "
+            "Take that out of the user or managed config to turn them off."
+        )
     if SCOPES[scope].committed and changed:
         output.say("If you commit that, the hooks are off for everyone. The config is still there.")
     if not changed:

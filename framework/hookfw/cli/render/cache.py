@@ -6,7 +6,9 @@ from hookfw.cli.render import output
 from hookfw.store.cache import Removed
 
 
-def show_removed(removed: Removed, as_json: bool, copies: tuple[int, int] = (0, 0)) -> None:
+def show_removed(
+    removed: Removed, as_json: bool, copies: tuple[int, int] = (0, 0), plans: int = 0
+) -> None:
     """`copies` is the number and the size of the expired copies of files."""
     size = removed.size + copies[1]
     counts = {
@@ -14,6 +16,7 @@ def show_removed(removed: Removed, as_json: bool, copies: tuple[int, int] = (0, 
         "environment": removed.environments,
         "unfinished download": removed.leftovers,
         "kept file": copies[0],
+        "plan": plans,
     }
     parts = [output.count(number, noun) for noun, number in counts.items() if number]
     if as_json:
