@@ -56,7 +56,10 @@ def test_with_no_hookfw_tools_run_and_the_session_start_says_so(project):
 def test_an_older_install_does_not_take_over_and_a_newer_one_does(project, install_from_copy):
     project.install(SUDO)
     assert str(install_from_copy("0.0.1")) not in launcher()
-    assert str(install_from_copy("99.0.0")) in launcher()
+    newer = install_from_copy("99.0.0")
+    assert launcher().index(str(newer)) < launcher().index(str(Path(hookfw.__file__).parent))
+    shutil.rmtree(newer)  # it was a throwaway
+    assert project.bash("sudo id", env=OFF_PATH).decision == "deny"
 
 
 def test_a_moved_environment_is_told_and_install_mends_it(project, install_from_copy):

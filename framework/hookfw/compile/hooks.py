@@ -79,7 +79,7 @@ def _hold_back(compiled: Compiled, project: Project, scope: Scope) -> None:
         taken = {hook.name for hook in compiled.hooks}
         added = [hook for hook in brought.hooks if hook.name not in taken and only_guards(hook)]
         compiled.hooks += added
-        compiled.weakenings += held_back(scope, review, added)
+        compiled.weakenings += held_back(scope, review, added, taken)
 
 
 def _above(compiled: Compiled, project: Project, load: Loader) -> list[Scope]:

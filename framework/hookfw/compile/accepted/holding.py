@@ -61,7 +61,9 @@ def _from_source(name: str) -> Callable[[re.Match[str]], str]:
     return spell
 
 
-def held_back(scope: Scope, review: Review, added: list[Hook]) -> list[Weakening]:
+def held_back(
+    scope: Scope, review: Review, added: list[Hook], running: set[str]
+) -> list[Weakening]:
     """One weakening for each cause. There is none if git brought only the guards in `added`."""
     file = os.path.basename(scope.config.path)
     offered = review.offered or scope.config
@@ -73,7 +75,7 @@ def held_back(scope: Scope, review: Review, added: list[Hook]) -> list[Weakening
         cause = f"is missing or empty, so the last good policy holds ({names or 'no hooks'})"
         return [Weakening(file, "waiting", cause, RESTORE, scope.name)]
     causes = {
-        name: _cause(file, was_there=name in before, is_there=name in after)
+        name: _cause(file, was_there=name in before or name in running, is_there=name in after)
         for name in changed
         if name not in applied
     }
