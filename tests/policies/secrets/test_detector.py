@@ -315,3 +315,17 @@ def test_ordinary_text_does_not_import_re():
     )
     done = subprocess.run([sys.executable, "-IS", "-c", program, ordinary], capture_output=True)
     assert done.stdout == b"False\n", done.stderr
+
+
+def test_a_large_text_has_the_secrets_of_its_pieces():
+    filler = "".join(f'token = headers["key-{n}"]  # see {n}\n' for n in range(3000))
+    pieces = [
+        f'api_key = load(); token = "{VALUE}"; secret = find(key={VALUE})\n',
+        f"- name: API_KEY\n  value: {VALUE}\nDB_PASSWORD={PASSWORD}\nAPI_TOKEN\t{VALUE}\n",
+        f"deploy --password {PASSWORD} && git push https://{GITHUB_TOKEN}@example.com\n",
+    ]
+    for find in (detector.recognised, detector.credentials):
+        hidden = [detector.replace(piece, find(piece)) for piece in pieces]
+        assert all("[REDACTED" in piece for piece in hidden)
+        whole = filler.join(pieces)
+        assert detector.replace(whole, find(whole)) == filler.join(hidden)

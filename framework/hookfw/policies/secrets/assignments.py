@@ -3,16 +3,24 @@
 from __future__ import annotations
 
 from hookfw.policies.secrets import placeholders
-from hookfw.policies.secrets.finding import KEYWORDS, NAME_CHARACTERS, Finding, occurs, scan
+from hookfw.policies.secrets.finding import (
+    KEYWORDS,
+    LARGE_TEXT,
+    NAME_CHARACTERS,
+    Finding,
+    occurs,
+    scan,
+)
 from hookfw.policies.secrets.names import kind_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import re
     from collections.abc import Iterator
 
-_ASSIGNMENT = (
-    r"(?P<name>(?:secret|token|pass|pwd|key|credential|auth)[\w-]{0,40}+)"
-    r"(?:\\?[\"'`]\]?)?"
+_NAME_END = r"[\w-]{0,40}+"
+_SEPARATOR = (
+    r"(?:\\?[\"'`]\]?)?+"
     r"(?::[ \t]*+[\w&\[\]|.' ]{1,30}+(?==)| string(?= =)|\[\d*\])?"  # a declared type
     r"(?:[ \t]{0,40}+(?::=|=>|\?=|[=:](?!=)|>(?=\w))"
     r"|,?\s{0,40}+\\?[\"']?(?:parameter)?value\\?[\"']?:"  # a `name` and `value` pair
@@ -21,6 +29,9 @@ _ASSIGNMENT = (
     r"|(?P<column>[ \t]{0,80}+(?:\||\?(?= ))|[ \t]{2,80}+|\t)"
     r"(?= ?[^\s\"']++[ |?]*+(?:[\r\n]|\Z))"
     r"|(?P<directive>[ \t])(?=[ \t]{0,40}+(?:\"|[\w+/-]{10,200}+(?!\S))))"
+)
+_ASSIGNMENT = (
+    rf"(?P<name>(?:{'|'.join(KEYWORDS)}){_NAME_END}){_SEPARATOR}"
     r"[ \t]{0,40}+(?:\(?\n[ \t]{1,40}+(?=[\"']))?"
     r"(?:(?=[bru@]?(?P<quote>\\?[\"'`])"  # may hold more assignments
     r"(?:(?:bearer|basic|token|apikey|digest|bot) )?"
@@ -28,6 +39,7 @@ _ASSIGNMENT = (
     r"|(?![\w.]{0,20}env\.)(?:(?:bearer|basic|token|apikey|digest|bot) )?"
     r"(?P<bare>[^\s\"'`,;&<\\\0]++))"
 )
+_GIVEN_CODE = r" ?= ?[\w.]{1,80}+[(\[]"  # a call or an index, which is no literal
 # These set a name with no sign between it and the value.
 _DIRECTIVES = ("#define ", "env ", "setenv ")
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\Z"
@@ -63,8 +75,7 @@ def is_secret(name: str, value: str, quoted: bool = True) -> bool:
         return False
     if _is_generated(name, value, quoted):
         return name != "token" or not _starts_with(_UUID, value)  # that is as often an id
-    kind = kind_of(name)
-    if not kind or not (quoted or _is_literal(value, name.isupper())):
+    if not (quoted or _is_literal(value, name.isupper())) or not (kind := kind_of(name)):
         return False
     if kind != "password" and name.isupper() and _is_credential(value):
         return len(value) >= (20 if kind == "key" else 12)
@@ -76,7 +87,7 @@ def is_secret(name: str, value: str, quoted: bool = True) -> bool:
 
 def all_values(text: str, folded: str) -> Iterator[Finding]:
     """Whatever is given to a secret's name, however weak: for text that is kept or sent on."""
-    for name, start, end, quoted in named_values(text, folded):
+    for name, start, end, quoted in named_values(text, folded, with_code=True):
         value = text[start:end]
         is_prose = (
             not quoted and text.endswith(": ", 0, start) and value.isalpha() and value.islower()
@@ -101,8 +112,13 @@ def is_sensitive(name: str, value: str) -> bool:
     return kind is not None and value.lower() not in ("true", "false", "none", "null")
 
 
-def named_values(text: str, folded: str) -> Iterator[tuple[str, int, int, bool]]:
-    """Each name, where its value starts and ends, and whether the value is in quotes."""
+def named_values(
+    text: str, folded: str, *, with_code: bool = False
+) -> Iterator[tuple[str, int, int, bool]]:
+    """Each name, where its value starts and ends, and whether the value is in quotes.
+
+    Unless `with_code`, values that are plainly code may be left out.
+    """
 
     def promising(start: int) -> bool:
         if folded.startswith("author", start) and not folded.startswith("authorization", start):
@@ -116,7 +132,8 @@ def named_values(text: str, folded: str) -> Iterator[tuple[str, int, int, bool]]
 
     if not any(occurs(keyword, folded, promising) for keyword in KEYWORDS if keyword in folded):
         return
-    for match in scan(_ASSIGNMENT, folded):
+    reads_all = with_code or len(folded) < LARGE_TEXT
+    for match in scan(_ASSIGNMENT, folded) if reads_all else _on_likely_lines(folded):
         name_start = _name_start(folded, match.start())
         if match["directive"] and not folded.endswith(_DIRECTIVES, 0, name_start):
             continue
@@ -128,6 +145,23 @@ def named_values(text: str, folded: str) -> Iterator[tuple[str, int, int, bool]]
         if starts_line and not match["quote"]:
             end += _rest_of_line(text[end : end + 200])
         yield name, start, end, bool(match["quote"])
+
+
+def _on_likely_lines(folded: str) -> Iterator[re.Match[str]]:
+    """A regex that begins with one fixed word is many times quicker, so those find the lines."""
+    import heapq
+    import re
+
+    after = f"(?={_NAME_END}(?!{_GIVEN_CODE}){_SEPARATOR})"
+    names = [map(re.Match.start, scan(word + after, folded)) for word in KEYWORDS if word in folded]
+    search, position = re.compile(_ASSIGNMENT, re.ASCII).search, 0
+    for start in heapq.merge(*names):
+        position = max(position, folded.rfind("\n", position, start))
+        while position <= start:
+            if not (match := search(folded, position)):
+                return
+            yield match
+            position = match.end()
 
 
 def _rest_of_line(after: str) -> int:

@@ -71,7 +71,9 @@ def _is_promising(text: str, folded: str) -> bool:
         return False
 
     words = [word for word in (*KEYWORDS, "bearer", "sig=", "signature=") if word in folded]
-    return "securestring" in folded or any(occurs(w, folded, promising, _LOOKS) for w in words)
+    if "securestring" in folded or any(folded.count(word) >= _LOOKS for word in words):
+        return True
+    return any(occurs(word, folded, promising, _LOOKS) for word in words)
 
 
 def _may_be_secret(word: str, is_password: bool) -> bool:

@@ -12,6 +12,8 @@ MARKER = "[REDACTED: "
 KEYWORDS = ("secret", "token", "pass", "pwd", "key", "credential", "auth")
 NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789_-"
 LARGEST_FILE = 16 << 20  # how much of a file is compared with what is written to it
+LARGE_TEXT = 200_000  # from here on, it pays to prepare a search
+_DIGITS = b"0123456789"
 
 
 class Finding:
@@ -27,9 +29,23 @@ class Finding:
         self.sample = False  # surely made up: only the log hides it
 
 
+class _LargeText(str):
+    """The scanners ask whether each of some sixty markers is `in` a text. Large output mostly
+    repeats its lines but for their numbers, so one line of each shape rules most markers out."""
+
+    _shapes = b""
+
+    def __contains__(self, marker: object) -> bool:
+        if not self._shapes:
+            self._shapes = b"\n".join(set(self.encode().translate(None, _DIGITS).split(b"\n")))
+        lines = str(marker).encode().translate(None, _DIGITS).split(b"\n")
+        return lines[0] in self._shapes and self.find(str(marker)) >= 0
+
+
 def fold(text: str) -> str:
     """Lower case with every offset kept, which `str.lower` alone does not promise."""
-    return text.encode("ascii", "replace").decode().lower()
+    folded = text.encode("ascii", "replace").lower()
+    return (str if len(text) < LARGE_TEXT else _LargeText)(folded, "ascii")
 
 
 def occurs(marker: str, text: str, promising: Callable[[int], bool], looks: int = 200) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hookfw.policies.secrets import placeholders
-from hookfw.policies.secrets.finding import Finding, occurs, scan
+from hookfw.policies.secrets.finding import NAME_CHARACTERS, Finding, occurs, scan
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -87,12 +87,14 @@ _UNPREFIXED_KEYS = (
 )
 _BY_PREFIX = [(one, label, rest) for label, prefixes, rest in _KEYS for one in prefixes.split()]
 _UNMISTAKABLE_PREFIX = 7
-_SHORTEST_KEY = 20
+_SHORTEST_KEY = b"k" * 20
+_KEY_CHARACTERS = (NAME_CHARACTERS + NAME_CHARACTERS.upper() + "./+=:~").encode()
+_SHAPES = bytes(b" k"[byte in _KEY_CHARACTERS] for byte in range(256))
 
 
 def find(text: str) -> Iterator[Finding]:
     # Each prefix costs a pass over the text, so leave out the words too short to hold a key.
-    long_words = " ".join([word for word in text.split() if len(word) >= _SHORTEST_KEY])
+    long_words = " ".join(set(_long_words(text)))
     if not long_words:
         return
     for prefix, label, rest in _BY_PREFIX:
@@ -103,6 +105,14 @@ def find(text: str) -> Iterator[Finding]:
             for match in scan(pattern, text):
                 if not placeholders.is_fill_in(match[0]):
                     yield Finding(*match.span(), label, placeholders.is_sample(match[0]))
+
+
+def _long_words(text: str) -> Iterator[str]:
+    shapes = text.encode("ascii", "replace").translate(_SHAPES) + b" "
+    end = 0
+    while (start := shapes.find(_SHORTEST_KEY, end)) >= 0:
+        end = shapes.find(b" ", start)
+        yield text[start:end]
 
 
 def _with_prefix(text: str, label: str, prefix: str, rest: str) -> Iterator[Finding]:
