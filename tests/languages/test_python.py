@@ -165,6 +165,17 @@ def test_packages_installed_with_hookfw_can_be_imported(project):
     assert project.bash("ls").reason == "Blocked by hookfw: no [local/plain]"
 
 
+def test_a_hook_after_a_denial_is_not_even_loaded(project):
+    files = {
+        "hooks.py": IMPORTS + LATER,
+        "last.py": "open('loaded', 'w').close()\ndef last(ctx):\n    pass\n",
+    }
+    project.install(local(python("later"), python("last", entry="last.py:last")), files)
+    (project / "loaded").unlink(missing_ok=True)
+    assert project.bash("ls !").decision == "deny" and not (project / "loaded").exists()
+    assert project.bash("ls").silent and (project / "loaded").exists()
+
+
 def test_a_rewritten_call_is_judged_again(project):
     code = """
 def guard(ctx):

@@ -6,6 +6,7 @@ import os
 import sys
 
 from hookfw.api import decorator
+from hookfw.base.fastcompile import compile_source
 from hookfw.languages import ONE_LINE, Language
 from hookfw.model.failures import HookFailure
 
@@ -57,8 +58,8 @@ def load_file(path: str, root: str, project_dir: str, environment: str = "") -> 
     name = f"{PACKAGE}.{os.path.basename(path).removesuffix('.py')}"
     module = sys.modules[name] = type(sys)(name)
     module.__file__, module.__package__ = path, PACKAGE
-    with open(path, "rb") as file:
-        code = compile(file.read(), path, "exec", dont_inherit=True)
+    with open(path, "rb", buffering=0) as file:
+        code = compile_source(file.read(), path)
     exec(code, vars(module))
     return module
 
@@ -84,6 +85,8 @@ def _extend_import_path(folder: str, root: str, project_dir: str, environment: s
 def _forget_imports(folder: str | None) -> None:
     """What a hook imports must not depend on what the process that forked it had loaded."""
     beside = {name[:-3] for name in os.listdir(folder) if name.endswith(".py")} if folder else set()
+    if sys.flags.no_site and beside.isdisjoint(sys.stdlib_module_names):
+        return  # dispatch has loaded nothing else
     kept = {"hookfw", "__main__", *sys.builtin_module_names, *(sys.stdlib_module_names - beside)}
     for name in list(sys.modules):
         if name.partition(".")[0] not in kept:

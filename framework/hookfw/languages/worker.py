@@ -32,21 +32,26 @@ class Worker:
         self._hook = hook
         self._state_root = state_root
         self._child: Child | None = None
+        self._inherited: Event | None = None  # until the process has judged an event
         self._function: Callable[[Context], Any] | None = None  # set in the child only
         self.printed = ""
 
-    def run(self, event: Event, others: Iterable[Child] = ()) -> Verdict:
-        """Judge one event. While it waits, the children in `others` are fed and read too."""
-        request = b""
+    def start(self, event: Event) -> None:
+        """Have the process made ready. None of the hook's code runs until `run`."""
         if self._child is None or self._child.exit_code is not None:
-            self._child = Child(lambda: self._serve(event))
-        elif type(event) is Event:
-            request = fastjson.dump_line([event.payload, event.project_dir, event.known_branch])
-        else:  # a host's own kind of event cannot be sent
+            self._child, self._inherited = Child(lambda: self._serve(event)), event
+
+    def run(self, event: Event, others: Iterable[Child], meanwhile: Callable[[], None]) -> Verdict:
+        """Judge one event. While it waits, the children in `others` are fed and read too."""
+        # A host's own kind of event cannot be sent.
+        if event is not self._inherited and (self._inherited or type(event) is not Event):
             self.close()
-            return self.run(event, others)
-        child = self._child
+        self.start(event)
+        sent = [] if self._inherited else [event.payload, event.project_dir, event.known_branch]
+        request, child, self._inherited = fastjson.dump_line(sent), self._child, None
+        assert child
         child.send(request, self._hook.timeout, more=True)
+        meanwhile()
         child.wait(others, for_line=True)
         line, self.printed = child.stdout.decode(), child.stderr.decode(errors="replace")
         child.stdout.clear()
@@ -61,13 +66,15 @@ class Worker:
     def close(self) -> None:
         if self._child:
             self._child.release()
-            self._child = None
+        self._child = self._inherited = None
 
     def _serve(self, event: Event) -> None:
-        requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+        requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
         keep_streams_from_hook()
         process = os.getpid()
-        while True:
+        while line := requests.readline():
+            if sent := fastjson.loads(line.decode()):
+                event = Event(*sent)
             set_alarm(self._hook.timeout + GRACE_SECONDS)
             reply = self._answer(event)
             set_alarm(0)
@@ -80,9 +87,6 @@ class Worker:
                 pass  # the hook closed or replaced them; its verdict still counts
             replies.write(reply)
             replies.flush()
-            if not (line := requests.readline()):
-                return
-            event = Event(*fastjson.loads(line.decode()))
 
     def _answer(self, event: Event) -> bytes:
         hook = self._hook

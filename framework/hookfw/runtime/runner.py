@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 _TOO_LARGE = "This call is too large to judge. Split it, or put a long script in a file."
 
+WORKERS_AHEAD = 16
+
 
 class Result:
     """What one hook said, before its `mode` and `on_error` apply. Silence has no verdicts."""
@@ -50,7 +52,7 @@ class Runner:
             if get_language(hook.language).is_program:
                 self._run_program(result, event, upcoming)
             elif hook.covers_paths(event := event.seen_from(hook.home)):
-                verdict = self._run_function(result, event)
+                verdict = self._run_function(result, event, upcoming)
                 if isinstance(verdict, list):  # a built-in may speak to both user and model
                     result.verdicts = verdict
                 elif verdict is not None and verdict.kind != "allow":
@@ -94,7 +96,9 @@ class Runner:
         while self._workers:
             self._workers.popitem()[1].close()
 
-    def _run_function(self, result: Result, event: Event) -> Verdict | list[Verdict] | None:
+    def _run_function(
+        self, result: Result, event: Event, upcoming: Sequence[Hook]
+    ) -> Verdict | list[Verdict] | None:
         hook = result.hook
         if hook.is_unavailable:
             refuses = hook.fails_closed and event.name in GUARD_EVENTS
@@ -104,13 +108,31 @@ class Runner:
         language = get_language(hook.language)
         if language.in_process:
             return language.run(hook, event, self._state_root)
+        worker, others = self._worker(hook), [job.child for job in self._jobs.values()]
+        verdict = worker.run(event, others, lambda: self._prepare_workers(upcoming, event))
+        result.printed = worker.printed
+        return verdict
+
+    def _worker(self, hook: Hook) -> Worker:
         if hook not in self._workers:
             from hookfw.languages.worker import Worker
 
             self._workers[hook] = Worker(hook, self._state_root)
-        verdict = self._workers[hook].run(event, [job.child for job in self._jobs.values()])
-        result.printed = self._workers[hook].printed
-        return verdict
+        return self._workers[hook]
+
+    def _prepare_workers(self, hooks: Sequence[Hook], event: Event) -> None:
+        """Making a process takes longer than most hooks do, so it overlaps with the hook before.
+
+        Several are made at once, since after each fork this process must copy what it touches.
+        """
+        for hook in hooks[:WORKERS_AHEAD] if hooks and hooks[0] not in self._workers else ():
+            language = get_language(hook.language)
+            is_certain = not (hook.paths or hook.home or hook.is_unavailable)
+            if is_certain and not (language.in_process or language.is_program):
+                try:
+                    self._worker(hook).start(event)
+                except OSError:
+                    return  # it fails again, in its own name, when its turn comes
 
     def _run_program(self, result: Result, event: Event, upcoming: Sequence[Hook]) -> None:
         self._start(result.hook, event)
