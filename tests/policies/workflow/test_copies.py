@@ -42,14 +42,15 @@ def test_every_host_keeps_copies_and_tells_both_user_and_model(project, copies):
     assert project.bash("make").decision == "deny" and not copies.exists()
     call = {"tool_input": {"command": "./tidy"}}
 
-    def claude(event):
-        return project.send(event, tool_name="Bash", tool_use_id="t1", **call)
+    def claude(tool):
+        return lambda event: project.send(event, tool_name=tool, tool_use_id="t1", **call)
 
     def other(host):
         return lambda recording: other_hosts.send(project, host, recording, **call)
 
     for send, before, after in (
-        (claude, "PreToolUse", "PostToolUseFailure"),
+        (claude("Bash"), "PreToolUse", "PostToolUseFailure"),
+        (claude("PowerShell"), "PreToolUse", "PostToolUse"),
         (other("codex"), "PreToolUse.Bash", "PostToolUse.Bash"),
         (other("gemini"), "BeforeTool.run_shell_command", "AfterTool.run_shell_command"),
     ):

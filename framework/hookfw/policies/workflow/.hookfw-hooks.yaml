@@ -6,7 +6,7 @@
   entry: copies.py:keep_copies
   traits: [default, prepares]
   events: [PreToolUse, PostToolUse, PostToolUseFailure]
-  tools: [Bash]
+  tools: [Bash, PowerShell]
   timeout: 60
   on_error: allow
   observer: true

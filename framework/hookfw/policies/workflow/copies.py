@@ -39,7 +39,7 @@ def _before(ctx: Context) -> list[Verdict]:
     try:
         commands = ctx.commands
         changing = [c for c in commands if nature_of(c) != READS or c.writes]
-        if not changing:
+        if not changing and ctx.tool_name == "Bash":  # PowerShell is never known only to read
             return []
     except TooComplex:
         commands = changing = []
