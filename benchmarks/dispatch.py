@@ -12,7 +12,9 @@ import sys
 import tempfile
 from pathlib import Path
 
+from indirect import FILES
 from measure import Case, interleave, target
+from undo import fill
 from workbench import ALL_GUARDS, Workbench, bash
 
 ORDINARY = bash("git status && npm test -- --watch=false 2>&1 | tail -20")
@@ -44,6 +46,21 @@ def with_python_hook(bench: Workbench) -> Path:
     bench.repo("with-python", {"mine.py": "def check(ctx):\n    ctx.commands\n"}, "v0")
     hook = "{id: mine, language: python, entry: 'mine.py:check'}"
     return bench.installed("with-python", f"{ALL_GUARDS}  - {{repo: local, hooks: [{hook}]}}\n")
+
+
+def whole_call(bench: Workbench) -> Case:
+    """Both events of one `npm test`, under the default config, which keeps copies."""
+    project = bench.repo("whole-call", FILES, "v0")
+    bench.run(project, "hookfw", "init", "--no-input", "--install")
+    fill(bench, project, 1000)
+    call = {**bash("npm test"), "tool_use_id": "call"}
+    response = {"stdout": "Tests  12 passed (12)\n", "stderr": ""}
+    case = bench.event("npm test, before and after, with copies", project, call)
+    after = {**call, "hook_event_name": "PostToolUse", "tool_response": response}
+    second = bench.event("", project, after)
+    both = f"{shlex.join(case.argv)}; exec {shlex.join(second.argv)} <'{second.stdin}'"
+    case.argv = ["/bin/sh", "-c", both]
+    return case
 
 
 def measure_plugin(folder: Path) -> None:
@@ -80,19 +97,23 @@ def measure(bench: Workbench, modules: Path | None) -> None:
     floor = Case("python3 -I -S -c pass", [sys.executable, "-I", "-S", "-c", "pass"], project, {})
     ours = bench.event("hookfw, all guards", project, ORDINARY)
     rules = bench.event("  with 200 rules from 20 sources", with_rules(bench), ORDINARY)
+    python = bench.event("  with a Python hook of your own", with_python_hook(bench), ORDINARY)
+    whole = whole_call(bench)
     others = [
         bench.event("  a call that is approved, and logged", project, bash("git status")),
-        bench.event("  with a Python hook of your own", with_python_hook(bench), ORDINARY),
         bench.event(
             "  a call that is denied, and logged", project, bash("sudo ls"), exit_codes=(2,)
         ),
     ]
     peers = peer_cases(bench, project, modules) if modules else []
-    interleave([floor, ours, rules, *others, *peers], 100)
-    target("hookfw over bare Python", ours.median / floor.median, 2.2)
+    interleave([floor, ours, rules, python, *others, whole, *peers], 80)
+    target("hookfw over bare Python", ours.median / floor.median, 1.5)
+    target("with a Python hook, over bare Python", python.median / floor.median, 2)
     target("200 rules over none", rules.median / ours.median, 1.25)
     for peer in peers:
         target(f"hookfw over {peer.name}", ours.median / peer.median, 0.5)
+    if peers:
+        target(f"a whole call over {peers[-1].name}", whole.median / peers[-1].median, 1)
     measure_plugin(bench.folder)
 
 

@@ -24,14 +24,18 @@ def write_files(root: Path, folder: str, count: int, text: str) -> None:
         path.write_text(f"{text} = {number}\n" * 20)
 
 
-def measure(bench: Workbench, files: int, rounds: int) -> None:
-    project = bench.installed(f"files-{files}", CONFIG)
+def fill(bench: Workbench, project: Path, files: int) -> None:
     write_files(project, "package", files, "committed")
     time.sleep(1)  # git reads a file anew for as long as it is no older than the index
     bench.run(project, "git", "config", "gc.auto", "0")
     bench.repo(project.name, {}, "v2.0.0")
     write_files(project, "package", 20, "edited")
     write_files(project, "new", 20, "untracked")
+
+
+def measure(bench: Workbench, files: int, rounds: int) -> None:
+    project = bench.installed(f"files-{files}", CONFIG)
+    fill(bench, project, files)
 
     def pair(name: str, command: str, event: str) -> tuple[Case, Case]:
         fields = {**bash(command), "hook_event_name": event, "tool_use_id": name[:4]}

@@ -28,14 +28,19 @@ if TYPE_CHECKING:
 # Each part has these modules and what they import, less what an earlier part has. A call pays for
 # all of a part, so what many calls do without goes in one of its own. Others get the real import.
 _PARTS = {
-    "": "__main__ runtime.dispatch languages.builtin hosts.claude.host policies.secrets.guards",
+    "": "__main__ runtime.dispatch languages.builtin hosts.claude.host base.live_state",
+    ".redaction": "policies.secrets.guards",
     ".effects": "shell.effects",
     ".shell": "shell.evaluate.walker shell.programs.file_use",
     ".guards": "",  # their manifests name them
     ".scripts": "shell.indirect.follower shell.indirect.packages",
+    ".shell-files": "shell.indirect.shell_files",
+    ".make": "shell.indirect.make_targets",
     ".rules": "languages.rule",
     ".secrets": "policies.secrets.detector",
-    ".log": "decisions.records policies.secrets.arguments policies.secrets.assignments",
+    ".masking": "policies.secrets.arguments policies.secrets.assignments",
+    ".files": "base.files",
+    ".log": "decisions.records",
     ".children": "base.children",
     ".python": "languages.worker languages.python",
     ".copies": "policies.workflow.copies",
@@ -57,10 +62,11 @@ def main() -> None:
     sys.path[-1] = os.path.dirname(sys.path[-1])  # it was the package's own folder, for this file
     gc.set_threshold(100_000)  # loading code leaves no garbage to find
     _paths.update({part: f"{stem}{part}-{python}" for part in _PARTS})
-    if _read_part(_paths[""]):
+    if _read_part(_paths[""]) and _part_of:
         builtins.__import__ = _import
     elif os.access(folder := os.path.dirname(stem), os.W_OK) or not os.path.exists(folder):
-        _write_bundle()
+        # A probe runs no hook, so it leaves the later parts to the first event.
+        _write_bundle([""] if "HOOKFW_PROBING" in os.environ else [*_PARTS])
     from hookfw.__main__ import main
 
     main()
@@ -79,16 +85,16 @@ def _read_part(path: str) -> bool:
     return True
 
 
-def _write_bundle() -> None:
+def _write_bundle(wanted: "list[str]") -> None:
     parts: dict[str, str] = {}
-    for part, roots in _PARTS.items():
-        for root in roots.split() or _guard_modules():
+    for part in wanted:
+        for root in _PARTS[part].split() or _guard_modules():
             __import__(f"hookfw.{root}")
         if not part:
             sys.modules["hookfw.hosts"].settings_folders()
         parts = {name: part for name in sys.modules if name.startswith(_BUNDLED)} | parts
     try:
-        for part in reversed(_PARTS):  # the first lists the others, so it is written last
+        for part in reversed(wanted):  # the first lists the others, so it is written last
             names = [name for name in parts if parts[name] == part]
             _write_part(_paths[part], names, {} if part else {n: p for n, p in parts.items() if p})
     except OSError:

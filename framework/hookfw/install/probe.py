@@ -24,11 +24,13 @@ class ProbeReply:
 
 def probe(host: Host, project_root: str, command: str = "") -> ProbeReply:
     payload = {"hook_event_name": host.guard_event, "cwd": project_root, PROBE_KEY: True}
+    # See _quickstart.py. Only this probe can make the managed bundle, so it makes all of it.
+    brief = {} if command == host.managed_command else {"HOOKFW_PROBING": "1"}
     done = run(
         ["/bin/sh", "-c", command or host.command],
         feed=json.dumps(payload).encode(),
         cwd=project_root,
-        env={**os.environ, **host.variables(project_root)},
+        env={**os.environ, **host.variables(project_root), **brief},
         seconds=COMPILE_SECONDS + 10,
     )
     try:
