@@ -1,8 +1,9 @@
-"""Send each shape of command at the largest size that is judged, and at a tenth of that.
+"""Send each shape of command at the largest size that can be read, and at a tenth of that.
 
 python benchmarks/shell_scaling.py [--part 1|2] [SHAPE...]
 
 The events go through the settings command, with the default hooks and a cap on memory.
+A shape is `refused` if the guards' own work then uses up the budget.
 """
 
 import argparse
@@ -35,6 +36,8 @@ def most_pieces(shape: tuple[str, str, str], project: str) -> int:
         return limits.MAX_WORK - commands[0]._limits._work
 
     by_size = (limits.MAX_BYTES - 1000) // len(shape[1].replace("@", "999999"))
+    if shape in HEREDOCS.values():
+        return by_size
     try:
         each = (used(400) - used(200)) / 200
     except TooComplex:
@@ -54,7 +57,7 @@ def sent(case: Case) -> tuple[float, str]:
     outcome = reply.get("hookSpecificOutput", {}).get("permissionDecision", "allow")
     if b"cannot be judged" in done.stdout:
         outcome = "refused"
-    if done.returncode or b" failed: " in done.stdout or b"too large to judge" in done.stdout:
+    if done.returncode == 1 or b" failed: " in done.stdout or b"too large to judge" in done.stdout:
         outcome = "FAILED"
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, outcome
 

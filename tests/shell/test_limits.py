@@ -1,12 +1,15 @@
 import json
+import os
 import random
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
+from hookfw.shell import limits
 from hookfw.shell.effects import TooComplex
 from hookfw.shell.limits import MAX_BYTES
+from hookfw.shell.paths import Disk
 
 NESTINGS = [
     *[("$(", ")"), ("( ", " )"), ("{ ", "; }"), ('a "$(', ')"'), ("a <(", ")"), ("env ", "")],
@@ -65,7 +68,26 @@ def test_no_jumble_of_real_words_crashes_the_model(model):
             assert all(path.startswith("/") for path in paths), text
 
 
-def test_a_command_past_a_limit_is_denied_with_the_reason(project):
-    project.install("repos: [{repo: builtin, hooks: [{id: block-sudo}]}]")
-    reply = project.bash("$(" * 200 + "ls" + ")" * 200)
-    assert (reply.decision, "100 levels" in reply.reason) == ("deny", True)
+@pytest.mark.parametrize("piece", ["a;", "a b ", "a|", "\n", "a=b;", "'a'", "a >b;", "$(a)"])
+def test_the_budget_stops_every_kind_of_piece(runs, monkeypatch, piece):
+    monkeypatch.setattr(limits, "MAX_WORK", 5000)
+    assert runs(piece * 10 + "a; x") == [[]]
+    with pytest.raises(TooComplex, match="too many steps"):
+        runs(piece * 6000 + "a; x")
+
+
+def test_a_large_heredoc_is_data_but_its_substitutions_run(model):
+    line = "a $b \\$(c) \\\\ ${d}\n"
+    effects = model(f"cat > f <<E\n{line * 200_000}\\\\$(x 1) `x 2`\nE\nx 3")
+    assert [c.argv[1] for c in effects.commands if c.program == "x"] == ["1", "2", "3"]
+    assert effects.writes[0].content.startswith("a $b $(c) \\ ${d}\n" * 200_000)
+
+
+def test_a_path_resolves_as_realpath_has_it(root):
+    (root / "a/b").mkdir(parents=True)
+    for name, target in {"l": "a/b", "a/up": "..", "gone": "none/x", "a/b/top": "/"}.items():
+        (root / name).symlink_to(target)
+    rng, disk, names = random.Random(1), Disk(), ["a", "b", "l", "up", "gone", "top", ".", "..", "none"]
+    for _ in range(500):
+        word = "/".join(rng.choices(names, k=rng.randint(1, 6))) + "/"
+        assert disk.locate(str(root), word) == os.path.realpath(f"{root}/{word}"), word

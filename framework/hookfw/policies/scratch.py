@@ -15,6 +15,7 @@ HOME_CACHES = (
     " .gradle/caches .gradle/daemon .gradle/wrapper .m2/repository .ivy2/cache .cargo/registry"
     " .cargo/git go/pkg/mod .nuget/packages .pub-cache .composer/cache .cocoapods/repos .ccache"
 )
+_caches_in: dict[str, list[str]] = {}  # for each home
 
 
 def is_scratch(path: str, project_dir: str) -> bool:
@@ -42,9 +43,9 @@ def is_cache(path: str, project_dir: str) -> bool:
 
 
 def cache_folders() -> list[str]:
-    home = places.home()
-    in_home = [f"{home}/{name}" for name in HOME_CACHES.split()]
-    return _resolved(*in_home, _named_by("XDG_CACHE_HOME"))
+    if (home := places.home()) not in _caches_in:
+        _caches_in[home] = _resolved(*(f"{home}/{name}" for name in HOME_CACHES.split()))
+    return _caches_in[home] + _resolved(_named_by("XDG_CACHE_HOME"))
 
 
 def is_host_note(path: str, project_dir: str) -> bool:
@@ -80,8 +81,10 @@ def _resolved(*folders: str) -> list[str]:
 
 def _lies_below(folders: list[str], path: str, project_dir: str) -> bool:
     """A project or a home that is itself in such a folder is no scratch, nor is what holds it."""
+    if path in folders or not path.startswith(tuple(folders)):
+        return False
     kept = _resolved(project_dir, places.home())
-    return path not in folders and any(
+    return any(
         path.startswith(folder + "/")
         and not any(
             is_within(own, path) or (own.startswith(folder + "/") and is_within(path, own))

@@ -10,11 +10,25 @@ from hookfw.shell.values import UNKNOWN, Write, is_found, is_unknown
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
+    from functools import cached_property as _cached
 
     from hookfw.shell.limits import Limits
     from hookfw.shell.paths import Disk
     from hookfw.shell.programs.branches import Branches
     from hookfw.shell.values import Launch
+else:
+
+    class _cached:
+        """`functools.cached_property`, which is slow to import."""
+
+        def __init__(self, method):
+            self._method = method
+
+        def __get__(self, instance, owner):
+            if instance is None:
+                return self
+            setattr(instance, self._method.__name__, value := self._method(instance))
+            return value
 
 
 class Command:
@@ -33,8 +47,6 @@ class Command:
     _is_captured = False  # its output goes to a file or into `$(...)`
     _redirected_reads: Sequence[str] = ()
     _redirected_writes: Sequence[Write] = ()
-    _parsed: Arguments | None = None
-    _used: tuple[Sequence[str], Sequence[Write]] | None = None
     _by_text: dict[str, str] | None = None
 
     def __init__(
@@ -134,14 +146,10 @@ class Command:
             self._by_text = {word: word for word in self._words if type(word) is not str}
         return self._by_text.get(word, word)
 
-    @property
+    @_cached
     def _arguments(self) -> Arguments:
-        if self._parsed is None:
-            self._parsed = Arguments(self.program, self._words[1:])
-        return self._parsed
+        return Arguments(self.program, self._words[1:])
 
-    @property
+    @_cached
     def _files(self) -> tuple[Sequence[str], Sequence[Write]]:
-        if self._used is None:
-            self._used = files_used(self)
-        return self._used
+        return files_used(self)

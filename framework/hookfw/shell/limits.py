@@ -13,10 +13,11 @@ TOO_MUCH = "the command has too many steps"
 
 # The budget of work, and what things cost of it. A unit is about a microsecond of all guards' time.
 MAX_WORK = 1_300_000
-PIECE = 4  # reading a word, a quote or an expansion
+PIECE = 4  # a word, a quote or an expansion
 COMMAND = 16
-ARGUMENT = 24  # it may be a path, which guards look up
-FOLDER = 4  # each one in such a path
+ARGUMENT = 30  # it may be a path, which guards look up
+FOLDER = 8  # each one in such a path
+MAX_PIECES = 110_000  # no more would fit the budget, so parsing need not go on
 
 
 class TooComplex(Exception):
@@ -31,7 +32,7 @@ class TooComplex(Exception):
 class Limits:
     """One command's depth, its budget of work, and its allowances for expanding, in characters."""
 
-    __slots__ = ("_optional", "_required", "_work", "depth")
+    __slots__ = ("_optional", "_pieces", "_required", "_work", "depth")
 
     def __init__(self, text: str) -> None:
         if len(text) > MAX_BYTES or len(text.encode(errors="replace")) > MAX_BYTES:
@@ -39,7 +40,7 @@ class Limits:
         self.depth = 0
         self._optional = 100_000 + 2 * len(text)
         self._required = 400_000 + 8 * len(text)
-        self._work = MAX_WORK
+        self._work, self._pieces = MAX_WORK, MAX_PIECES
 
     def __enter__(self) -> None:
         self.depth += 1
@@ -53,6 +54,13 @@ class Limits:
         """Take from the budget. Guards do so too, for work that grows faster than the command."""
         self._work -= work
         if self._work < 0:
+            raise TooComplex(TOO_MUCH)
+
+    def count_piece(self) -> None:
+        """Charge for one piece that is parsed."""
+        self._work -= PIECE
+        self._pieces -= 1
+        if self._pieces < 0 or self._work < 0:
             raise TooComplex(TOO_MUCH)
 
     def affords(self, size: int) -> bool:

@@ -100,9 +100,9 @@ def is_found(text: str) -> bool:
 
 def derived(text: str, *origins: str) -> str:
     """`text`, with the marks (unknown, glob, found, sources) of the words it was made from."""
-    marked = [origin for origin in origins if isinstance(origin, Value)]
-    if not marked:
+    if Value not in map(type, origins):
         return text
+    marked = [origin for origin in origins if isinstance(origin, Value)]
     value = Value(text)
     for origin in marked:
         value.unknown |= origin.unknown

@@ -8,7 +8,7 @@ from hookfw import Context, Verdict, allow, deny
 from hookfw.base import globs
 from hookfw.policies.guards.common import code, origin_of, quoted
 from hookfw.policies.guards.git_state import MANAGERS
-from hookfw.policies.guards.reach import judged_commands
+from hookfw.policies.guards.reach import judged_commands, judged_runs
 from hookfw.shell.effects import Command
 from hookfw.shell.programs.spellings import may_be_alias
 
@@ -39,8 +39,8 @@ EVERY_BRANCH = "every branch, protected ones too"
 def _git_commands(ctx: Context, *subcommands: str) -> list[Command]:
     """The git commands with one of these subcommands. An alias is followed by what it runs."""
     found = []
-    for command in judged_commands(ctx):
-        if command.program != "git" or command.has("-h", "--help"):
+    for command in judged_runs(ctx, ["git"]):
+        if command.has("-h", "--help"):
             continue
         if "".join(command.operands[:1]) in subcommands:
             found.append(command)
@@ -198,14 +198,13 @@ def _is_in_temp(command: Command, ctx: Context) -> bool:
 
 
 def _hook_removal(ctx: Context) -> str:
-    commands = judged_commands(ctx)
     texts = [write.path for write in ctx.writes]
-    for command in commands:
-        texts += [command.cwd, *command.argv] if command.program in ("chmod", "git") else ()
+    for command in judged_runs(ctx, ("chmod", "git")):
+        texts += [command.cwd, *command.argv]
     text = " ".join(texts).lower()
     names_hooks = "hooks" in text or ".husky" in text
-    if not names_hooks and not any(command.program in MANAGERS for command in commands):
+    if not names_hooks and not judged_runs(ctx, MANAGERS):
         return ""
     from hookfw.policies.guards.git_state import hooks
 
-    return hooks.turned_off(ctx, commands, _git_commands(ctx, *HOOKED))
+    return hooks.turned_off(ctx, judged_commands(ctx), _git_commands(ctx, *HOOKED))

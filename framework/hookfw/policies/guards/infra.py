@@ -2,7 +2,7 @@
 
 from hookfw import Context, Verdict, allow, deny
 from hookfw.policies.guards.common import quoted
-from hookfw.policies.guards.reach import judged_commands
+from hookfw.policies.guards.reach import judged_runs
 from hookfw.shell.effects import Command
 
 
@@ -98,7 +98,7 @@ LOCAL_OR_READING = ("update-kubeconfig", "start-query", "start-live-tail")
 
 
 def block_infra_changes(ctx: Context) -> Verdict:
-    for command in judged_commands(ctx):
+    for command in judged_runs(ctx, (*CHANGES, *CLOUDS)):
         if _changes(command) and not any(map(command.matches, ctx.params["allow_patterns"])):
             return deny(
                 f"{quoted(command)} changes live infrastructure or publishes a release. Show the "

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Iterable, Sequence
     from typing import TypeVar
 
     from hookfw import Context
@@ -26,6 +26,17 @@ def once(ctx: Context, work: Callable[[Effects], Result]) -> Result:
 def judged_commands(ctx: Context) -> Sequence[Command]:
     """The direct commands, each followed by the indirect ones that it is certain to run."""
     return once(ctx, commands_in_reach)
+
+
+def judged_programs(ctx: Context) -> set[str]:
+    return once(ctx, _programs)
+
+
+def judged_runs(ctx: Context, programs: Iterable[str]) -> Sequence[Command]:
+    """The judged commands of these programs. Most calls have none, and that is quick to tell."""
+    if not (present := judged_programs(ctx).intersection(programs)):
+        return ()
+    return [command for command in judged_commands(ctx) if command.program in present]
 
 
 def judged_reads(ctx: Context) -> Sequence[tuple[str, Command | None]]:
@@ -51,6 +62,10 @@ def commands_in_reach(call: Effects) -> Sequence[Command]:
             starter = starter.parent
         started[starter].append(command)
     return [command for group in started.values() for command in group]
+
+
+def _programs(call: Effects) -> set[str]:
+    return {command.program for command in call.once(commands_in_reach)}
 
 
 def _reads(call: Effects) -> Sequence[tuple[str, Command | None]]:

@@ -9,13 +9,14 @@ if TYPE_CHECKING:
     from hookfw.shell.effects import Command
 
 _CONTAINER_TOOLS = ("docker", "docker-compose", "podman", "kubectl", "oc")
+REMOTE_PROGRAMS = ("ssh", *_CONTAINER_TOOLS)
 _SSH_VALUES = "BbcDEeFIiJLlmOopQRSWw"  # the options that take a value
 _EXEC_VALUES = ("-e", "-u", "-w", "--env", "--env-file", "--user", "--workdir", "--index")
 _ELSEWHERE = "/elsewhere"  # the folder that they start in, so that no local file is mistaken
 
 
 def remote_commands(command: Command) -> Sequence[Command]:
-    if command.program != "ssh" and command.program not in _CONTAINER_TOOLS:
+    if command.program not in REMOTE_PROGRAMS:
         return ()
     from hookfw.shell.evaluate.walker import commands_of
 

@@ -5,17 +5,20 @@ import os
 from hookfw import Context, Verdict, allow, deny
 from hookfw.base.globs import is_within, matches, real_path
 from hookfw.policies.guards.common import code, is_allowed_path, origin_of, project_root
-from hookfw.policies.guards.reach import judged_commands, once
+from hookfw.policies.guards.reach import judged_runs, once
 from hookfw.shell.effects import Command, Effects
+
+_TREE_COST = 40  # of the call's budget of work
 
 
 def block_rm_rf(ctx: Context) -> Verdict:
     judged = set()
-    for command in judged_commands(ctx):
+    for command in judged_runs(ctx, ("rm", "rimraf", "find")):
         for word in command.removed_trees:
             if (target := (command.path("."), word, command.is_known(word))) in judged:
                 continue
             judged.add(target)
+            command._limits.charge(_TREE_COST * (2 if word.startswith(("/", "..")) else 1))
             if loss := _loss(command, word, ctx):
                 return deny(
                     f"{command.program} would delete {code(word)}{origin_of(command)}, {loss}. "
@@ -117,7 +120,7 @@ def _empties(pattern: str, folder: str) -> bool:
 
 
 def _names(path: str) -> list[str]:
-    return [name for name in path.split("/") if name]
+    return list(filter(None, path.split("/")))
 
 
 def _fits(pattern: str, name: str) -> bool:

@@ -8,7 +8,12 @@ from hookfw import Context, Verdict, allow, deny
 from hookfw.base import globs
 from hookfw.policies.guards.common import asks_for_help, quoted
 from hookfw.policies.guards.data_loss.tools import PROGRAMS
-from hookfw.policies.guards.reach import judged_commands
+from hookfw.policies.guards.reach import (
+    judged_commands,
+    judged_programs,
+    judged_runs,
+    judged_writes,
+)
 from hookfw.shell.programs.downloads import DOWNLOADERS
 
 TYPE_CHECKING = False
@@ -36,8 +41,8 @@ FORMATS, SHUTS_DOWN = "formats a disk", "shuts the machine down"
 
 def block_sudo(ctx: Context) -> Verdict:
     allowed = ctx.params["allow_patterns"]
-    for command in judged_commands(ctx):
-        if command.program in ELEVATORS and not _starts_with_any(command, allowed):
+    for command in judged_runs(ctx, ELEVATORS):
+        if not _starts_with_any(command, allowed):
             return deny(
                 f"{quoted(command)} runs as another user. Do it without {command.program} (a user-"
                 "level install, a folder in the project), or ask the user to run it."
@@ -68,7 +73,12 @@ def block_curl_pipe_sh(ctx: Context) -> Verdict:
 def block_dangerous_commands(ctx: Context) -> Verdict:
     if _has_fork_bomb(ctx.commands):
         return deny("This function keeps starting copies of itself (a fork bomb). Use a loop.")
-    for command in judged_commands(ctx):
+    programs = [one for one in judged_programs(ctx) if one.startswith(FORMATTERS)]
+    writes_disk = any(write.path.startswith(DISKS) for write, _ in judged_writes(ctx))
+    risky = (
+        judged_commands(ctx) if writes_disk else judged_runs(ctx, [*programs, *HARMS, *PROGRAMS])
+    )
+    for command in risky:
         describe = HARMS.get("mkfs" if command.program.startswith(FORMATTERS) else command.program)
         harm = (describe and describe(command)) or _overwritten_disk(command)
         harm = harm or _database_harm(command, ctx)

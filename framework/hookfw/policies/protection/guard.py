@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hookfw import Context, Verdict, ask
 from hookfw.policies.guards.common import origin_of
-from hookfw.policies.guards.reach import judged_commands, judged_writes
+from hookfw.policies.guards.reach import judged_programs, judged_runs, judged_writes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,11 +21,12 @@ def protect_hooks(ctx: Context) -> Verdict | None:
         from hookfw.policies.protection import settings
 
         return settings.judge(ctx)
-    commands = judged_commands(ctx)
-    for command in commands:
+    programs = judged_programs(ctx)
+    installers = [program for program in programs if program.startswith(_INSTALLERS)]
+    for command in judged_runs(ctx, (*installers, *_LAUNCHERS, "claude")):
         if action := _weakening(command):
             return ask(f"`{action}`{origin_of(command)} changes which hooks guard the agent.")
-    if not judged_writes(ctx) and not any(command.program == "chmod" for command in commands):
+    if not judged_writes(ctx) and "chmod" not in programs:
         return None
     from hookfw.policies.protection import places
 

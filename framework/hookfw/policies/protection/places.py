@@ -12,7 +12,7 @@ from hookfw.hosts import settings_folders
 from hookfw.hosts.claude import plugin
 from hookfw.model.scopes import CLONE_SCOPES, SCOPES
 from hookfw.policies.guards.common import origin_of
-from hookfw.policies.guards.reach import judged_commands, judged_writes
+from hookfw.policies.guards.reach import judged_runs, judged_writes
 
 _HOST_FOLDERS = settings_folders()
 _FOLDER_ENDS = tuple({f"/{name}" for one in _HOST_FOLDERS for name in (one.name, one.user_name)})
@@ -55,10 +55,9 @@ def _changes(ctx: Context) -> list[tuple[str, bool, str]]:
         for write, command in judged_writes(ctx)
         if not (command and command.program in ("mkdir", "rmdir"))
     ]
-    for command in judged_commands(ctx):
-        if command.program == "chmod":
-            paths = filter(None, map(command.path, command.operands))
-            changes += [(path, False, origin_of(command)) for path in paths]
+    for command in judged_runs(ctx, ["chmod"]):
+        paths = filter(None, map(command.path, command.operands))
+        changes += [(path, False, origin_of(command)) for path in paths]
     return changes
 
 

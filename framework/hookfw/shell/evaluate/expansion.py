@@ -44,6 +44,9 @@ class Expander:
             elif len(word) == 1 and word[0].quoted and word[0].kind == "text":
                 arguments.append(word[0].text)
                 continue
+            elif all(part.quoted for part in word):  # then it has no braces and no tilde
+                arguments += self._fields(word)
+                continue
             for parts in self._braces(word):
                 arguments += self._fields(self._tilde(parts))
         return arguments
@@ -97,7 +100,7 @@ class Expander:
     def _elements(self, part: Part) -> list[str]:
         if part.kind == "text":
             return [part.text]
-        self.limits.charge(PIECE)
+        self.limits.charge(2 * PIECE)
         if part.kind == "array":
             return [joined(["(", *self.arguments(part.words), ")"], " ")]
         if part.kind in ("command", "process"):

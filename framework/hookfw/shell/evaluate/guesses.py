@@ -16,7 +16,8 @@ def guesses_for(node: Node, state: ShellState) -> list[tuple[str, str]]:
         for part in () if isinstance(word, str) else word:
             if part.kind != "parameter":
                 continue
-            guesses.update({(part.name, value): None for value in state.other_values(part.name)})
+            for value in state.other_values(part.name):
+                guesses[part.name, value] = None
             has_default = part.inner and part.inner[0].text.startswith((":-", ":="))
             if has_default and part.name.isidentifier() and state.get(part.name) is None:
                 guesses[part.name, ""] = None

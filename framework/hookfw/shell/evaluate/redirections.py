@@ -33,6 +33,7 @@ class Redirections:
     def _add(self, redirect: Redirect) -> None:
         recorder, operator = self._recorder, redirect.operator
         if operator.startswith("<<"):
+            recorder.limits.charge(ARGUMENT)
             text = recorder.text(redirect.target)
             text = derived(text + "\n", text) if operator == "<<<" else text
             self._feed(redirect, Stream(text, getattr(text, "sources", ())))

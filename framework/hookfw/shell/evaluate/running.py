@@ -23,6 +23,7 @@ from hookfw.shell.values import (
 )
 
 _SAVERS = ("curl", "wget", "tee")
+_STATE_CHANGERS = frozenset((*BUILTINS, "git", "gh"))
 _BRANCH_CHANGERS = frozenset(
     (
         "checkout",
@@ -74,7 +75,7 @@ class CommandRecorder(Expander):
         return Stream(joined(texts) if known else None, distinct(s.sources for s in streams))
 
     def _record(self, words: list[str], cwd: str, env: dict[str, str]) -> Command:
-        self.limits.charge(COMMAND + _cost_of_arguments(words))
+        self.limits.charge(_cost_of(words))
         command = Command(words, cwd, env, self.disk, self._branches)
         command.parent, command._limits = self._parent, self.limits
         command._position = len(self.commands)
@@ -90,7 +91,8 @@ class CommandRecorder(Expander):
             command.code_from = words[0].sources
         if words[0] in self._functions:
             return command, self._call(command, stdin)
-        self._change_state(command)
+        if command.program in _STATE_CHANGERS:
+            self._change_state(command)
         started = launches(command, self.limits)
         outputs = [self._launch(command, launch, stdin) for launch in started] if started else []
         output = output_of(command, self.limits)
@@ -117,7 +119,7 @@ class CommandRecorder(Expander):
                 from hookfw.shell.programs.git import branches_after
 
                 self._branches = branches_after(command, self._branches)
-        elif command.program == "gh" and command.matches("gh pr checkout"):
+        elif command.matches("gh pr checkout"):
             self._branches = self._branches.switched(command._cwd, None)
 
     def _call(self, command: Command, stdin: Stream) -> Stream:
@@ -126,6 +128,7 @@ class CommandRecorder(Expander):
             return UNKNOWN
         body = self._functions[name]
         self.limits.spend(body.size)
+        self.limits.charge(COMMAND + body.size)
         outer = self._parent, self.state.get("@")
         self._parent = command
         self.state.set("@", command._words[1:])
@@ -174,6 +177,7 @@ class CommandRecorder(Expander):
                 command._unread, launch.code = launch, code
             return UNKNOWN
         self.limits.spend(len(text))
+        self.limits.charge(2 * COMMAND)
         outer = self._parent, self.state, self.rereading, self._traps
         self._parent, self.rereading = command, is_unknown(text)
         if launch.kind == "shell":
@@ -188,9 +192,9 @@ class CommandRecorder(Expander):
         return output
 
 
-def _cost_of_arguments(words: list[str]) -> int:
-    cost = len(words[0]) // 8
-    for word in words[1:]:
-        is_bundle = word[:1] == "-" and word[1:2] != "-"  # each letter may be an option
-        cost += ARGUMENT + FOLDER * word.count("/") + (len(word) if is_bundle else len(word) // 8)
+def _cost_of(words: list[str]) -> int:
+    text = "".join(words)
+    cost = COMMAND + ARGUMENT * (len(words) - 1) + FOLDER * text.count("/") + len(text) // 8
+    if len(text) > 100:  # in a bundle, each letter may be an option
+        cost += 2 * sum(len(word) for word in words if word[:1] == "-" and word[1:2] != "-")
     return cost

@@ -8,7 +8,7 @@ from hookfw.shell.evaluate.guesses import guesses_for
 from hookfw.shell.evaluate.redirections import Redirections
 from hookfw.shell.evaluate.running import CommandRecorder
 from hookfw.shell.evaluate.state import ShellState, with_variable
-from hookfw.shell.limits import MAX_DEPTH, PIECE, TOO_DEEP, TOO_MUCH, Limits, TooComplex
+from hookfw.shell.limits import ARGUMENT, COMMAND, MAX_DEPTH, TOO_DEEP, TOO_MUCH, Limits, TooComplex
 from hookfw.shell.programs.branches import Branches
 from hookfw.shell.syntax.parser import parse
 from hookfw.shell.syntax.tree import Node, is_name
@@ -73,7 +73,6 @@ class Walker(CommandRecorder):
         return output
 
     def _node(self, node: Node, stdin: Stream) -> Stream:
-        self.limits.charge(PIECE * len(node.assignments) + 1)
         self._stdin = stdin
         waiting, self._consumers = self._consumers, []
         output = self._simple(node, stdin) if node.kind == "simple" else self._compound(node, stdin)
@@ -84,6 +83,7 @@ class Walker(CommandRecorder):
         return output
 
     def _compound(self, node: Node, stdin: Stream) -> Stream:
+        self.limits.charge(COMMAND * len(node.bodies))
         if node.kind == "pipeline":
             for stage in node.bodies:
                 stdin = self._subshell(stage, stdin)
@@ -134,8 +134,10 @@ class Walker(CommandRecorder):
         return self._concatenated(outputs)
 
     def _simple(self, node: Node, stdin: Stream) -> Stream:
+        if not (guesses := guesses_for(node, self.state)):
+            return self._simple_once(node, stdin)
         others = []
-        for name, value in guesses_for(node, self.state):
+        for name, value in guesses:
             if self.limits.affords(node.size):
                 before, branches = self.state.mark(), self._branches
                 self.state.set(name, [value])
@@ -145,14 +147,15 @@ class Walker(CommandRecorder):
                 self.state.undo(before)
                 self._branches = branches
         output = self._simple_once(node, stdin)
-        if others:
-            self.state.add_other_values(others)
+        self.state.add_other_values(others)
         return output
 
     def _simple_once(self, node: Node, stdin: Stream) -> Stream:
         declares = bool(node.words) and node.words[0] in _DECLARERS
         if declares or node.assignments:
             from hookfw.shell.evaluate.assignments import assignment, declare
+
+            self.limits.charge(ARGUMENT * max(len(node.assignments), 1))
         words = declare(self, node.words) if declares else self.arguments(node.words)
         env = self.state.env
         for word in node.assignments:

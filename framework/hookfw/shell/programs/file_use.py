@@ -57,14 +57,18 @@ def files_used(command: Command) -> tuple[Sequence[str], Sequence[Write]]:
     _ROLES[_role(command, usage)](files, operands)
     if not command.options:
         return files.reads, files.writes
-    files.read(command.values(*usage.reads.split()))
-    files.write(command.values(*usage.writes.split()))
-    for pattern in command.values(*usage.narrows.split())[:8]:
+    if usage.reads:
+        files.read(command.values(*usage.reads.split()))
+    if usage.writes:
+        files.write(command.values(*usage.writes.split()))
+    for pattern in command.values(*usage.narrows.split())[:8] if usage.narrows else ():
         files.read([f"{folder}/{pattern}" for folder in operands if pattern[:1] != "!"])
     return files.reads, files.writes
 
 
 def _role(command: Command, usage: Usage) -> str:
+    if not command.options:
+        return usage.role
     if command.has(*usage.spares.split()):
         return "none"
     if command.has(*usage.edits.split()):

@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hookfw.shell.command import Command
 
-_FINDING_COST, _ASKING_COST = 150, 5000  # of the call's budget of work
+_FINDING_COST, _ASKING_COST = 150, 3000  # of the call's budget of work
 
 
 class Repository:

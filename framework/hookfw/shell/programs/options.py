@@ -5,20 +5,21 @@ from hookfw.shell.programs.option_table import ALIASES, VALUED
 from hookfw.shell.programs.spellings import ABBREVIATED
 from hookfw.shell.values import derived
 
+_NO_NAMES: frozenset[str] = frozenset()
 _grammars: dict[str, frozenset[str]] = {}
 _patterns: "dict[tuple[str, ...], Arguments]" = {}
 
 
 def family(program: str) -> str:
     """The name that the tables know a program by: `python3.12` is `python`, `egrep` is `grep`."""
-    if program.startswith(("python", "pip", "pypy")):
+    if program[:1] == "p" and program.startswith(("python", "pip", "pypy")):
         program = program.rstrip("0123456789.")
     return ALIASES.get(program, program)
 
 
 def _grammar(key: str) -> frozenset[str]:
     if key not in VALUED:
-        return frozenset()
+        return _NO_NAMES
     if key not in _grammars:
         _grammars[key] = frozenset(VALUED[key].split())
     return _grammars[key]
@@ -39,8 +40,12 @@ class Arguments:
         self.operands: list[str] = []
         self.options: list[tuple[str, str]] = []
         self.after_dashes: int | None = None
-        self._read()
-        self.names = {name for name, _ in self.options}
+        self.names = _NO_NAMES
+        if "-" in "".join(words):
+            self._read()
+            self.names = frozenset(dict(self.options))
+        else:
+            self.operands += words
 
     def start_with(self, pattern: list[str]) -> bool:
         if len(pattern) == 1 and pattern[0].isalpha():

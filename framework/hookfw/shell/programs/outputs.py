@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from hookfw.base.worktree import find_worktree
-from hookfw.shell.values import Stream, Value, derived, distinct, found, joined
+from hookfw.shell.values import NOTHING, Stream, Value, derived, distinct, found, joined
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ _BRANCH_QUERIES = (
 def output_of(command: Command, limits: Limits) -> Stream:
     program, stdin = command.program, command._stdin
     if program in _SILENT:
-        return Stream("")
+        return NOTHING
     sources: Sequence[Command] = (command,)
     in_words = [word.sources for word in command._words if isinstance(word, Value)]
     if stdin.sources or in_words:

@@ -1,6 +1,6 @@
 """Bash's grammar: lists, pipelines, simple commands, redirections and heredocs."""
 
-from hookfw.shell.limits import PIECE, Limits
+from hookfw.shell.limits import Limits
 from hookfw.shell.syntax.scanner import BREAKS, Scanner
 from hookfw.shell.syntax.tree import (
     Node,
@@ -19,7 +19,7 @@ _OPENERS = frozenset(
 _CLOSERS = frozenset(("}", "then", "elif", "else", "fi", "do", "done", "esac", "in", "]]"))
 _DECLARERS = ("declare", "typeset", "local", "export", "readonly", "alias", "eval", "let")
 _REDIRECTIONS = ("<<<", "<<-", "&>>", "<<", ">>", "<&", ">&", "<>", ">|", "&>", "<", ">")
-_KEYWORD_STARTS = frozenset(word[0] for word in (*_OPENERS, *_CLOSERS, "!", "time"))
+_KEYWORDS = (*_OPENERS, *_CLOSERS, "!", "time")
 _LONGEST_KEYWORD = len("function")
 
 
@@ -94,7 +94,8 @@ class Parser(Scanner):
 
     def _opening_keyword(self) -> str:
         """`keyword` at the start of a command, where most words need no look."""
-        return self.keyword() if self.skip_blanks() in _KEYWORD_STARTS else ""
+        self.skip_blanks()
+        return self.keyword() if self.text.startswith(_KEYWORDS, self.position) else ""
 
     def accept(self, keyword: str) -> bool:
         return self.keyword() == keyword and self.take(keyword)
@@ -140,7 +141,7 @@ class Parser(Scanner):
     def _pipeline(self) -> Node:
         negated = False
         while (keyword := self._opening_keyword()) in ("!", "time"):
-            self.limits.charge(PIECE)
+            self.limits.count_piece()
             self.take(keyword)
             negated ^= keyword == "!"
             if keyword == "time":
@@ -149,8 +150,8 @@ class Parser(Scanner):
             if self.skip_blanks() in ("", "\n", ";"):
                 return Node("group")
         stages = [[self.command(keyword)]]
-        while self.skip_blanks() == "|" and self.peek(2) != "||":
-            self.position += 2 if self.peek(2) == "|&" else 1
+        while self.skip_blanks() == "|" and (operator := self.peek(2)) != "||":
+            self.position += 2 if operator == "|&" else 1
             self.skip_lines()
             stages.append([self.command(self._opening_keyword())])
         node = stages[0][0] if len(stages) == 1 else Node("pipeline", *stages)
@@ -158,10 +159,10 @@ class Parser(Scanner):
         return node
 
     def command(self, keyword: str) -> Node:
-        self.limits.charge(PIECE)
+        self.limits.count_piece()
         start, heredocs = self.position, len(self._heredocs)
         try:
-            return self._command(keyword)
+            return self._command(keyword) if keyword else self._simple()
         except ShellSyntaxError:
             if not self.is_zsh or not (self.peek() or keyword in _OPENERS):
                 raise
@@ -199,8 +200,11 @@ class Parser(Scanner):
                 continue
             if character in "\n;&|()" and not (node.words and self.at_zsh_pattern()):
                 break
+            if node.words and node.words[0] not in _DECLARERS:
+                node.words.append(self.word())
+                continue
             word = self.word() if node.words else self._first_word()
-            if (not node.words or node.words[0] in _DECLARERS) and self.peek() == "(":
+            if self.peek() == "(":
                 word = self._with_array(word)
             is_assignment = not node.words and assigned_name(word)
             (node.assignments if is_assignment else node.words).append(word)
@@ -263,7 +267,9 @@ class Parser(Scanner):
 
     def _at_descriptor(self) -> bool:
         """Whether the `2` of `2>` or the `{name}` of `{name}>` is next."""
-        label, arrow, _ = self.peek(32).replace("<", ">").partition(">")
+        if (ahead := self.peek(32))[:1] not in "{0123456789":
+            return False
+        label, arrow, _ = ahead.replace("<", ">").partition(">")
         named = label.startswith("{") and label.endswith("}") and is_name(label[1:-1])
         return bool(arrow) and (named or (label.isdigit() and label.isascii()))
 

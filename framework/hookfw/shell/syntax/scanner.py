@@ -1,15 +1,17 @@
 """Reading words: quotes, expansions and substitutions."""
 
-from hookfw.shell.limits import PIECE, Limits
+from hookfw.shell.limits import Limits
 from hookfw.shell.syntax.tree import Node, Part, ShellSyntaxError, Word
 
 BREAKS = frozenset(" \t\n;&|<>()")
 _ACTIVE = frozenset("\\'\"$`")
 _WORD_STOPS = BREAKS | _ACTIVE
+_WORD_ENDS = frozenset(("", *" \n;|&)"))
 _QUOTED_STOPS = frozenset('\\"$`')
 _HEREDOC_STOPS = frozenset("\\$`")
 _NAME_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
 _SPECIAL_PARAMETERS = frozenset("@*#?-$!0123456789")
+_BLANK_STARTS = frozenset(" \t\\#")
 _LONG_RUN = 64
 _MOST_EXPANSIONS = 5000  # in one heredoc
 _PATTERN_OPENERS = ("@", "!", "?", "*", "+")
@@ -46,6 +48,8 @@ class Scanner:
     def skip_blanks(self) -> str:
         """Move past blanks, continued lines and a comment. Returns the next character."""
         text, position = self.text, self.position
+        if (character := text[position : position + 1]) not in _BLANK_STARTS:
+            return character
         while True:
             character = text[position : position + 1]
             if character == " " or character == "\t":
@@ -64,14 +68,12 @@ class Scanner:
 
     def run_until(self, stops: frozenset[str]) -> str:
         text, start = self.text, self.position
-        position = start
-        while ahead := text[position : position + _LONG_RUN]:
-            if stops.isdisjoint(ahead):
-                position += len(ahead)
-                continue
-            while text[position] not in stops:
-                position += 1
-            break
+        position, end = start, len(text)
+        while position < end and text[position] not in stops:
+            position += 1
+            if position - start > _LONG_RUN:  # then it goes in strides
+                while position < end and stops.isdisjoint(text[position : position + _LONG_RUN]):
+                    position = min(position + _LONG_RUN, end)
         self.position = position
         return text[start:position]
 
@@ -79,15 +81,17 @@ class Scanner:
         """The word that starts here. There must be one."""
         parts: list[Part] = []
         while True:
-            self.limits.charge(PIECE)
+            self.limits.count_piece()
             plain = self.run_until(_WORD_STOPS)
             character = self.text[self.position : self.position + 1]
             if plain:
-                if not parts and character in " \n;|&)":
+                if not parts and character in _WORD_ENDS:
                     return plain
                 parts.append(Part("text", plain))
             if character in _ACTIVE:
                 self._active(parts, quoted=False)
+            elif character in _WORD_ENDS and parts and parts[-1].quoted:
+                return parts
             elif character == "(" and plain.endswith(_PATTERN_OPENERS):
                 parts += self._pattern_group(may_qualify=plain.endswith("*"))
             elif plain == "=" and len(parts) == 1 and self.at_zsh_pattern():
@@ -156,7 +160,7 @@ class Scanner:
         unclosed = 1
         with self.limits:
             while True:
-                self.limits.charge(PIECE)
+                self.limits.count_piece()
                 parts.append(Part("text", self.run_until(stops), quoted))
                 character = self.peek()
                 if not character:
@@ -200,7 +204,7 @@ class Scanner:
 
     def _active(self, parts: list[Part], quoted: bool) -> None:
         """Read whatever the quote, backslash or dollar here starts."""
-        self.limits.charge(PIECE)
+        self.limits.count_piece()
         character = self.text[self.position]
         if character == "$":
             self._dollar(parts, quoted)
@@ -229,13 +233,14 @@ class Scanner:
 
     def _double_quoted(self, parts: list[Part]) -> None:
         before = len(parts)
-        while not self.take('"'):
+        while True:
             if plain := self.run_until(_QUOTED_STOPS):
                 parts.append(Part("text", plain, True))
-            elif self.peek():
-                self._active(parts, quoted=True)
-            else:
+            if self.take('"'):
+                break
+            if not self.peek():
                 raise ShellSyntaxError
+            self._active(parts, quoted=True)
         if len(parts) == before:
             parts.append(Part("text", "", True))
 
@@ -244,7 +249,7 @@ class Scanner:
         stops = frozenset(("\\", closer))
         pieces = [self.run_until(stops)]
         while not self.take(closer):
-            self.limits.charge(PIECE)
+            self.limits.count_piece()
             pair = self.peek(2)
             if len(pair) < 2:
                 raise ShellSyntaxError
@@ -294,10 +299,11 @@ class Scanner:
         if first in _SPECIAL_PARAMETERS and not (braced and first.isdigit()):
             self.position += 1
             return first
-        while self.peek() in _NAME_CHARACTERS:
-            self.limits.charge(1)
-            self.position += 1
-        return self.text[start : self.position]
+        text, end = self.text, start
+        while text[end : end + 1] in _NAME_CHARACTERS:
+            end += 1
+        self.position = end
+        return text[start:end]
 
     def _braced_parameter(self, start: int, quoted: bool) -> Part:
         name = "" if self.peek(2) in ("$(", "${") else self._parameter_name(braced=True)

@@ -6,7 +6,6 @@ keywords and brackets are skipped, and the commands between them are kept.
 
 from __future__ import annotations
 
-from hookfw.shell.limits import PIECE
 from hookfw.shell.syntax.scanner import BREAKS
 from hookfw.shell.syntax.tree import Node, ShellSyntaxError
 
@@ -58,6 +57,6 @@ def _short_loop(parser: Parser) -> Node:
 
 
 def _skip_token(parser: Parser) -> None:
-    parser.limits.charge(PIECE)
+    parser.limits.count_piece()
     if not parser.run_until(BREAKS):
         parser.position += 1

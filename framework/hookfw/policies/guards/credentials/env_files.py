@@ -6,7 +6,8 @@ from hookfw import Context, Verdict, allow, deny
 from hookfw.base import globs, live_state
 from hookfw.policies.guards.common import code, origin_of, quoted
 from hookfw.policies.guards.credentials.showing import remote_reads
-from hookfw.policies.guards.reach import judged_commands, judged_reads, judged_writes, once
+from hookfw.policies.guards.reach import judged_reads, judged_runs, judged_writes, once
+from hookfw.policies.guards.remote import REMOTE_PROGRAMS
 from hookfw.shell.effects import Command, Effects
 
 NAMES = (".env", ".dev.vars")
@@ -24,14 +25,14 @@ def block_env_files(ctx: Context) -> Verdict:
     for path, command in (*judged_reads(ctx), *writes):
         if is_env_file(path) and not _holds_nothing(path, command, ctx):
             return deny(f"{code(path)}{origin_of(command)} is {_ADVICE}")
-    for command in judged_commands(ctx):
-        if (paths := remote_reads(command, ctx)) and any(map(is_env_file, paths)):
+    for command in judged_runs(ctx, REMOTE_PROGRAMS):
+        if any(map(is_env_file, remote_reads(command, ctx))):
             return deny(f"{quoted(command)} prints {_ADVICE}")
     return allow()
 
 
 def is_env_file(path: str) -> bool:
-    name = os.path.basename(path).lower()
+    name = path.rpartition("/")[2].lower()
     if ".env" not in name and "vars" not in name and "env}" not in name and "{env" not in name:
         return False
     if "{" in name:  # the Grep tool's `*.{ts,env}`

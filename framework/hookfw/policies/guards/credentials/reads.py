@@ -9,7 +9,8 @@ from hookfw.base import live_state, places
 from hookfw.base.globs import real_path
 from hookfw.policies.guards.common import code, is_allowed_path, origin_of, project_root, quoted
 from hookfw.policies.guards.credentials import showing, stores
-from hookfw.policies.guards.reach import judged_commands, judged_reads
+from hookfw.policies.guards.reach import judged_reads, judged_runs
+from hookfw.policies.guards.remote import REMOTE_PROGRAMS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ def block_credential_reads(ctx: Context) -> Verdict:
         for file in _files_in(path, ctx, reader):
             if stores.table_of(file) and _is_shown(ctx, reader) and _has_secret(file, ctx, reader):
                 return deny(f"{code(file)}{origin_of(reader)} holds a key or a login. {_ADVICE}")
-    for command in judged_commands(ctx):
+    for command in judged_runs(ctx, (*stores.PRINTERS, *REMOTE_PROGRAMS)):
         if _prints_credential(command) and showing.reaches_model(command, ctx):
             return deny(
                 f"{quoted(command)} prints a credential. Pass it straight to the program that "
@@ -45,7 +46,7 @@ def block_credential_reads(ctx: Context) -> Verdict:
 
 def _prints_credential(command: Command) -> bool:
     uses = stores.PRINTERS.get(command.program, ()) if command._shows_output else ()
-    is_used = bool(uses) and any(command.matches(f"{command.program} {use}") for use in uses)
+    is_used = any(command.matches(f"{command.program} {use}") for use in uses)
     return is_used and not command.has(
         "--help", "-o", "--output", "--out-file", "--clip", "--query"
     )
@@ -64,11 +65,12 @@ def _files_in(path: str, ctx: Context, reader: Command | None) -> list[str]:
     from itertools import islice
 
     live_state.look()
-    if reader:
-        reader._limits.charge(_MOST_FILES * 20)
     patterns = [path] if "*" in path else [f"{path}/*", f"{path}/*/*"]
     found = (file for one in patterns for file in iglob(one, include_hidden=True))
-    return list(filter(os.path.isfile, islice(found, _MOST_FILES))) or [path]
+    files = list(filter(os.path.isfile, islice(found, _MOST_FILES)))
+    if reader:
+        reader._limits.charge(100 + 10 * len(files))
+    return files or [path]
 
 
 def _is_shown(ctx: Context, reader: Command | None) -> bool:
@@ -83,6 +85,8 @@ def _has_secret(path: str, ctx: Context, reader: Command | None) -> bool:
     from hookfw.policies.secrets.detector import recognised
 
     table, patterns = stores.table_of(path), _line_patterns(ctx, reader)
+    if reader:
+        reader._limits.charge(100)
     if is_allowed_path(path, ctx) or is_temp(path, ctx.project_dir) or _is_sample(path, ctx):
         return False
     if table == stores.STORES and not patterns:
@@ -91,7 +95,7 @@ def _has_secret(path: str, ctx: Context, reader: Command | None) -> bool:
     if text is None:
         return table != stores.POSSIBLE_STORES and not os.path.isdir(path)
     if reader:
-        reader._limits.charge(len(text) // 4 + 100)
+        reader._limits.charge(len(text) // 8)
     spans = [(finding.start, finding.end) for finding in recognised(text)]
     if not spans:
         return table == stores.STORES or text.startswith("PuTTY-User-Key")

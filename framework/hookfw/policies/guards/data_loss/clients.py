@@ -40,6 +40,7 @@ def client_loss(step: Step) -> str:
     if operands is None or uses_test_data(step, _databases(step, operands)):
         return ""
     for text in (*_texts(step), *_files(step)):
+        step.command._limits.charge(4 * text.count("\n"))
         if call := _clearing_call(text, is_input=text not in step.argv):
             return f"runs {code(call)} on a database"
     return ""
@@ -74,7 +75,7 @@ def _statements(step: Step, reads_files: bool) -> Iterator[tuple[str, bool]]:
             return
     texts = [*_texts(step), *(_files(step) if reads_files else ())]
     in_test = uses_test_data(step, databases)
-    yield from destructive_statements(";\n".join(texts), in_test)
+    yield from destructive_statements(";\n".join(texts), in_test, step.command._limits)
 
 
 def _databases(step: Step, operands: list[str]) -> list[str]:
@@ -109,7 +110,8 @@ def _files(step: Step) -> list[str]:
     if step.place != SERVER:  # a container often has the project mounted
         names = values(step.argv, "-f --file -i -init --queries-file")
         names += step.command.values("-f") + [word for word in step.argv if word.endswith(".js")]
-        lines = (line.split() for text in _texts(step) for line in text.splitlines())
+        including = (text for text in _texts(step) if any(word in text for word in _INCLUDES))
+        lines = (line.split(maxsplit=2) for text in including for line in text.splitlines())
         names += [words[1].strip("';") for words in lines if words[1:] and words[0] in _INCLUDES]
         paths += map(step.command.path, names)
     earlier = step.ctx.commands[: step.position] if paths else ()

@@ -11,9 +11,11 @@ from hookfw.policies.guards.data_loss import changes
 from hookfw.policies.guards.reach import judged_commands, once
 from hookfw.policies.scratch import is_scratch
 from hookfw.shell.effects import Command, Effects
+from hookfw.shell.indirect.scripts import upwards
 
 MAX_FOLDERS = 2_000  # past this, a folder is taken to hold something
 MAX_COMPARED = 1024 * 1024
+_OUTSIDE_COST = 40  # of the call's budget of work
 
 
 class LocalFiles:
@@ -23,6 +25,7 @@ class LocalFiles:
         self._ctx = ctx
         self._root = project_root(ctx)
         self._saved: dict[str, str] = {}  # each original, and where it is now
+        self._saved_below: dict[str, dict[str, None]] = {}  # the originals copied into each folder
         self._folders_left = MAX_FOLDERS
 
     def loss(self) -> str:
@@ -44,9 +47,11 @@ class LocalFiles:
         return next(self._files(path), "")
 
     def _lost(self, command: Command) -> Iterator[tuple[str, str]]:
+        if not all(globs.is_within(write.path, self._root) for write in command.writes):
+            command._limits.charge(_OUTSIDE_COST * len(command.argv))
         for path in changes.deleted_paths(command):
-            command._limits.charge(len(self._saved) // 4)
-            originals = [old for old, new in self._saved.items() if globs.is_within(new, path)]
+            copied = (old for old in self._saved_below.get(path, ()) if old in self._saved)
+            originals = [old for old in copied if globs.is_within(self._saved[old], path)]
             for original in originals:
                 del self._saved[original]
             moved = (old for old in originals if self._moved_by_call(old))
@@ -64,6 +69,8 @@ class LocalFiles:
                 yield from self._replaced(source, target, changes.mirrors(command))
             if source and not command.has("-n", "--dry-run"):
                 self._saved[source] = target
+                for folder in upwards(target):
+                    self._saved_below.setdefault(folder, {})[source] = None
 
     def _moved_by_call(self, path: str) -> bool:
         return path in once(self._ctx, _moved_paths)
@@ -99,9 +106,7 @@ class LocalFiles:
                     yield file
 
     def _is_saved(self, path: str) -> bool:
-        while self._saved and path not in self._saved and path != (above := os.path.dirname(path)):
-            path = above
-        return path in self._saved
+        return bool(self._saved) and any(folder in self._saved for folder in upwards(path))
 
     def _is_spare(self, path: str) -> bool:
         return (

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from hookfw.policies.guards.data_loss.throwaway import is_test_name
+from hookfw.shell.limits import Limits
 
-_SKIPPED = {"'": "'", "--": "\n", "/*": "*/", "$$": "$$"}
+_STRING_OR_COMMENT = r"(?s)'[^']*'?|--[^\n]*\n?|/\*.*?(?:\*/|\Z)|\$\$.*?(?:\$\$|\Z)"
+_PUNCTUATION = str.maketrans(",()", "   ", '"`[]')
 _FILLERS = frozenset(
     ("IF", "NOT", "EXISTS", "ONLY", "CASCADE", "RESTRICT", "TEMP", "TEMPORARY", "UNIQUE", "FROM")
 ).union(("RESTART", "IDENTITY", "WITH", "FORCE", "MATERIALIZED", "UNLOGGED", "CONCURRENTLY"))
@@ -13,13 +15,18 @@ _HOLDING_DATA = (*_DATABASES, "TABLE", "OWNED")
 _ALWAYS_TRUE = (["TRUE"], ["1"], ["1=1"], ["1", "=", "1"])
 
 
-def destructive_statements(sql: str, in_test: bool) -> Iterator[tuple[str, bool]]:
+def destructive_statements(sql: str, in_test: bool, limits: Limits) -> Iterator[tuple[str, bool]]:
     """Each DROP, TRUNCATE and DELETE of every row, and whether data goes with it.
 
     Left out is what the same text made, makes again or rolls back, and what is in a test database.
     """
-    if not any(verb in sql.lower() for verb in ("drop", "truncate", "delete")):
+    if not _has_verb(sql):
         return
+    import re
+
+    if not _has_verb(sql := re.sub(_STRING_OR_COMMENT, "\n", sql)):
+        return
+    limits.charge(4 * sql.count(";") + sql.count("\n") // 2)
     statements = [(text, _words(text)) for text in _statements(sql)]
     defined = {words[2] for _, words in statements if words[2:] and words[0] == "CREATE"}
     made: set[str] = set()
@@ -40,6 +47,10 @@ def destructive_statements(sql: str, in_test: bool) -> Iterator[tuple[str, bool]
                 yield text, True
         elif not in_test and not all(n in made or _is_scratch(n) for n in _emptied(words)):
             yield text, True
+
+
+def _has_verb(sql: str) -> bool:
+    return any(map(sql.lower().__contains__, ("drop", "truncate", "delete")))
 
 
 def _without_rollbacks(statements: list[tuple[str, list[str]]]) -> list[tuple[str, list[str]]]:
@@ -73,12 +84,14 @@ def _is_scratch(table: str) -> bool:
 
 
 def _words(statement: str) -> list[str]:
-    spaced = statement.upper().translate(str.maketrans(",()", "   ", '"`[]'))
+    spaced = statement.upper().translate(_PUNCTUATION)
     return [word for word in spaced.split() if word not in _FILLERS]
 
 
 def _statements(sql: str) -> Iterator[str]:
-    for statement in _with_use(_bare(sql)).split(";"):
+    for statement in _with_use(sql).split(";"):
+        if statement.lstrip()[:7].upper() == "INSERT ":  # the bulk of a dump
+            continue
         lines = map(str.strip, statement.splitlines())
         yield " ".join(line for line in lines if line[:1] not in "\\." and line != "GO")
 
@@ -90,18 +103,3 @@ def _with_use(sql: str) -> str:
         f";USE {words[1]};" if words[1:] and words[0] in ("\\c", "\\connect") else line
         for line, words in lines
     )
-
-
-def _bare(sql: str) -> str:
-    kept = []
-    position = 0
-    while position < len(sql):
-        opener = "'" if sql[position] == "'" else sql[position : position + 2]
-        if opener in _SKIPPED:
-            end = sql.find(_SKIPPED[opener], position + len(opener))
-            position = len(sql) if end < 0 else end + len(_SKIPPED[opener])
-            kept.append("\n")
-        else:
-            kept.append(sql[position])
-            position += 1
-    return "".join(kept)
