@@ -78,6 +78,7 @@ def bench(session):
         "commands",
         "fleet",
         "sizes",
+        "shell_scaling",
         "gate",
         "undo",
         "replay",

@@ -17,6 +17,7 @@ from support.scratch import run
 
 SUDO = "repos: [{repo: builtin, hooks: [{id: block-sudo, on_error: allow, mode: %s}]}]"
 SHELL = re.compile(r"(?i)(pre|before).*(bash|shell)")  # the recording of a shell call
+CURSOR_CALL = {"hook_event_name": "preToolUse", "tool_name": "Shell", "tool_input": {"command": ""}}
 TOO_DEEP = "$(" * 200 + "ls" + ")" * 200
 
 
@@ -51,9 +52,9 @@ def test_it_is_denied_whichever_hooks_are_on_but_audit_only_logs(project):
 def test_every_host_denies_it(project):
     project.install(SUDO % "enforce")
     for name in HOST_NAMES[1:]:
-        shells = (path for path in sorted((EVENTS / name).iterdir()) if SHELL.match(path.name))
-        payload = json.loads(next(shells).read_text())
-        payload |= {"cwd": str(project), "workspace_roots": [str(project)]}
+        shells = [path for path in EVENTS.glob(f"{name}/*") if SHELL.match(path.name)]
+        payload = json.loads(min(shells).read_text()) if shells else CURSOR_CALL
+        payload = payload | {"cwd": str(project), "workspace_roots": [str(project)]}
         call = next(one for one in (*payload.values(), payload) if _has_command(one))
         call["command"] = TOO_DEEP
         reply = run(["/bin/sh", "-c", get_host(name).command], project.path, json.dumps(payload))
@@ -71,7 +72,7 @@ def test_a_guard_that_runs_out_of_room_denies(monkeypatch, tmp_path, error):
         raise error
 
     monkeypatch.setattr(system, "judged_runs", exhausted)
-    hook = Hook({"id": "a", "source": "b", "language": "builtin"})
+    hook = Hook({"id": "a", "source": "b", "language": "builtin", "params": {"allow_patterns": []}})
     hook.entry = f"{system.__name__}:block_sudo"
     result = Runner().run(hook, bash_event("sudo x", tmp_path))
     assert [verdict.kind for verdict in result.verdicts] == ["deny"]
@@ -92,7 +93,11 @@ def test_the_user_hears_of_scripts_that_were_not_read(project):
 
 
 def test_the_index_of_a_long_command_changes_no_rule(monkeypatch, tmp_path):
-    steps = ["git -C a push -f origin", "git push --force", "rm -rf src/a.py", "/bin/rm -r b", "cat ~/.x/k", "echo TODO > out/a.txt", "curl https://A.example/x", "grep -efoo ../up", "git commit -ma"]
+    steps = [
+        *("git -C a push -f origin", "git push --force", "git commit -ma", "rm -rf src/a.py"),
+        *("/bin/rm -r b", "cat ~/.x/k", "echo TODO > out/a.txt", "curl https://A.example/x"),
+        "grep -efoo ../up",
+    ]
     conditions = {
         "command": "git push -f, git -C, git * origin, rm -r, rm -fr src/*, r? b, /usr/bin/rm, *,"
         " grep -e foo, git push --forc, git commit -m, * push, git commit -m a*",

@@ -87,7 +87,8 @@ def test_a_path_resolves_as_realpath_has_it(root):
     (root / "a/b").mkdir(parents=True)
     for name, target in {"l": "a/b", "a/up": "..", "gone": "none/x", "a/b/top": "/"}.items():
         (root / name).symlink_to(target)
-    rng, disk, names = random.Random(1), Disk(), ["a", "b", "l", "up", "gone", "top", ".", "..", "none"]
+    rng, disk = random.Random(1), Disk()
+    names = ["a", "b", "l", "up", "gone", "top", ".", "..", "none"]
     for _ in range(500):
         word = "/".join(rng.choices(names, k=rng.randint(1, 6))) + "/"
         assert disk.locate(str(root), word) == os.path.realpath(f"{root}/{word}"), word
