@@ -6,6 +6,7 @@ import pytest
 from hookfw.authoring.sample_runs import try_event
 from hookfw.compile.defined_hooks import hooks_in_config
 from support.authoring import local
+from support.scratch import Repo
 
 
 def rule(when, then="deny", **keys):
@@ -142,10 +143,27 @@ def test_when_and_unless_are_about_the_same_thing(project, when, unless, fires, 
         assert outcome.kinds == ["deny" if event in fires else "allow"], event
 
 
+def test_install_says_that_an_allowlist_of_servers_excuses_nothing_on_cursor(project):
+    allowlist = rule({"tool": "mcp__*"}, unless={"tool": "mcp__docs__*"})
+    config = json.dumps({"hosts": ["cursor"], "repos": [{"repo": "local", "hooks": [allowlist]}]})
+    assert "never matches mcp__docs__*" in project.install(config).err
+
+
+def test_an_update_names_the_settings_file_that_a_new_rule_widens(project, tmp_path):
+    def manifest(when):
+        return {".hookfw-hooks.yaml": json.dumps([rule(when)])}
+
+    source = Repo.create(tmp_path / "policy", manifest({"command": "x"}), "v1.0.0")
+    project.install(f"repos: [{{repo: {source}, rev: v1.0.0, hooks: all}}]")
+    source.commit(manifest({"url": "*"}), "v1.1.0")
+    assert "Check `--to`" in project.hookfw("autoupdate", "--to", "v9", code=1).err
+    assert "Wrote .claude/settings.json" in project.hookfw("autoupdate").err
+
+
 def test_the_entry_covers_the_tools_that_a_condition_is_about(project):
     project.install(local(rule({"url": "*"}), rule({"tool": "mcp__db__*"}, id="db")))
     entries = json.loads((project / ".claude/settings.json").read_text())["hooks"]["PreToolUse"]
-    for tool in ("WebFetch", "Bash", "mcp__db__run", "mcp__web__fetch"):
+    for tool in ("WebFetch", "Bash", "mcp__db__run", "mcp__web__fetch", "mcp__web__webFetch"):
         assert any(re.search(entry["matcher"], tool) for entry in entries)
         tool_input = {"url": "https://example.org", "command": "curl example.org"}
         assert project.send("PreToolUse", tool_name=tool, tool_input=tool_input).decision == "deny"

@@ -59,8 +59,11 @@ def report_install(
         sys.exit(1)
 
 
-def apply_edit(project: Project, scope: ScopeName, trusting: Collection[str] = ()) -> None:
-    """Put an edited config in force where it is installed. `trusting` is URLs just added."""
+def apply_edit(project: Project, scope: ScopeName, trusting: Collection[str] = ()) -> list[str]:
+    """Put an edited config in force where it is installed, and return the files written.
+
+    `trusting` is URLs just added.
+    """
     receipt = receipt_for(project, scope)
     if not receipt.exists:
         if SCOPES[scope].merged:
@@ -68,7 +71,7 @@ def apply_edit(project: Project, scope: ScopeName, trusting: Collection[str] = (
         flag = "" if scope == DEFAULT_SCOPE else f" --scope {scope}"
         if not (SCOPES[scope].in_clone and has_trusted_origin(project)):
             click.echo(f"Next, run `hookfw install{flag}`.", err=True)
-        return
+        return []
     if SCOPES[scope].committed and not receipt.has_entries_of(scope):
         scope = MERGED_SCOPE  # it was installed without the committed entries
     installed = _install(project, scope, [*receipt.sources, *map(public_url, trusting)], False)
@@ -79,6 +82,7 @@ def apply_edit(project: Project, scope: ScopeName, trusting: Collection[str] = (
     for host, target in targets.items():
         if not SCOPES[scope].administered and (step := host.pending_step(target.path)):
             output.warn(step)
+    return installed.written
 
 
 def look_up_hook(project: Project, name: str) -> list[Mention]:

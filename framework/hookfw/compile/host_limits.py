@@ -61,7 +61,8 @@ def _lacks(host: Host, hook: Hook) -> Iterator[str]:
         yield _CANNOT_ASK
     if not host.can_redact and "redacts" in hook.traits:
         yield "hides nothing but the output of MCP tools"
-    servers = [tool for tool in hook.tools if tool.startswith("mcp__") and tool[5:6] != "*"]
+    tools = [*hook.tools, *hook.rule.get("unless", {}).get("tool", ())]
+    servers = [tool for tool in tools if tool.startswith("mcp__") and tool[5:6] != "*"]
     if servers and not host.names_mcp_servers:
         yield f"never matches {', '.join(servers)}: there, write `mcp__*__` before a tool's name"
 

@@ -19,7 +19,7 @@ FILE_TOOLS = [*WRITING_TOOLS, "Glob", "Grep", "Read"]
 # The tools that a rule's condition can be about, narrowest first.
 RULE_TOOLS = {
     "command": ["Bash"],
-    "url": ["Bash", "WebFetch", "mcp__*fetch*", "mcp__*navigate*"],
+    "url": ["Bash", "WebFetch", "mcp__*[Ff]etch*", "mcp__*[Nn]avigate*"],
     "content": WRITING_TOOLS,
     "writes": WRITING_TOOLS,
     "reads": FILE_TOOLS,

@@ -96,7 +96,10 @@ class ReleaseChoice:
         known = self._refs.commit_of(rev)
         if commit := known or self._upstreams.ask(self._url, self._access, Repository.fetch, rev):
             return commit
-        raise unknown_rev(replace(self._source, rev=rev))
+        problem = unknown_rev(replace(self._source, rev=rev))
+        if rev == self._rules.to:
+            problem.hint = "Check `--to`, and that the release was pushed."
+        raise problem
 
     def _named(self, rev: str, freeze: bool) -> PinnedRev:
         addresses.check_rev(rev)

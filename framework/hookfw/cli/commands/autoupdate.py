@@ -179,8 +179,10 @@ class Run:
 
     def _put_in_force(self, project: Project, advise: bool) -> None:
         receipt = receipt_for(project, self.scope)
+        written: list[str] = []
         if SCOPES[self.scope].committed and not receipt.has_entries_of(self.scope):
-            for path in widen_entries(project, self.scope):
-                click.echo(printable(f"Wrote {output.short_path(path)}"), err=True)
+            written += widen_entries(project, self.scope)
         if receipt.exists or advise:  # nobody installs the clones that they update in bulk
-            apply_edit(project, self.scope)
+            written += apply_edit(project, self.scope)
+        for path in written:  # so that a settings file is committed along with the pin
+            click.echo(printable(f"Wrote {output.short_path(path)}"), err=True)
