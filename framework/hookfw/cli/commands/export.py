@@ -1,5 +1,6 @@
 """`hookfw export`."""
 
+import os
 from contextlib import suppress
 
 import click
@@ -8,6 +9,7 @@ from hookfw.base.errors import HookfwError
 from hookfw.base.extras import OTEL_HINT, OTEL_MISSING
 from hookfw.cli.render import output
 from hookfw.export.endpoint import logs_url
+from hookfw.policies.workflow.export import ONLY_CLONE
 
 
 @click.command("export")
@@ -17,8 +19,7 @@ from hookfw.export.endpoint import logs_url
     help="The collector, such as http://HOST:4318. The default is OTEL_EXPORTER_OTLP_ENDPOINT.",
 )
 @click.option("-f", "--follow", is_flag=True, help="Go on sending records as they are made.")
-@click.option("--only-clone", default="", hidden=True)  # for `export-decisions`
-def command(endpoint: str | None, follow: bool, only_clone: str) -> None:
+def command(endpoint: str | None, follow: bool) -> None:
     """Send the log's new records to an OpenTelemetry collector, as OTLP over HTTP.
 
     The standard OTEL_EXPORTER_OTLP_* variables give headers, certificates and compression.
@@ -36,6 +37,6 @@ def command(endpoint: str | None, follow: bool, only_clone: str) -> None:
                 output.say(f"Sending to {collector.address}  (Ctrl-C stops)")
                 sending.follow(collector, output.warn)
         else:
-            sending.send_new(collector, output.warn, only_clone)
+            sending.send_new(collector, output.warn, os.environ.get(ONLY_CLONE, ""))
     finally:
         output.say(f"Sent {output.count(collector.taken, 'record')} to {collector.address}.")

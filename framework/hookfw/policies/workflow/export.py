@@ -10,6 +10,7 @@ from hookfw.base.files import Lock
 from hookfw.model.project import Project
 from hookfw.model.scopes import CLONE_SCOPES
 
+ONLY_CLONE = "_HOOKFW_ONLY_CLONE"  # tells the export whose records to send. Empty is everyone's
 _SECONDS = 300
 _TOLD_KEPT = 100
 _PREFIX = "OTEL_EXPORTER_OTLP_"
@@ -44,8 +45,8 @@ def export_decisions(ctx: Context) -> Verdict | None:
     else:
         env = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
         # Not as arguments, which every user of the machine can read.
-        env |= {_PREFIX + "ENDPOINT": endpoint, _PREFIX + "HEADERS": headers}
-        children.detach(lambda: _export_in_turn(stem, env, clone), 2 * _SECONDS + 10)
+        env |= {_PREFIX + "ENDPOINT": endpoint, _PREFIX + "HEADERS": headers, ONLY_CLONE: clone}
+        children.detach(lambda: _export_in_turn(stem, env), 2 * _SECONDS + 10)
     news = _not_yet_told(problems, ctx.session_id, stem + ".told")
     return notify("\n".join(f"export-decisions: {text}" for text in news)) if news else None
 
@@ -62,14 +63,14 @@ def _say_if_extra_is_missing() -> None:
         print(extras.OTEL_MISSING, extras.OTEL_HINT)
 
 
-def _export_in_turn(stem: str, env: dict[str, str], clone: str) -> None:
+def _export_in_turn(stem: str, env: dict[str, str]) -> None:
     """One export runs and one waits, however many turns end while a collector hangs."""
     os.makedirs(os.path.dirname(stem), exist_ok=True)
     with open(stem + ".waiting", "w") as waiting:
         fcntl.flock(waiting, fcntl.LOCK_EX | fcntl.LOCK_NB)  # raises if one waits already
         with Lock(stem + ".running"):
             waiting.close()
-            argv = [sys.executable, "-I", "-c", _BOOT, _PACKAGES, "export", f"--only-clone={clone}"]
+            argv = [sys.executable, "-I", "-c", _BOOT, _PACKAGES, "export"]
             export = children.run(argv, seconds=_SECONDS, cwd="/", env=env)
             said = export.stderr.decode(errors="replace").replace("\n  ", " ")
             if export.exit_code and not said:
