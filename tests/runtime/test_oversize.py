@@ -55,15 +55,10 @@ def test_every_host_denies_it(project):
         shells = [path for path in EVENTS.glob(f"{name}/*") if SHELL.match(path.name)]
         payload = json.loads(min(shells).read_text()) if shells else CURSOR_CALL
         payload = payload | {"cwd": str(project), "workspace_roots": [str(project)]}
-        call = next(one for one in (*payload.values(), payload) if _has_command(one))
-        call["command"] = TOO_DEEP
-        reply = run(["/bin/sh", "-c", get_host(name).command], project.path, json.dumps(payload))
+        sent = re.sub(r'("command": )"(\\.|[^"])*"', rf'\1"{TOO_DEEP}"', json.dumps(payload))
+        reply = run(["/bin/sh", "-c", get_host(name).command], project.path, sent)
         assert "size-limit" in reply.text, name
         assert '"deny"' in reply.text or reply.code == 2, name
-
-
-def _has_command(fields):
-    return isinstance(fields, dict) and "command" in fields
 
 
 @pytest.mark.parametrize("error", [MemoryError, RecursionError])
