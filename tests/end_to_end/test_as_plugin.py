@@ -80,6 +80,22 @@ def test_a_config_takes_their_place_once_its_packages_can_be_had(plugin, project
     assert plugin.hookfw(project, "doctor").code == 1
 
 
+def test_no_command_ends_the_defaults_without_a_word(plugin, project, home):
+    on = {"enabledPlugins": {"hookfw@hookfw": True}}
+    Repo(home).write({".claude/settings.json": json.dumps(on)})
+    assert "hookfw init --install" in project.hookfw("disable", "block-sudo", code=1).err
+    advice = project.hookfw("enable", "block-rm-rf").err.split("`")[1].split()
+    assert "block-sudo" in advice and "block-rm-rf" not in advice
+    assert "default guards" not in project.hookfw(*advice[1:]).err
+    assert "block-sudo" in (project / ".hookfw.yaml").read_text()
+
+    # The user's first config ends them in every other project.
+    on["hooks"] = {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}
+    Repo(home).write({".claude/settings.json": json.dumps(on)})
+    for words in (["import", "--dry-run"], ["add", "builtin", "block-sudo"]):
+        assert "`hookfw add builtin --scope user " in project.hookfw(*words, "--scope", "user").err
+
+
 def test_what_it_installs_is_judged_once_and_survives_an_update(home, project, tmp_path):
     plugin = Plugin(home, copy_plugin(tmp_path / "cache of plugins/1"))
     plugin.go_online()

@@ -80,6 +80,14 @@ def test_a_marketplaces_plugins_keep_their_own_names_and_data(project, make_sour
     assert "beta/stop-say" in project.hookfw("list", "--json").out
 
 
+def test_hooks_at_a_marketplaces_root_do_not_hide_its_plugins(project, make_source):
+    plugins = [{"name": "top", "source": "./"}, {"name": "below", "source": "./b"}]
+    files = {"hooks/hooks.json": hooks("a"), "b/hooks/hooks.json": hooks("b")}
+    files[".claude-plugin/marketplace.json"] = json.dumps({"plugins": plugins})
+    said = project.hookfw("add", make_source(files)).out
+    assert "add by name: below\n" in said and "stop-a" in said
+
+
 def test_an_id_stays_with_its_hook_through_releases(project, make_source):
     source = make_source({"hooks/hooks.json": hooks(say("-a")), "say.sh": SAY})
     project.hookfw("add", source)

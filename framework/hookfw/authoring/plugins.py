@@ -52,6 +52,14 @@ def chosen_plugin(origin: Origin, words: tuple[str, ...], url: str) -> Listed | 
     raise HookfwError("\n".join([f"{public_url(url)} {problem}:", *lines]), hint=hint)
 
 
+def other_plugins(origin: Origin) -> list[str]:
+    """The plugins with hooks that a source lists beside its own."""
+    with suppress(HookfwError):  # its own hooks do not depend on the list
+        plugins = plugins_in(origin.root) if origin.root and origin.source.is_git else {}
+        return [one_line(name, 80) for name, one in plugins.items() if _note(one, origin.root)[0]]
+    return []
+
+
 def parts_left_behind(origin: Origin) -> list[str]:
     root = origin.root
     if not origin.source.is_git or os.path.lexists(os.path.join(root, MANIFEST_NAME)):

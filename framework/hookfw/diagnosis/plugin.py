@@ -1,6 +1,8 @@
 """Whether the Claude Code plugin starts hookfw in a project, and for which hooks."""
 
+import json
 import os
+from pathlib import Path
 from shlex import quote
 
 from hookfw.base import places
@@ -10,7 +12,8 @@ from hookfw.hosts.claude import plugin
 from hookfw.install.entries import Target, mentions_us
 from hookfw.install.probe import loaded_files, off_switches, skip_variables
 from hookfw.model.project import Project
-from hookfw.model.scopes import SCOPES
+from hookfw.model.scopes import SCOPES, ScopeName
+from hookfw.runtime.plugin import DEFAULTS_PATH
 
 HOST = get_host()
 
@@ -35,6 +38,19 @@ def plugin_serves(target: Target) -> bool:
         return False
     events = {event for hook in target.hooks or () for event in hook.events}
     return events <= {*plugin.EVENTS} and not mentions_us(target.path)
+
+
+def default_guards(project: Project, scope: ScopeName) -> list[str]:
+    """The ids of the default guards that run now, and would stop once this scope had a config."""
+    # A config outside the clone also reaches the projects that have none of their own.
+    in_clone = SCOPES[scope].in_clone
+    own = [name for name, one in SCOPES.items() if not one.administered]
+    earlier = [name for name in own if in_clone or not SCOPES[name].in_clone]
+    if scope not in own or project.has_config(*earlier):
+        return []
+    if not ((places.plugin_dir() or plugin.data_dir()) and _is_enabled(project)):
+        return []
+    return [hook["id"] for hook in json.loads(Path(DEFAULTS_PATH).read_bytes())]
 
 
 def _is_enabled(project: Project) -> bool:

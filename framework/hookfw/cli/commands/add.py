@@ -4,8 +4,9 @@ import click
 
 from hookfw.authoring.adding import add_hooks, choose_hooks, find_source
 from hookfw.authoring.finding import origin_of
-from hookfw.authoring.plugins import chosen_plugin, parts_left_behind
+from hookfw.authoring.plugins import chosen_plugin, other_plugins, parts_left_behind
 from hookfw.cli import options
+from hookfw.cli.default_guards import minding_defaults
 from hookfw.cli.render import output
 from hookfw.cli.render.progress import fetching
 from hookfw.cli.steps import apply_edit
@@ -43,13 +44,17 @@ def command(
             ids, url, rev = ids[1:], plugin.url or url, plugin.rev if plugin.url else rev
             source = find_source(project, scope, url, rev, plugin.subdir or "", allowed)
             origin = origin_of(project, load_scope(project, scope), source, allowed)
+        elif not subdir and (others := ", ".join(other_plugins(origin))):
+            output.say(f"{public_url(url)} also has plugins that you can add by name: {others}")
     if origin.problem:
         raise origin.problem
     if takes_all and ids:
         raise click.UsageError("Give the ids of hooks or --all, not both.")
     chosen = choose_hooks(origin, ids, url)
     what = public_url(source.repo) + (f" at {source.rev}" if source.rev else "")
-    if not add_hooks(path, source, None if takes_all else chosen, rev):
+    with minding_defaults(project, scope):
+        has_changed = add_hooks(path, source, None if takes_all else chosen, rev)
+    if not has_changed:
         output.say(f"{output.short_path(path)} already has these hooks of {what}.")
         return
     names = ", ".join(hook.id for hook in chosen)

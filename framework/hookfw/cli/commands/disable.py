@@ -2,11 +2,13 @@
 
 import click
 
+from hookfw.base.errors import HookfwError
 from hookfw.cli import options
 from hookfw.cli.render import output
 from hookfw.cli.steps import apply_edit, look_up_hook
+from hookfw.diagnosis.plugin import default_guards
 from hookfw.install.switching import switch
-from hookfw.model.scopes import ScopeName
+from hookfw.model.scopes import DEFAULT_SCOPE, ScopeName
 
 
 @click.command("disable")
@@ -25,6 +27,11 @@ def command(name: str, scope: ScopeName) -> None:
             path = output.short_path(project.config_path(scope))
             output.say(f"Turned {mentions[0].name} off in {path}.")
         apply_edit(project, scope)
+    elif not on_in and mentions[0].id in default_guards(project, DEFAULT_SCOPE):
+        raise HookfwError(
+            f"{mentions[0].name} is on as one of the plugin's default guards.",
+            hint=f"Run `hookfw init --install` to get a config, then `hookfw disable {name}`.",
+        )
     else:
         output.say(f"{mentions[0].name} is already off in the {scope} scope.")
     for other, hook in on_in.items():

@@ -1,5 +1,7 @@
 """`hookfw import`: move hand-written hooks from a settings file into a config."""
 
+from contextlib import nullcontext
+
 import click
 from click.core import ParameterSource
 
@@ -7,6 +9,7 @@ from hookfw.authoring.importing.moving import move
 from hookfw.authoring.importing.proposal import Proposal, importable, propose, scope_of
 from hookfw.base.text import one_line
 from hookfw.cli import options
+from hookfw.cli.default_guards import minding_defaults
 from hookfw.cli.render import output
 from hookfw.cli.render.progress import fetching
 from hookfw.cli.steps import report_install
@@ -14,8 +17,8 @@ from hookfw.model.scopes import SCOPES, ScopeName
 from hookfw.policies.secrets.detector import mask
 
 _NO_GUARDS = (
-    "The new config has no built-in guards, and it takes the place of the hookfw plugin's default "
-    "ones. `hookfw list --available` shows them, and `hookfw enable ID` turns one on."
+    "The new config has no built-in guards. "
+    "`hookfw list --available` shows them, and `hookfw enable ID` turns one on."
 )
 
 
@@ -35,16 +38,19 @@ def command(context: click.Context, file: str | None, scope: ScopeName, dry_run:
     if SCOPES[proposal.scope].administered and not is_chosen:
         raise click.UsageError(f"These hooks are for every user. Add --scope {proposal.scope}.")
     installed, is_first_config = None, not project.has_config(*SCOPES)
-    if proposal.hooks and not dry_run:
-        with fetching() as allowed:
-            installed = move(proposal, allowed)
-    _describe(proposal, "Would import" if dry_run else "Imported")
-    if proposal.hooks and is_first_config:
-        output.warn(_NO_GUARDS)
+    with minding_defaults(project, proposal.scope) if proposal.hooks else nullcontext():
+        if proposal.hooks and not dry_run:
+            with fetching() as allowed:
+                installed = move(proposal, allowed)
+        _describe(proposal, "Would import" if dry_run else "Imported")
+        if proposal.hooks and is_first_config:
+            output.warn(_NO_GUARDS)
     for path in importable(project):
         if path != proposal.settings_path:
             shown = output.short_path(path)
             output.say(f"{shown} has hooks too. `hookfw import {shown}` takes those.")
+    if installed and SCOPES[proposal.scope].committed:
+        output.say("Commit both files. In other clones, these hooks run after `hookfw install`.")
     if installed:
         output.problems(installed.compiled.warnings)
         report_install(installed, project, proposal.scope)
@@ -64,5 +70,3 @@ def _describe(proposal: Proposal, verb: str) -> None:
     if proposal.hooks and own not in (None, proposal.scope):
         was, now = SCOPES[own or proposal.scope].summary, SCOPES[proposal.scope].summary
         output.warn(f"{source} is {was}, but {config} is {now}.")
-    if proposal.hooks and SCOPES[proposal.scope].committed:
-        output.say("Commit both files. In other clones, these hooks run after `hookfw install`.")
