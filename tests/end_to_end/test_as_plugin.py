@@ -9,7 +9,7 @@ from hookfw.base.version import VERSION
 from hookfw.hosts.claude.plugin import USER_COMMANDS
 from hookfw.install.plugin_files import generated
 from support.plugin import ROOT, Plugin, copy_plugin
-from support.scratch import Repo
+from support.scratch import Repo, run
 
 RULE = """\
 repos:
@@ -32,6 +32,14 @@ def test_the_generated_files_are_fresh():
     stale = [path.name for path, text in generated().items() if path.read_text() != text]
     assert not stale, "Run `python -m hookfw.install.plugin_files`."
     assert json.loads((ROOT / ".claude-plugin/plugin.json").read_text())["version"] == VERSION
+
+
+def test_the_launcher_survives_a_checkout_with_autocrlf(project):
+    names = ("bin/hookfw", ".gitattributes")
+    project.commit({name: (ROOT / name).read_text() for name in names})
+    (project / names[0]).unlink()
+    run(["git", "-c", "core.autocrlf=true", "checkout", "--", names[0]], project.path)
+    assert (project / names[0]).read_bytes() == (ROOT / names[0]).read_bytes()
 
 
 def test_only_the_user_can_start_the_commands_that_a_hook_answers():
