@@ -91,7 +91,7 @@ def test_a_config_takes_their_place_once_its_packages_can_be_had(plugin, project
 def test_no_command_ends_the_defaults_without_a_word(plugin, project, home):
     on = {"enabledPlugins": {"hookfw@hookfw": True}}
     Repo(home).write({".claude/settings.json": json.dumps(on)})
-    assert "hookfw init --install" in project.hookfw("disable", "block-sudo", code=1).err
+    assert "init --no-input --install" in project.hookfw("disable", "block-sudo", code=1).err
     advice = project.hookfw("enable", "block-rm-rf").err.split("`")[1].split()
     assert "block-sudo" in advice and "block-rm-rf" not in advice
     assert "default guards" not in project.hookfw(*advice[1:]).err

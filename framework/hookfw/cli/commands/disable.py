@@ -30,7 +30,7 @@ def command(name: str, scope: ScopeName) -> None:
     elif not on_in and mentions[0].id in default_guards(project, DEFAULT_SCOPE):
         raise HookfwError(
             f"{mentions[0].name} is on as one of the plugin's default guards.",
-            hint=f"Run `hookfw init --install` to get a config, then `hookfw disable {name}`.",
+            hint="Put them in a config first, with `hookfw init --no-input --install`.",
         )
     else:
         output.say(f"{mentions[0].name} is already off in the {scope} scope.")
