@@ -17,12 +17,12 @@ from hookfw.config.urls import public_url
 from hookfw.diagnosis.loading import script_problem
 from hookfw.install import installation
 from hookfw.install.excludes import ignored_by_git, keep_out_of_git
-from hookfw.install.host_limits import hosts_left_out, hosts_not_managed
 from hookfw.install.installation import Installed
 from hookfw.install.managed import exposure
 from hookfw.install.probe import off_switches, probe, skip_variables
 from hookfw.install.receipts import receipt_for
 from hookfw.install.switching import Mention, find_hook, known_origins, one_at_a_time
+from hookfw.install.unserved_hosts import hosts_left_out, hosts_not_managed
 from hookfw.model.project import Project
 from hookfw.model.scopes import DEFAULT_SCOPE, MERGED_SCOPE, SCOPES, ScopeName
 from hookfw.model.skipping import skips

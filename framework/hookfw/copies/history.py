@@ -17,11 +17,6 @@ if TYPE_CHECKING:
     from hookfw.copies.survey import Survey
 
 
-def undoable_calls(project: str | None = None) -> list[JsonObject]:
-    """A project's calls that changed or deleted a file, or every project's, newest first."""
-    return [summary(call) for call in calls_in(project)]
-
-
 def calls_in(project: str | None) -> list[Call]:
     """Those whose end was never seen keep their `snapshot`, and are compared with the disk."""
     calls = {call["id"]: call for call in _read(store.CALLS, project)}

@@ -1,6 +1,5 @@
 """Choosing records from the decision log. Dispatch never imports this."""
 
-import os
 import re
 import time
 from collections.abc import Collection
@@ -10,6 +9,7 @@ from datetime import datetime
 from hookfw.base import globs
 from hookfw.base.json_types import LogRecord
 from hookfw.decisions.log import time_of
+from hookfw.model.plan import MANAGED_PLAN_PATH, load_plan, project_plans
 
 UNITS = {"s": 1, "m": 60, "h": 3_600, "d": 86_400, "w": 604_800}
 # `audit` stands for any finding of a hook in audit mode.
@@ -42,7 +42,7 @@ class Query:
         return (
             (not self.hooks or any(globs.matches(one, n) for one in self.hooks for n in names))
             and (not self.verdicts or is_audit or record.get("verdict") in self.verdicts)
-            and (not self.project or _is_within(str(record.get("project")), self.project))
+            and (not self.project or globs.is_within(str(record.get("project")), self.project))
             and str(record.get("session")).startswith(self.session)
             and moment is not None
             and (self.since is None or moment >= self.since)
@@ -57,5 +57,11 @@ def parse_time(text: str) -> float:
     return datetime.fromisoformat(text.strip()).timestamp()
 
 
-def _is_within(path: str, folder: str) -> bool:
-    return os.path.join(path, "").startswith(os.path.join(folder, ""))
+def with_aliases(patterns: tuple[str, ...]) -> tuple[str, ...]:
+    """A renamed hook's records are under each id that it has had, and the plans know those."""
+    if not patterns:
+        return ()
+    plans = [load_plan(MANAGED_PLAN_PATH), *project_plans().values()]
+    renamed = [hook for plan in plans if plan for hook in plan.hooks if hook.aliases]
+    meant = [h for h in renamed if any(globs.matches(p, n) for p in patterns for n in h.names)]
+    return (*patterns, *{name for hook in meant for name in hook.names if "/" in name})

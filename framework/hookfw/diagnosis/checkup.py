@@ -22,9 +22,9 @@ from hookfw.hosts import get_host
 from hookfw.hosts.host import Host
 from hookfw.install.entries import Target, mentions_us, targets_for
 from hookfw.install.excludes import ignored_by_git
-from hookfw.install.host_limits import hosts_left_out, hosts_not_managed
 from hookfw.install.probe import probe
 from hookfw.install.receipts import clone_receipt
+from hookfw.install.unserved_hosts import hosts_left_out, hosts_not_managed
 from hookfw.model.changes import modes_of
 from hookfw.model.hook import Hook
 from hookfw.model.plan import load_plan

@@ -11,9 +11,9 @@ from hookfw.hosts.settings.file import SettingsFile
 from hookfw.install.entries import Target, mentions_us
 from hookfw.install.probe import off_switches, skip_variables
 from hookfw.install.receipts import receipt_for
+from hookfw.model.plan import MANAGED_PLAN_PATH
 from hookfw.model.project import Project
 from hookfw.model.scopes import SCOPES
-from hookfw.runtime.managed import PLAN_PATH
 
 
 def check_settings(
@@ -80,7 +80,7 @@ def _was_written(project: Project, target: Target) -> bool:
     """Whether the file should have entries: its scope is installed, or it has some already."""
     is_installed = receipt_for(project, target.scope).has_entries_of(target.scope)
     if SCOPES[target.scope].administered:
-        is_installed = os.path.exists(PLAN_PATH)
+        is_installed = os.path.exists(MANAGED_PLAN_PATH)
     return (is_installed and bool(target.hooks)) or mentions_us(target.path)
 
 

@@ -21,10 +21,9 @@ from hookfw.install.excludes import keep_out_of_git
 from hookfw.install.launcher import write_launcher
 from hookfw.install.receipts import Receipt, receipt_for, receipt_lock
 from hookfw.install.submodules import copies_for_submodules
-from hookfw.model.plan import Plan, load_plan, save_plan
+from hookfw.model.plan import MANAGED_PLAN_PATH, Plan, load_plan, save_plan
 from hookfw.model.project import Project
 from hookfw.model.scopes import CLONE_SCOPES, MERGED_SCOPE, SCOPES, ScopeName
-from hookfw.runtime.managed import PLAN_PATH
 
 UNLOCKED = "`hookfw install` without --locked"
 
@@ -53,7 +52,7 @@ def install(project: Project, scope: ScopeName, allowed: Permissions, *, locked:
         raise compiled.errors[0]
     with receipt_lock(project, scope):
         receipt = receipt_for(project, scope)
-        plan_path = PLAN_PATH if SCOPES[scope].administered else project.plan_path
+        plan_path = MANAGED_PLAN_PATH if SCOPES[scope].administered else project.plan_path
         last = load_plan(plan_path) if receipt.exists else None
         fill_plan(plan, compiled, last.hooks if last else [])
         targets = _targets(project, scope, compiled, plan, locked)
@@ -90,7 +89,7 @@ def uninstall(project: Project, scope: ScopeName) -> list[str]:
                 shutil.rmtree(project.accepted_dir, ignore_errors=True)
                 shutil.rmtree(project.plans_dir)
             elif SCOPES[scope].administered:
-                Path(PLAN_PATH).unlink(missing_ok=True)
+                Path(MANAGED_PLAN_PATH).unlink(missing_ok=True)
     return [file.path for file in changed]
 
 

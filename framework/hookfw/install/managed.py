@@ -16,10 +16,10 @@ from hookfw.compile.unattended import FETCH_SECONDS
 from hookfw.compile.waivers import effect_of, waived
 from hookfw.install.entries import needs_of
 from hookfw.install.launcher import this_installation, write_managed_launcher
-from hookfw.model.plan import Plan, save_plan
+from hookfw.model.plan import MANAGED_PLAN_PATH, Plan, save_plan
 from hookfw.model.project import Project
 from hookfw.model.scopes import ADMINISTERED_SCOPE
-from hookfw.runtime.managed import PLAN_PATH, fingerprint
+from hookfw.runtime.managed import fingerprint
 
 
 @contextmanager
@@ -58,7 +58,7 @@ def publish(plan: Plan, project: Project) -> None:
     plan.was_shown = False  # only the administrator has seen its weakenings
     plan.watched = {path: fingerprint(path) for path in plan.watched if path not in others}
     _add_waivers_by_origin(plan, load_scope(project, ADMINISTERED_SCOPE))
-    save_plan(PLAN_PATH, plan)
+    save_plan(MANAGED_PLAN_PATH, plan)
     write_managed_launcher(any(hook.fails_closed for hook in plan.hooks))
 
 

@@ -7,7 +7,7 @@ import stat
 import sys
 import time
 
-from hookfw.base import fastjson
+from hookfw.base import fastjson, places
 from hookfw.base.version import VERSION
 from hookfw.model.hook import Hook, today
 from hookfw.model.weakening import Weakening
@@ -22,6 +22,7 @@ FORMAT = 1
 BUILT_BY = f"{VERSION} {sys.implementation.cache_tag}"
 COMPILE_SECONDS = 25
 RETRY_SECONDS = 60
+MANAGED_PLAN_PATH = places.managed_path("state/plan.json")
 
 
 class Plan:
@@ -119,6 +120,14 @@ def plans_in(folder: str) -> list[Plan]:
     names = os.listdir(folder) if os.path.isdir(folder) else []
     plans = [load_plan(os.path.join(folder, name)) for name in names if name.endswith(".json")]
     return [plan for plan in plans if plan]
+
+
+def project_plans() -> dict[str, Plan]:
+    """Every project's plan, by its path."""
+    import glob
+
+    paths = glob.glob(os.path.join(glob.escape(places.state_dir()), "plans", "*", "*.json"))
+    return {path: plan for path in paths if (plan := load_plan(path))}
 
 
 def save_plan(path: str, plan: Plan) -> None:

@@ -11,7 +11,7 @@ import sys
 
 from hookfw.base import fastjson, places
 from hookfw.model.hook import today
-from hookfw.model.plan import BUILT_BY, load_plan
+from hookfw.model.plan import BUILT_BY, MANAGED_PLAN_PATH, load_plan
 from hookfw.model.scopes import ADMINISTERED_SCOPE
 from hookfw.model.weakening import Weakening
 from hookfw.runtime.plans import current_plan
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from hookfw.model.plan import Plan
     from hookfw.model.project import Project
 
-PLAN_PATH = places.managed_path("state/plan.json")
 _SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 # Variables that begin like this make an interpreter, the loader or git run other code. TMPDIR
 # says which files the guards take for scratch.
@@ -40,7 +39,7 @@ def managed_plan(project: Project, host: Host) -> Plan:
 
         give_user_a_launcher()  # for the ordinary entry, which `trust` puts beside this one
     _clean_environment()
-    plan = load_plan(PLAN_PATH)
+    plan = load_plan(MANAGED_PLAN_PATH)
     if not plan or not _is_current(plan):
         from hookfw.runtime.recompile import recompile_managed
 

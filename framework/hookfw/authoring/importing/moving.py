@@ -19,9 +19,9 @@ from hookfw.install.installation import Installed
 from hookfw.install.probe import probe
 from hookfw.install.receipts import receipt_for
 from hookfw.install.switching import one_at_a_time
+from hookfw.model.plan import MANAGED_PLAN_PATH
 from hookfw.model.project import Project
 from hookfw.model.scopes import CLONE_SCOPES, SCOPES
-from hookfw.runtime.managed import PLAN_PATH
 
 _NOTHING_CHANGED = "Nothing was changed. Run `hookfw install`, then import again."
 
@@ -83,7 +83,7 @@ def _undone_on_failure(proposal: Proposal) -> Iterator[None]:
     paths = [proposal.config_path, proposal.settings_path, *settings]
     paths += [
         *map(project.lock_path, scopes),
-        PLAN_PATH if traits.administered else project.plan_path,
+        MANAGED_PLAN_PATH if traits.administered else project.plan_path,
     ]
     paths += [project.accepted_path(project.config_path(scope)) for scope in scopes]
     before = {path: _content(path) for path in paths}

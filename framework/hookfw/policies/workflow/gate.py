@@ -48,7 +48,7 @@ def _acts_in(command: Command, ctx: Context) -> str:
 def _judge(ctx: Context, checkout: Checkout, line: Sequence[Command]) -> Verdict | None:
     from hookfw.base.errors import HookfwError
     from hookfw.policies.workflow.chained_commands import first_change
-    from hookfw.policies.workflow.passes import load_pass
+    from hookfw.policies.workflow.gate_record import load_pass
     from hookfw.policies.workflow.tree import Tree
 
     checks = ctx.params["commands"]
