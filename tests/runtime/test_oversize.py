@@ -33,6 +33,9 @@ def test_a_million_steps_are_denied_under_a_cap_on_memory(project):
     assert (reply.decision, "Put the script in a file" in reply.reason) == ("deny", True)
     assert "hookfw allow" not in reply.notice
 
+    tight = f"ulimit -v 150000; {project.entry_command()}"
+    assert "does not fit in memory" in project.bash("😀" + "a" * 30_000_000, command=tight).reason
+
     step = 'cd "src/a" && grep -rn "name $HOME" . | sort -u > out.txt; cd ../..\n'
     assert "`sudo x`" in project.bash(step * 1500 + "sudo x", command=capped).reason
     heredoc = "cat > a <<'E'\n" + "sudo x; $(y)\n" * 320_000 + "E"

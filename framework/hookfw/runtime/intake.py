@@ -64,6 +64,8 @@ def parse_object(data: bytes | bytearray) -> JsonObject:
     except ValueError as error:
         problem = f"is not valid JSON ({error})" if data.strip() else "is empty"
         raise BadEvent(problem, data) from None
+    except MemoryError:
+        raise BadEvent("does not fit in memory", data, too_large=True) from None
     return payload if isinstance(payload, dict) else {}
 
 

@@ -107,6 +107,7 @@ class CommandRecorder(Expander):
         if command.program in BUILTINS:
             BUILTINS[command.program](command, self.state)
         elif command.program == "git":
+            self.limits.charge(2 * COMMAND)  # many guards look at each
             for folder in command.values("git -C"):
                 command._cwd = moved(command._cwd, folder)
             command.cwd = str(command._cwd)

@@ -93,8 +93,7 @@ class Parser(Scanner):
         return ahead
 
     def _opening_keyword(self) -> str:
-        """`keyword` at the start of a command, where most words need no look."""
-        self.skip_blanks()
+        """`keyword` at a command's first character, where most words need no look."""
         return self.keyword() if self.text.startswith(_KEYWORDS, self.position) else ""
 
     def accept(self, keyword: str) -> bool:
@@ -115,8 +114,10 @@ class Parser(Scanner):
 
     def script(self, nodes: list[Node]) -> list[Node]:
         """Add commands to `nodes`, as far as something that cannot start one."""
-        while self.skip_lines() not in ("", ")", ";") and self._opening_keyword() not in _CLOSERS:
-            chain = self._and_or()
+        while self.skip_lines() not in ("", ")", ";"):
+            if (keyword := self._opening_keyword()) in _CLOSERS:
+                break
+            chain = self._and_or(keyword)
             following = self.skip_blanks()
             nodes += [Node("subshell", chain)] if following == "&" else chain
             if self.is_zsh and following not in (";", "&", "\n"):
@@ -126,21 +127,21 @@ class Parser(Scanner):
             self.position += following != "\n"
         return nodes
 
-    def _and_or(self) -> list[Node]:
-        chain = [self._pipeline()]
+    def _and_or(self, keyword: str) -> list[Node]:
+        chain = [self._pipeline(keyword)]
         while (operator := self.peek(2)) in ("&&", "||"):
             self.position += 2
             self.skip_lines()
-            node = self._pipeline()
+            node = self._pipeline(self._opening_keyword())
             # After `test && a=b`, what follows may still see the old value.
             is_optional = node.assignments and not node.words and self.peek(2) != "&&"
             chain.append(Node("choice", [node]) if is_optional else node)
             chain[-1].after = operator
         return chain
 
-    def _pipeline(self) -> Node:
+    def _pipeline(self, keyword: str) -> Node:
         negated = False
-        while (keyword := self._opening_keyword()) in ("!", "time"):
+        while keyword in ("!", "time"):
             self.limits.count_piece()
             self.take(keyword)
             negated ^= keyword == "!"
@@ -149,6 +150,7 @@ class Parser(Scanner):
                 self.accept("--")
             if self.skip_blanks() in ("", "\n", ";"):
                 return Node("group")
+            keyword = self._opening_keyword()
         stages = [[self.command(keyword)]]
         while self.skip_blanks() == "|" and (operator := self.peek(2)) != "||":
             self.position += 2 if operator == "|&" else 1

@@ -28,11 +28,11 @@ def turned_off(ctx: Context, commands: Sequence[Command], hooked: Sequence[Comma
     if not commands:
         return "".join(_blanking(write, False, ctx.project_dir) for write in ctx.writes[:1])
     later: list[Command] = []
-    found, commits = "", False
+    found, commits, runs_hooks = "", False, set(hooked)
     for command in reversed(commands):
         found = _removal(command, later[-MAX_LATER:], commits, ctx.project_dir) or found
         later.append(command)
-        if command in hooked:
+        if command in runs_hooks:
             later, commits = [], True
     return found
 
