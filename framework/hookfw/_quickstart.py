@@ -169,9 +169,9 @@ def _run_bundled(name: str) -> "Any":
         return sys.modules.get(name)
     module = sys.modules[name] = type(sys)(name)
     source = module.__file__ = code.co_filename
-    module.__spec__ = _ModuleSpec(name, SourceFileLoader(name, source), origin=source)
-    if source.endswith("/__init__.py"):
-        module.__path__ = module.__spec__.submodule_search_locations = [os.path.dirname(source)]
+    if source.endswith("/__init__.py"):  # the real import asks only a package for its spec
+        module.__spec__ = _ModuleSpec(name, SourceFileLoader(name, source), origin=source)
+        module.__path__ = module.__spec__.submodule_search_locations = [source.rpartition("/")[0]]
     try:
         exec(code, vars(module))
     except BaseException:

@@ -13,7 +13,7 @@ KEYWORDS = ("secret", "token", "pass", "pwd", "key", "credential", "auth")
 NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789_-"
 LARGEST_FILE = 16 << 20  # how much of a file is compared with what is written to it
 LARGE_TEXT = 200_000  # from here on, it pays to prepare a search
-_DIGITS = b"0123456789"
+_BLOCK = 50_000
 
 
 class Finding:
@@ -37,15 +37,27 @@ class _LargeText(str):
 
     def __contains__(self, marker: object) -> bool:
         if not self._shapes:
-            self._shapes = b"\n".join(set(self.encode().translate(None, _DIGITS).split(b"\n")))
-        lines = str(marker).encode().translate(None, _DIGITS).split(b"\n")
-        return lines[0] in self._shapes and self.find(str(marker)) >= 0
+            self._shapes = b"\n".join(set().union(*map(_line_shapes, self._blocks())))
+        is_possible = _line_shapes(str(marker)).pop() in self._shapes
+        return is_possible and self.find(str(marker)) >= 0
+
+    def _blocks(self) -> Iterator[str]:
+        """Whole lines, a few at a time: copying all of the text costs more than searching it."""
+        start = 0
+        while start < len(self):
+            end = self.find("\n", start + _BLOCK) + 1 or len(self)
+            yield self[start:end]
+            start = end
+
+
+def _line_shapes(text: str) -> set[bytes]:
+    return set(text.encode().translate(None, b"0123456789").split(b"\n"))
 
 
 def fold(text: str) -> str:
     """Lower case with every offset kept, which `str.lower` alone does not promise."""
-    folded = text.encode("ascii", "replace").lower()
-    return (str if len(text) < LARGE_TEXT else _LargeText)(folded, "ascii")
+    folded = (text if text.isascii() else text.encode("ascii", "replace").decode()).lower()
+    return folded if len(text) < LARGE_TEXT else _LargeText(folded)
 
 
 def occurs(marker: str, text: str, promising: Callable[[int], bool], looks: int = 200) -> bool:

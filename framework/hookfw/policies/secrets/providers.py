@@ -108,10 +108,10 @@ def find(text: str) -> Iterator[Finding]:
 
 
 def _long_words(text: str) -> Iterator[str]:
-    shapes = text.encode("ascii", "replace").translate(_SHAPES) + b" "
+    shapes = text.encode("ascii", "replace").translate(_SHAPES)
     end = 0
     while (start := shapes.find(_SHORTEST_KEY, end)) >= 0:
-        end = shapes.find(b" ", start)
+        end = shapes.find(b" ", start) + 1 or len(text)
         yield text[start:end]
 
 
