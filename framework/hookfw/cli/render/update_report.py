@@ -7,8 +7,9 @@ from hookfw.base.immutable import immutable
 from hookfw.base.text import one_line, printable
 from hookfw.cli.render import output
 from hookfw.config.urls import public_url
-from hookfw.update.proposal import Proposal, Update
+from hookfw.update.proposal import Proposal
 from hookfw.update.releases import PinnedRev
+from hookfw.update.source_update import Update
 
 FILES_SHOWN = 8
 
