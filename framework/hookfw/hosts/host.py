@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 
 from hookfw.base import places
 from hookfw.model.events import EVENTS
@@ -16,6 +15,7 @@ if TYPE_CHECKING:
     from hookfw.api.event import Event
     from hookfw.base.errors import HookfwError
     from hookfw.base.json_types import JsonObject, Payload, ReplyBody, VerdictKind
+    from hookfw.hosts import SettingsFolder
     from hookfw.hosts.settings.file import SettingsFile
     from hookfw.model.scopes import SettingsKind
 
@@ -81,53 +81,6 @@ class Need:
         self.tools: set[str] = set()
         self.fail_closed_tools: set[str] = set()
         self.files: set[str] = set()  # to watch, on FileChanged; `*` is whatever others watch
-
-
-class SettingsFolder:
-    """Where a host keeps the files that decide which hooks run. protect-hooks guards them."""
-
-    def __init__(
-        self,
-        owner: str,
-        name: str,
-        files: tuple[str, ...],
-        system_folders: tuple[str, ...],
-        variable: str = "",
-        notes: tuple[str, ...] = (),
-        variable_is_parent: bool = False,
-        user_name: str = "",
-        other_files: tuple[str, ...] = (),
-        signs: tuple[str, ...] = (),
-    ) -> None:
-        self.description = f"{owner}'s settings"
-        self.name = name  # in a project
-        self.user_name = user_name or name  # in the home folder
-        self.files = files  # names or `*.suffix`; the first is the one that holds our entries
-        self.other_files = other_files  # outside the folder, from a project or the home folder
-        self.signs = signs or (name,)  # a project that has one of these uses the host
-        self.system_folders = system_folders  # an administrator's
-        self.variable = variable  # the environment variable that moves `user_root`
-        self._variable_is_parent = variable_is_parent  # it stands for HOME, not for the folder
-        self.notes = notes  # globs for its plans, memory and tool results in `user_root`
-
-    def paths(self) -> list[str]:
-        """Each file, from a project or from the home folder."""
-        names = dict.fromkeys((self.name, self.user_name))
-        return [*(f"{name}/{file}" for name in names for file in self.files), *self.other_files]
-
-    def user_root(self) -> str:
-        """The first folder of `user_name`."""
-        moved = os.environ.get(self.variable)
-        if moved and not self._variable_is_parent:
-            return moved
-        return os.path.join(moved or places.home(), self.user_name.partition("/")[0])
-
-    def in_home(self) -> str:
-        return os.path.join(self.user_root(), *self.user_name.split("/")[1:])
-
-    def in_system(self) -> str:
-        """The first of `system_folders` is for Linux, and the last for macOS."""
-        return self.system_folders[-1 if sys.platform == "darwin" else 0]
 
 
 class Host:

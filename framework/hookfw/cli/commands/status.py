@@ -9,7 +9,7 @@ import click
 from hookfw.cli import options
 from hookfw.cli.render import output, status
 from hookfw.cli.render.progress import counting
-from hookfw.diagnosis.status import listed_in, survey
+from hookfw.diagnosis.status.survey import listed_in, survey
 
 
 @click.command()

@@ -6,7 +6,7 @@ from hookfw.base.text import one_line
 from hookfw.cli.render import output
 from hookfw.config.repos import source_name
 from hookfw.config.urls import public_url
-from hookfw.diagnosis.status import Row, SourceStatus
+from hookfw.diagnosis.status.row import Row, SourceStatus
 from hookfw.update.releases import PinnedRev
 
 HEADERS = ("Repository", "Status", "Sources", "Not enforced", "Lock", "Entries")

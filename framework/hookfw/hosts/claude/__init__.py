@@ -1,6 +1,6 @@
 """Claude Code."""
 
-from hookfw.hosts.host import SettingsFolder
+from hookfw.hosts import SettingsFolder
 
 FOLDER = SettingsFolder(
     "Claude Code",

@@ -1,6 +1,6 @@
 """Codex CLI."""
 
-from hookfw.hosts.host import SettingsFolder
+from hookfw.hosts import SettingsFolder
 
 FOLDER = SettingsFolder(
     "Codex", ".codex", ("hooks.json", "config.toml"), ("/etc/codex",), "CODEX_HOME"

@@ -2,7 +2,7 @@
 
 import os
 
-from hookfw.hosts.host import SettingsFolder
+from hookfw.hosts import SettingsFolder
 
 # Each of these can hold hooks, and `disableAllHooks`, which turns off those of every file.
 PROJECT_SETTINGS = (".github/copilot/settings.json", ".github/copilot/settings.local.json")

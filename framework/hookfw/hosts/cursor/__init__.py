@@ -2,7 +2,7 @@
 
 import os
 
-from hookfw.hosts.host import SettingsFolder
+from hookfw.hosts import SettingsFolder
 
 FOLDER = SettingsFolder(
     "Cursor",

@@ -1,6 +1,6 @@
 """Gemini CLI."""
 
-from hookfw.hosts.host import SettingsFolder
+from hookfw.hosts import SettingsFolder
 
 FOLDER = SettingsFolder(
     "Gemini CLI",

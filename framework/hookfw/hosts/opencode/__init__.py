@@ -1,6 +1,6 @@
 """OpenCode."""
 
-from hookfw.hosts.host import SettingsFolder
+from hookfw.hosts import SettingsFolder
 
 FOLDER = SettingsFolder(
     "OpenCode",

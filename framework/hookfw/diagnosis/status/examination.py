@@ -1,14 +1,13 @@
-"""`status`: where each of many repositories stands. It reads their files, and runs none."""
+"""Checking one repository's sources, lock and entries against its config."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from threading import Lock
 
-from hookfw.base.errors import HookfwError, Place
-from hookfw.compile.assemble import describe
+from hookfw.base.errors import HookfwError
 from hookfw.compile.compiled import Compiled
 from hookfw.compile.hooks import compile_hooks
 from hookfw.compile.origins import NotInstalled, Permissions
@@ -16,23 +15,20 @@ from hookfw.compile.scopes import Scope, load_scope
 from hookfw.compile.waivers import waiver_for
 from hookfw.config import edit
 from hookfw.config.lock import Pins
-from hookfw.config.model import Source, Waiver
+from hookfw.config.model import Source
 from hookfw.config.repos import rebased
 from hookfw.config.urls import public_url
 from hookfw.config.yaml import document
+from hookfw.diagnosis.status.row import Row, SourceStatus
 from hookfw.install import entries
 from hookfw.install.committed import check_entries, check_lock
 from hookfw.model.hook import Hook
 from hookfw.model.project import Project
 from hookfw.model.scopes import DEFAULT_SCOPE
-from hookfw.store import addresses
 from hookfw.store.git import Access, CredentialsNeeded
-from hookfw.store.parallel import for_each
-from hookfw.store.repository import scratch_repository
 from hookfw.store.request import SourceRequest
 from hookfw.store.sources import from_cache
-from hookfw.update.releases import PinnedRev, ReleaseChoice, ReleaseRules
-from hookfw.update.selection import project_at
+from hookfw.update.releases import ReleaseChoice, ReleaseRules
 from hookfw.update.upstreams import Upstreams
 
 INSTALL = "`hookfw install`"
@@ -41,116 +37,7 @@ _COMPILING = Lock()
 
 
 @dataclass
-class SourceStatus:
-    """`now` and `newest` are None if the source could not be reached."""
-
-    source: Source
-    now: PinnedRev | None = None
-    newest: PinnedRev | None = None
-
-    @property
-    def is_behind(self) -> bool:
-        return self.now != self.newest
-
-
-@dataclass
-class Row:
-    """One repository. Whether a file agrees with the config is None if that is not known."""
-
-    repository: str
-    fault: str = ""  # why no config was read: "unreachable" or "no config"
-    sources: list[SourceStatus] = field(default_factory=list)
-    audit: list[str] = field(default_factory=list)
-    waived: dict[str, Waiver] = field(default_factory=dict)
-    lock_agrees: bool | None = None
-    entries_agree: bool | None = None
-    problems: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-
-    @property
-    def status(self) -> str:
-        if self.fault or self.problems:
-            return self.fault or "broken"
-        return "behind" if any(source.is_behind for source in self.sources) else "current"
-
-    def passes(self, check: Callable[[], None]) -> bool:
-        try:
-            check()
-        except (HookfwError, OSError) as problem:
-            self.problems.append(describe(problem))
-            return False
-        return True
-
-
-def listed_in(text: str) -> list[str]:
-    """The paths and URLs of a list that has one on each line, and may have comment lines."""
-    lines = map(str.strip, text.removeprefix("\ufeff").splitlines())
-    return [os.path.expanduser(line) for line in lines if line and not line.startswith("#")]
-
-
-def survey(targets: Sequence[str], interactive: bool, progress: Callable[[str], None]) -> list[Row]:
-    """A row for each path or URL, in the order given."""
-    upstreams = Upstreams()
-
-    def examine(target: str, access: Access) -> Row:
-        row = Row(public_url(target))
-        with _opened(target, access) as (project, base, is_fetched):
-            if project is None or not project.has_config(DEFAULT_SCOPE):
-                return replace(row, fault="no config")
-            may_retry = interactive and not access.may_prompt
-            try:
-                if is_fetched:
-                    _refuse_links_out(project)
-                _Examination(row, project, base, upstreams, access, may_retry).run()
-            except CredentialsNeeded:
-                raise
-            except (HookfwError, OSError) as problem:
-                row.problems.append(describe(problem))
-        # A URL's files were in a temporary folder, whose name would mean nothing.
-        row.problems = list(
-            dict.fromkeys(one.replace(project.root + os.sep, "") for one in row.problems)
-        )
-        row.notes = list(dict.fromkeys(one.replace(project.root + os.sep, "") for one in row.notes))
-        return row
-
-    found = for_each(targets, examine, interactive=interactive, progress=progress)
-    return [
-        row
-        if isinstance(row := found[target], Row)
-        else Row(public_url(target), "unreachable", problems=[f"{row.message} {row.hint}".strip()])
-        for target in targets
-    ]
-
-
-@contextmanager
-def _opened(target: str, access: Access) -> Iterator[tuple[Project | None, str | None, bool]]:
-    """The project, where its relative sources start if that is known, and whether it is a copy."""
-    url = os.path.abspath(target) if os.path.isdir(target) else addresses.locate(target, os.curdir)
-    is_bare = all(os.path.exists(os.path.join(url, name)) for name in ("HEAD", "objects", "refs"))
-    if os.path.isabs(url) and not is_bare:
-        project = project_at(url)
-        yield project, project.sources_base(project.config_path(DEFAULT_SCOPE)), False
-        return
-    with scratch_repository(url, access) as repository:
-        tree = repository.check_out_head()
-        folder = url.removeprefix("file://")
-        yield (
-            Project(tree, leaves_submodule=False) if tree else None,
-            folder if os.path.isabs(folder) else None,
-            True,
-        )
-
-
-def _refuse_links_out(project: Project) -> None:
-    """An error quotes the line at fault, which must not be from one of this machine's files."""
-    settings = [one.path for one in entries.targets_for(project, DEFAULT_SCOPE, [], [])]
-    for path in (project.config_path(DEFAULT_SCOPE), project.lock_path(DEFAULT_SCOPE), *settings):
-        if not os.path.realpath(path).startswith(project.root + os.sep):
-            raise HookfwError("It is a link that leads out of the repository.", Place(path))
-
-
-@dataclass
-class _Examination:
+class Examination:
     """Fills in one repository's row."""
 
     row: Row

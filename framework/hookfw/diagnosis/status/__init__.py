@@ -1,0 +1,1 @@
+"""`status`: where each of many repositories stands. It reads their files, and runs none."""
