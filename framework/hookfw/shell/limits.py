@@ -15,7 +15,7 @@ TOO_MUCH = "the command has too many steps"
 MAX_WORK = 1_300_000
 PIECE = 4  # a word, a quote or an expansion
 COMMAND = 16
-ARGUMENT = 30  # it may be a path, which guards look up
+ARGUMENT = 34  # it may be a path, which guards look up
 FOLDER = 8  # each one in such a path
 MAX_PIECES = 110_000  # no more would fit the budget, so parsing need not go on
 

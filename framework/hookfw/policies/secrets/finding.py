@@ -33,10 +33,10 @@ class _LargeText(str):
     """The scanners ask whether each of some sixty markers is `in` a text. Large output mostly
     repeats its lines but for their numbers, so one line of each shape rules most markers out."""
 
-    _shapes = b""
+    _shapes: bytes | None = None
 
     def __contains__(self, marker: object) -> bool:
-        if not self._shapes:
+        if self._shapes is None:
             self._shapes = b"\n".join(set().union(*map(_line_shapes, self._blocks())))
         is_possible = _line_shapes(str(marker)).pop() in self._shapes
         return is_possible and self.find(str(marker)) >= 0

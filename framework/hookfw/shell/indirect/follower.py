@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 MAX_NESTING = 8  # scripts that start scripts
 MAX_COMMANDS = 5000
-_STARTING_COST = 400
+_STARTING_COST = 600  # of the budget of work
 _PRINTERS = frozenset(
     "cat tac head tail less more bat nl grep egrep rg sed awk cut sort uniq tr jq yq diff"  # noqa: SIM905
     " strings xxd od base64 tee column".split()
