@@ -11,9 +11,7 @@ from hookfw.hosts import HOST_NAMES, get_host, settings_folders
 
 PACKAGE = Path(hookfw.__file__).parent
 # Replay reads Claude Code's transcripts, and hooks that are programs speak its protocol.
-MAY_IMPORT = {
-    "claude": {"replay/history.py", "cli/commands/replay.py", "languages/claude_protocol.py"}
-}
+MAY_IMPORT = {"claude": {"replay/history.py", "languages/claude_protocol.py"}}
 # hookfw is also a plugin of Claude Code, and any module may ask this one about that.
 PLUGIN_IMPORT = re.compile(r"from hookfw\.hosts\.claude( import plugin$|\.plugin import)", re.M)
 

@@ -3,8 +3,10 @@
 import os
 from dataclasses import replace
 
+from hookfw.authoring.finding import origin_of
 from hookfw.base.errors import HookfwError, Place
 from hookfw.compile.origins import Origin, Permissions
+from hookfw.compile.scopes import load_scope
 from hookfw.config import keys
 from hookfw.config.edit import items_of, set_rev, switch_hook, take_all_hooks
 from hookfw.config.load import normal_subdir, parse_config
@@ -19,7 +21,15 @@ from hookfw.store.remote import list_refs
 from hookfw.update.tags import newest_tag
 
 
-def find_source(
+def load_source(
+    project: Project, scope: ScopeName, url: str, rev: str, subdir: str, allowed: Permissions
+) -> tuple[Source, Origin]:
+    """The config's item for a source, and what fetching it gave."""
+    source = _find_source(project, scope, url, rev, subdir, allowed)
+    return source, origin_of(project, load_scope(project, scope), source, allowed)
+
+
+def _find_source(
     project: Project, scope: ScopeName, url: str, rev: str, subdir: str, allowed: Permissions
 ) -> Source:
     """The source as the scope's config has it already, or else as it should be written there."""

@@ -74,8 +74,8 @@ ReplyBody = TypedDict(
 )
 
 
-class HookRecord(TypedDict):
-    """A hook that is in force."""
+class HookFields(TypedDict):
+    """Which hook a record of the log is about."""
 
     hook: str
     source: str
@@ -83,6 +83,11 @@ class HookRecord(TypedDict):
     commit: str
     scope: str
     mode: Mode
+
+
+class HookRecord(HookFields):
+    """A hook that is in force."""
+
     required: bool
 
 
@@ -118,7 +123,7 @@ class LogRecord(TypedDict, total=False):
     rev: str
     commit: str
     scope: str
-    mode: str
+    mode: Mode
     verdict: VerdictKind | Literal["error", "session", "allow-granted", "allowed-once"]
     message: str
     ms: float

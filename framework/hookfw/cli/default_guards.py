@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from hookfw.cli.render import output
 from hookfw.compile.scopes import load_scope
-from hookfw.diagnosis.plugin import default_guards
+from hookfw.diagnosis.own_plugin import default_guards
 from hookfw.model.project import Project
 from hookfw.model.scopes import DEFAULT_SCOPE, ScopeName
 

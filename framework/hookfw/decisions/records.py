@@ -16,7 +16,7 @@ from hookfw.policies.secrets.detector import mask
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hookfw.api.event import Event
-    from hookfw.base.json_types import HookRecord, LogRecord, WeakeningRecord
+    from hookfw.base.json_types import HookFields, LogRecord, WeakeningRecord
     from hookfw.hosts.host import Answer
     from hookfw.model.hook import Hook
     from hookfw.model.plan import Plan
@@ -33,8 +33,11 @@ def log(judgement: Judgement, host_name: str, origin: str) -> None:
     shared = event_fields(judgement.original, host_name, origin)
     if judgement.code:
         shared["code"] = judgement.code
-    found = [(one, finding) for one in judgement.results for finding in _findings(judgement, one)]
-    append([{**shared, **_hook_fields(result), **finding} for result, finding in found])
+    records: list[LogRecord] = []
+    for result in judgement.results:
+        about: LogRecord = {**_hook_fields(result.hook), "ms": round(result.seconds * 1000, 2)}
+        records += [shared | about | finding for finding in _findings(judgement, result)]
+    append(records)
 
 
 def log_unjudged(event: Event, host_name: str, origin: str, answer: Answer) -> None:
@@ -63,14 +66,14 @@ def log_session(
         "hook": "hookfw",
         "verdict": "session",
         "message": f"Hooks in force: {len(hooks)}. Weakenings: {len(weakenings)}.",
-        "hooks": list(map(_in_force, hooks)),
+        "hooks": [{**_hook_fields(hook), "required": hook.required} for hook in hooks],
         "weakenings": list(map(_weakening_fields, weakenings)),
         "problems": list(map(masked, plan.problems)),
     }
     append([record])
 
 
-def _in_force(hook: Hook) -> HookRecord:
+def _hook_fields(hook: Hook) -> HookFields:
     return {
         "hook": hook.name,
         "source": hook.repo or hook.source,
@@ -78,7 +81,6 @@ def _in_force(hook: Hook) -> HookRecord:
         "commit": hook.commit,
         "scope": hook.scope,
         "mode": hook.mode,
-        "required": hook.required,
     }
 
 
@@ -123,19 +125,6 @@ def subject_of(event: Event) -> str:
     return subject or (fastjson.dumps(event.tool_input) if event.tool_input else "")
 
 
-def _hook_fields(result: Result) -> LogRecord:
-    hook = result.hook
-    return {
-        "hook": hook.name,
-        "source": hook.repo or hook.source,
-        "rev": hook.rev,
-        "commit": hook.commit,
-        "scope": hook.scope,
-        "mode": hook.mode,
-        "ms": round(result.seconds * 1000, 2),
-    }
-
-
 def _findings(judgement: Judgement, result: Result) -> list[LogRecord]:
     findings: list[LogRecord] = [
         {"verdict": verdict.kind, "message": masked(verdict.message)}
@@ -149,6 +138,6 @@ def _findings(judgement: Judgement, result: Result) -> list[LogRecord]:
     return findings
 
 
-def masked(text: str) -> str:
+def masked(text: str, limit: int = TEXT_LIMIT) -> str:
     # Masked with room to spare, so that the cut never leaves half a secret unrecognised.
-    return shorten(mask(text[: 4 * TEXT_LIMIT]), TEXT_LIMIT)
+    return shorten(mask(text[: 4 * limit]), limit)

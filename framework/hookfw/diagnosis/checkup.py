@@ -14,7 +14,7 @@ from hookfw.compile.scopes import Scope, load_scope
 from hookfw.compile.unattended import FETCH_SECONDS
 from hookfw.diagnosis.loading import load_problem
 from hookfw.diagnosis.machine import check_version, launcher_problem
-from hookfw.diagnosis.plugin import plugin_command, plugin_serves
+from hookfw.diagnosis.own_plugin import plugin_command, plugin_serves
 from hookfw.diagnosis.report import INSTALL, Report
 from hookfw.diagnosis.settings import check_settings
 from hookfw.diagnosis.sources import check_sources

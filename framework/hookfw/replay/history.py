@@ -47,6 +47,7 @@ class History:
 
     def __init__(self, project: Project, paths: Sequence[str] = ()) -> None:
         self.seen: Counter[str] = Counter()
+        self.folder = transcripts.transcripts_dir()  # where it looks without `paths`
         self._project = project
         self._own_root = cache(self._find_own_root)
         # Oldest first: a fork repeats its session's calls, but with its own folder and branch.

@@ -12,8 +12,8 @@ from operator import attrgetter
 
 from hookfw.base.json_types import JsonObject
 from hookfw.decisions.log import Reader, time_of
+from hookfw.web.allowed_once import allowed_once, with_allow_commands
 from hookfw.web.guards import Guards
-from hookfw.web.passes import allowed_once, with_allow_commands
 from hookfw.web.rows import Decision, read_decision
 
 DECISIONS_KEPT = 100_000  # more than the log holds before it rotates

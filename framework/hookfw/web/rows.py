@@ -5,8 +5,7 @@ from functools import lru_cache
 
 from hookfw.base.json_types import JsonObject, LogRecord
 from hookfw.base.text import printable, shorten
-from hookfw.decisions.records import TEXT_LIMIT
-from hookfw.policies.secrets.detector import mask
+from hookfw.decisions.records import TEXT_LIMIT, masked
 
 # Ids that hookfw or the host made, and which differ too often to be worth masking.
 _IDS = ("ms", "code", "tool_use_id")
@@ -61,7 +60,7 @@ def shown(text: str, limit: int = TEXT_LIMIT) -> str:
 
 @lru_cache(maxsize=4_096)  # masking is slow, and most values come again and again
 def _shown(text: str, limit: int) -> str:
-    return printable(shorten(mask(text), limit))
+    return printable(masked(text, limit))
 
 
 def _is_cut(text: str) -> bool:

@@ -2,15 +2,13 @@
 
 import click
 
-from hookfw.authoring.adding import add_hooks, choose_hooks, find_source
-from hookfw.authoring.finding import origin_of
-from hookfw.authoring.plugins import chosen_plugin, other_plugins, parts_left_behind
+from hookfw.authoring.adding import add_hooks, choose_hooks, load_source
+from hookfw.authoring.marketplaces import chosen_plugin, other_plugins, parts_left_behind
 from hookfw.cli import options
 from hookfw.cli.default_guards import minding_defaults
 from hookfw.cli.render import output
 from hookfw.cli.render.progress import fetching
 from hookfw.cli.steps import apply_edit
-from hookfw.compile.scopes import load_scope
 from hookfw.config.urls import public_url
 from hookfw.model.scopes import SCOPES, ScopeName
 
@@ -38,12 +36,10 @@ def command(
     project = options.current_project()
     path = project.config_path(scope)
     with fetching() as allowed:
-        source = find_source(project, scope, url, rev, subdir, allowed)
-        origin = origin_of(project, load_scope(project, scope), source, allowed)
+        source, origin = load_source(project, scope, url, rev, subdir, allowed)
         if not subdir and (plugin := chosen_plugin(origin, ids, url)):
             ids, url, rev = ids[1:], plugin.url or url, plugin.rev if plugin.url else rev
-            source = find_source(project, scope, url, rev, plugin.subdir or "", allowed)
-            origin = origin_of(project, load_scope(project, scope), source, allowed)
+            source, origin = load_source(project, scope, url, rev, plugin.subdir or "", allowed)
         elif not subdir and (others := ", ".join(other_plugins(origin))):
             output.say(f"{public_url(url)} also has plugins that you can add by name: {others}")
     if origin.problem:

@@ -6,7 +6,7 @@ from hookfw.base.errors import HookfwError
 from hookfw.cli import options
 from hookfw.cli.render import output
 from hookfw.cli.steps import apply_edit, look_up_hook
-from hookfw.diagnosis.plugin import default_guards
+from hookfw.diagnosis.own_plugin import default_guards
 from hookfw.install.switching import switch
 from hookfw.model.scopes import DEFAULT_SCOPE, ScopeName
 

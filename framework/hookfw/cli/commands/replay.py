@@ -5,7 +5,6 @@ import click
 from hookfw.base.errors import HookfwError
 from hookfw.cli import options
 from hookfw.cli.render import calls, output
-from hookfw.hosts.claude.transcripts import transcripts_dir
 from hookfw.replay.history import History
 from hookfw.replay.replayable import check_names, current_hooks
 from hookfw.replay.tally import tally
@@ -30,7 +29,7 @@ def command(
     check_names(included, replayable.hooks)
     history = History(project, paths)
     if not history.transcripts:
-        where = ", ".join(paths) or f"{output.short_path(transcripts_dir())} for this project"
+        where = ", ".join(paths) or f"{output.short_path(history.folder)} for this project"
         hint = "Name a transcript (.jsonl), or a folder of them: `hookfw replay PATH`."
         raise HookfwError(f"There are no transcripts in {where}.", hint=hint)
     output.problems(replayable.problems)

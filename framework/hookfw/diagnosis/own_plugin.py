@@ -1,4 +1,4 @@
-"""Whether the Claude Code plugin starts hookfw in a project, and for which hooks."""
+"""Whether our own Claude Code plugin starts hookfw in a project, and for which hooks."""
 
 import json
 import os
