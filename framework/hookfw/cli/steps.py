@@ -19,7 +19,8 @@ from hookfw.install import installation
 from hookfw.install.excludes import ignored_by_git, keep_out_of_git
 from hookfw.install.installation import Installed
 from hookfw.install.managed import exposure
-from hookfw.install.probe import off_switches, probe, skip_variables
+from hookfw.install.off_switches import off_switches, skip_variables
+from hookfw.install.probe import probe
 from hookfw.install.receipts import receipt_for
 from hookfw.install.switching import Mention, find_hook, known_origins, one_at_a_time
 from hookfw.install.unserved_hosts import hosts_left_out, hosts_not_managed
@@ -98,8 +99,7 @@ def _install(
 ) -> Installed:
     # Or a slower command would write entries for the config as it was before another's edit.
     with one_at_a_time(project.clone_root), fetching(sources) as allowed:
-        where = Project("/") if SCOPES[scope].administered else project  # its plan serves them all
-        installed = installation.install(where, scope, allowed, locked=locked)
+        installed = installation.install(project, scope, allowed, locked=locked)
     output.problems(installed.compiled.warnings)
     return installed
 

@@ -35,8 +35,8 @@ def log(judgement: Judgement, host_name: str, origin: str) -> None:
         shared["code"] = judgement.code
     records: list[LogRecord] = []
     for result in judgement.results:
-        about: LogRecord = {**_hook_fields(result.hook), "ms": round(result.seconds * 1000, 2)}
-        records += [shared | about | finding for finding in _findings(judgement, result)]
+        hook, ms = _hook_fields(result.hook), round(result.seconds * 1000, 2)
+        records += [{**shared, **hook, "ms": ms, **one} for one in _findings(judgement, result)]
     append(records)
 
 

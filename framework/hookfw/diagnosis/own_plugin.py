@@ -10,7 +10,7 @@ from hookfw.diagnosis.report import Report
 from hookfw.hosts import get_host
 from hookfw.hosts.claude import plugin
 from hookfw.install.entries import Target, mentions_us
-from hookfw.install.probe import loaded_files, off_switches, skip_variables
+from hookfw.install.off_switches import loaded_files, off_switches, skip_variables
 from hookfw.model.project import Project
 from hookfw.model.scopes import SCOPES, ScopeName
 from hookfw.runtime.plugin import DEFAULTS_PATH

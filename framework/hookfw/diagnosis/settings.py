@@ -9,7 +9,7 @@ from hookfw.diagnosis.report import Report, install_hint
 from hookfw.hosts.host import Host
 from hookfw.hosts.settings.file import SettingsFile
 from hookfw.install.entries import Target, mentions_us
-from hookfw.install.probe import off_switches, skip_variables
+from hookfw.install.off_switches import off_switches, skip_variables
 from hookfw.install.receipts import receipt_for
 from hookfw.model.plan import MANAGED_PLAN_PATH
 from hookfw.model.project import Project

@@ -40,6 +40,8 @@ class Installed:
 
 def install(project: Project, scope: ScopeName, allowed: Permissions, *, locked: bool) -> Installed:
     """Install one scope. A mistake in a config or a settings file raises before any write."""
+    if SCOPES[scope].administered:
+        project = Project("/")  # its plan serves every project
     plan = start_plan(project)
     in_clone = SCOPES[scope].in_clone
     # A command that only edits the config lists its sources, and accepts nothing that git brought.

@@ -20,7 +20,6 @@ from hookfw.install.probe import probe
 from hookfw.install.receipts import receipt_for
 from hookfw.install.switching import one_at_a_time
 from hookfw.model.plan import MANAGED_PLAN_PATH
-from hookfw.model.project import Project
 from hookfw.model.scopes import CLONE_SCOPES, SCOPES
 
 _NOTHING_CHANGED = "Nothing was changed. Run `hookfw install`, then import again."
@@ -36,8 +35,7 @@ def move(proposal: Proposal, allowed: Permissions) -> Installed:
             allowed = replace(allowed, sources=receipt.sources)
         with _undone_on_failure(proposal):
             files.write_text(proposal.config_path, proposal.new_text)
-            where = Project("/") if SCOPES[scope].administered else project
-            installed = installation.install(where, scope, allowed, locked=False)
+            installed = installation.install(project, scope, allowed, locked=False)
             _check_live(proposal, installed)
             _remove_entries(proposal)
     return installed
