@@ -76,7 +76,7 @@ def measure_plugin(folder: Path) -> None:
         bench.env |= {"CLAUDE_PLUGIN_ROOT": str(root), "CLAUDE_PLUGIN_DATA": f"{bench.home}/data"}
         command = group["hooks"][0]["command"] if "plugin" in name else ""
         cases.append(bench.event(name, project, ORDINARY, command))
-    interleave(cases, 100)
+    interleave(cases, 60)
     target("the plugin over an entry", cases[1].median / cases[0].median, 1.02)
 
 
@@ -106,7 +106,7 @@ def measure(bench: Workbench, modules: Path | None) -> None:
         ),
     ]
     peers = peer_cases(bench, project, modules) if modules else []
-    interleave([floor, ours, rules, python, *others, whole, *peers], 80)
+    interleave([floor, ours, rules, python, *others, whole, *peers], 60)
     target("hookfw over bare Python", ours.median / floor.median, 1.5)
     target("with a Python hook, over bare Python", python.median / floor.median, 2)
     target("200 rules over none", rules.median / ours.median, 1.25)

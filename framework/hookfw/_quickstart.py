@@ -33,6 +33,7 @@ _PARTS = {
     ".effects": "shell.effects",
     ".shell": "shell.evaluate.walker shell.programs.file_use",
     ".guards": "",  # their manifests name them
+    ".protection": "policies.protection.places",
     ".scripts": "shell.indirect.follower shell.indirect.packages",
     ".shell-files": "shell.indirect.shell_files",
     ".make": "shell.indirect.make_targets",
@@ -41,6 +42,7 @@ _PARTS = {
     ".masking": "policies.secrets.arguments policies.secrets.assignments",
     ".files": "base.files",
     ".log": "decisions.records",
+    ".denials": "decisions.denials",
     ".children": "base.children",
     ".python": "languages.worker languages.python",
     ".copies": "policies.workflow.copies",
