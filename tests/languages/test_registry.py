@@ -33,6 +33,6 @@ def test_a_language_runs_its_hooks_in_exactly_one_way(name):
 
 
 def test_only_built_ins_declare_traits():
-    assert builtin_manifest().hooks["protect-hooks"].traits == ["default", "asks"]
+    assert builtin_manifest().hooks["protect-hooks"].traits == ["default", "asks", "reads_repo"]
     with pytest.raises(HookfwError, match="traits"):
         parse_manifest("- {id: a, language: system, entry: 'true', traits: [gate]}", "a.yaml")

@@ -24,7 +24,9 @@ SIZE_LIMIT = Hook(
 
 def with_size_limit(hooks: list[Hook], event: Event) -> list[Hook]:
     """The hooks, led by one that denies such a command, or tells of scripts that were not read."""
-    if event.tool_name != "Bash" or event.name not in GUARD_EVENTS or not hooks:
+    if event.tool_name != "Bash" or event.name not in GUARD_EVENTS:
+        return hooks
+    if all(hook.observer for hook in hooks):  # they stop no call, so no guard is lost
         return hooks
     from hookfw.shell.effects import TooComplex
 
