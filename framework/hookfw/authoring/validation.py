@@ -21,7 +21,6 @@ from hookfw.config.manifest import (
 from hookfw.config.model import Config, Manifest, Source
 from hookfw.config.plugin.renaming import with_ids
 from hookfw.config.repos import identity, source_name
-from hookfw.config.urls import public_url
 from hookfw.config.yaml import document
 from hookfw.config.yaml.nodes import Sequence
 from hookfw.model.project import Project
@@ -133,7 +132,7 @@ def _manifest_of(source: Source, scope: Scope, report: Report) -> Manifest | Non
         local = Manifest({use.id: use.definition for use in source.hooks or [] if use.definition})
         _check_entries(local, scope.folder, report)
         return local
-    locked = scope.pins.get((public_url(source.repo), source.rev))
+    locked = scope.pins.get(source.pin_key)
     request = SourceRequest(source.repo, source.rev, scope.folder, locked)
     if tree := cached_folder(request.pin or ""):
         return with_ids(load_manifest(source_folder(tree, source.subdir)), source.ids)

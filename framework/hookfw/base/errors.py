@@ -37,3 +37,10 @@ def did_you_mean(name: str, known: list[str]) -> str:
     by_lowercase = {candidate.lower(): candidate for candidate in known}
     near = get_close_matches(name.lower(), by_lowercase, n=1)
     return f"Did you mean `{by_lowercase[near[0]]}`?" if near else ""
+
+
+def error_line(problem: HookfwError | OSError) -> str:
+    """Either kind of error as one line for the user."""
+    if isinstance(problem, OSError):
+        return f"{problem.filename}: {problem.strerror}."
+    return str(problem)

@@ -4,7 +4,6 @@ import os
 import time
 from pathlib import Path
 
-from hookfw.base.errors import HookfwError
 from hookfw.base.remotes import clone_origin, origin_file
 from hookfw.compile.compiled import Compiled
 from hookfw.compile.last_good import with_last_good
@@ -55,9 +54,3 @@ def save_pins(project: Project, compiled: Compiled, plan: Plan) -> list[str]:
             written.append(path)
     plan.watch(written)
     return written
-
-
-def describe(problem: HookfwError | OSError) -> str:
-    if isinstance(problem, OSError):
-        return f"{problem.filename}: {problem.strerror}."
-    return str(problem)

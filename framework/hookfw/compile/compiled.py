@@ -4,11 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from hookfw.base.errors import HookfwError
-from hookfw.compile.origins import (
-    NotInstalled,
-    Origin,
-    Unreachable,
-)
+from hookfw.compile.origins import NotInstalled, Origin, Unreachable
 from hookfw.compile.scopes import Scope
 from hookfw.compile.waivers import effect_of, waiver_for
 from hookfw.config.lock import Pins
@@ -59,7 +55,7 @@ class Compiled:
         unknown = {public_url(one.source.repo) for one in origins if not one.commit}
         return {
             **{key: commit for key, commit in scope.pins.items() if key[0] in unknown},
-            **{(public_url(o.source.repo), o.source.rev): o.commit for o in origins if o.commit},
+            **{o.source.pin_key: o.commit for o in origins if o.commit},
         }
 
     def report(self, problem: HookfwError) -> None:

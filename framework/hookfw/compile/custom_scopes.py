@@ -3,10 +3,7 @@
 from hookfw.base.errors import HookfwError
 from hookfw.compile.compiled import Compiled
 from hookfw.compile.merge import custom_hooks_in_force
-from hookfw.compile.origins import (
-    NotInstalled,
-    Permissions,
-)
+from hookfw.compile.origins import NotInstalled, Permissions
 from hookfw.compile.overrides import left_out
 from hookfw.compile.scopes import Scope
 from hookfw.compile.waivers import waived, waiver_for

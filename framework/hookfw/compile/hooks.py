@@ -8,7 +8,7 @@ from hookfw.base.remotes import clone_origin, origin_file
 from hookfw.compile.accepted.holding import held_back, only_guards, with_accepted_code
 from hookfw.compile.compiled import Compiled
 from hookfw.compile.custom_scopes import add_custom_hooks
-from hookfw.compile.host_limits import shortfalls, unread_commands, unwatched_files
+from hookfw.compile.host_limits import unread_commands, unsupported_hooks, unwatched_files
 from hookfw.compile.local_code import local_code, missing_local_code
 from hookfw.compile.merge import Choice, merge, uses_by_hook
 from hookfw.compile.origins import (
@@ -51,7 +51,7 @@ def compile_hooks(
     compiled.warnings += missing_local_code(compiled.origins)
     compiled.weakenings += [*unread_commands(compiled.hooks), *unwatched_files(compiled.hooks)]
     for host in map(get_host, HOST_NAMES):
-        compiled.weakenings += shortfalls(host, compiled.hooks)
+        compiled.weakenings += unsupported_hooks(host, compiled.hooks)
     return compiled
 
 

@@ -11,7 +11,7 @@ STAND_INS = {"PostToolUseFailure": "PostToolUse", "PreSkillShellCommand": "PreTo
 _CANNOT_ASK = "denies where it would ask"
 
 
-def shortfalls(host: Host, hooks: Sequence[Hook]) -> Iterator[Weakening]:
+def unsupported_hooks(host: Host, hooks: Sequence[Hook]) -> Iterator[Weakening]:
     """One for each hook that does less on this host than it says."""
     for hook in hooks:
         if hook.is_unavailable or not (lacks := list(_lacks(host, hook))):

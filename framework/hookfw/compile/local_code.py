@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
-from hookfw.base.errors import HookfwError
+from hookfw.base.errors import HookfwError, error_line
 from hookfw.compile.accepted.code import ROOT_VARIABLE, SCRIPTS
 from hookfw.compile.origins import Origin
 from hookfw.config.entries import check_entry
@@ -36,4 +36,4 @@ def missing_local_code(origins: Iterable[Origin]) -> Iterator[HookfwError]:
             except HookfwError as problem:
                 yield problem
             except OSError as error:
-                yield HookfwError(f"{error.filename}: {error.strerror}.", use.place)
+                yield HookfwError(error_line(error), use.place)

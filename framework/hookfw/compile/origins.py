@@ -92,7 +92,7 @@ def _request_for(project: Project, origin: Origin, allowed: Permissions) -> Sour
     source, base = origin.source, project.sources_base(origin.scope.config.path)
     if not (source.is_git and allowed.may_fetch(origin.scope, public_url(source.repo))):
         return None
-    pin = origin.scope.pins.get((public_url(source.repo), source.rev))
+    pin = origin.scope.pins.get(source.pin_key)
     return SourceRequest(source.repo, source.rev, base, pin)
 
 

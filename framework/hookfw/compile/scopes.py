@@ -7,7 +7,6 @@ from hookfw.compile.review import Review
 from hookfw.config.load import load_config
 from hookfw.config.lock import Pins, load_lock
 from hookfw.config.model import Config
-from hookfw.config.urls import public_url
 from hookfw.model.project import Project
 from hookfw.model.scopes import SCOPES, ScopeName
 
@@ -53,7 +52,7 @@ class Scope:
     @property
     def git_sources(self) -> set[tuple[str, str]]:
         """The URL and rev of each git source, which are the keys that the lock should have."""
-        return {(public_url(one.repo), one.rev) for one in self.config.sources if one.is_git}
+        return {one.pin_key for one in self.config.sources if one.is_git}
 
 
 def load_scope(project: Project, name: ScopeName) -> Scope:

@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import replace
 
 from hookfw.base import files
-from hookfw.base.errors import HookfwError, Place
+from hookfw.base.errors import HookfwError, Place, error_line
 from hookfw.compile.accepted.holding import with_accepted_code
 from hookfw.compile.accepted.policy import last_accepted_scope, scope_in_force
-from hookfw.compile.assemble import describe, fill_plan
+from hookfw.compile.assemble import fill_plan
 from hookfw.compile.compiled import Compiled
 from hookfw.compile.hooks import compile_hooks
 from hookfw.compile.origins import DATA_ONLY, Permissions
@@ -51,7 +51,7 @@ def compile_trusted(
         except (HookfwError, OSError) as problem:
             if not (stand_in := _stand_in(parent, name)):
                 raise
-            broken_above.append(describe(problem))
+            broken_above.append(error_line(problem))
             return stand_in
 
     compiled = compile_hooks(project, scopes, allowed, load_above)
@@ -83,7 +83,7 @@ def _load_scopes(
         try:
             scope = load(project, name)
         except (HookfwError, OSError) as problem:
-            broken[name] = describe(problem)
+            broken[name] = error_line(problem)
             continue
         # Where the lock is lost or behind, what has been running stays pinned.
         running = {(h.repo, h.rev): h.commit for h in live if h.scope == name and h.commit}

@@ -48,6 +48,8 @@ def set_ids(text: str, path: str, index: int, ids: dict[str, str]) -> str:
 
 
 def frozen_tag(text: str, path: str, index: int) -> str | None:
+    if "frozen:" not in text:  # which spares parsing it
+        return None
     start = _comment_start(Document(text, path), index)
     comment = None if start is None else _FROZEN.match(text, start)
     return comment[1] if comment else None

@@ -6,6 +6,7 @@ from typing import Any
 from hookfw.base.errors import Place
 from hookfw.base.immutable import immutable
 from hookfw.base.json_types import JsonObject, Mode, OnError, Rule, Trait
+from hookfw.config.urls import public_url
 
 
 @immutable
@@ -106,6 +107,11 @@ class Source:
     @property
     def is_git(self) -> bool:
         return self.repo not in ("builtin", "local")
+
+    @property
+    def pin_key(self) -> tuple[str, str]:
+        """What a lock keeps its commit under."""
+        return public_url(self.repo), self.rev
 
 
 @immutable

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from hookfw.base.errors import HookfwError, Place
 from hookfw.compile.scopes import Scope
-from hookfw.config.urls import public_url
 from hookfw.diagnosis.report import Report, install_hint
 from hookfw.languages import get_language
 from hookfw.model.hook import Hook
@@ -25,7 +24,7 @@ def check_sources(project: Project, scope: Scope, running: Sequence[Hook], repor
             hint = f"{install_hint(scope.name)} It restores the pinned files."
             report.add("edited-cache", [HookfwError(message, Place(folder), hint)])
             sound.remove((repo, rev))
-    kept = [s for s in scope.config.sources if not s.is_git or (public_url(s.repo), s.rev) in sound]
+    kept = [s for s in scope.config.sources if not s.is_git or s.pin_key in sound]
     return replace(scope, config=replace(scope.config, sources=kept))
 
 

@@ -2,11 +2,11 @@
 
 import os
 
-from hookfw.base.errors import HookfwError
+from hookfw.base.errors import HookfwError, error_line
 from hookfw.base.git import ask_git
 from hookfw.base.remotes import origin_file
 from hookfw.compile.accepted.policy import accept
-from hookfw.compile.assemble import describe, start_plan
+from hookfw.compile.assemble import start_plan
 from hookfw.compile.compiled import Compiled
 from hookfw.compile.hooks import compile_hooks
 from hookfw.compile.origins import Permissions
@@ -36,7 +36,9 @@ def refresh(path: str, project: Project | None, last: Plan | None) -> Plan:
     try:
         save_plan(path, plan)
     except OSError as error:
-        plan.problems.append(f"The plan cannot be saved, so every call is slow. {describe(error)}")
+        plan.problems.append(
+            f"The plan cannot be saved, so every call is slow. {error_line(error)}"
+        )
     return plan
 
 
@@ -60,7 +62,9 @@ def _refresh_project(plan: Plan, project: Project, last: Plan | None) -> None:
         if compiled and not receipt.exists and (trust.exists or refuses):
             _add_personal_entries(plan, project, compiled)
     except (HookfwError, OSError) as problem:
-        plan.problems.append(f"{describe(problem)} Some hooks may not fire; run `hookfw install`.")
+        plan.problems.append(
+            f"{error_line(problem)} Some hooks may not fire; run `hookfw install`."
+        )
     plan.needed = receipt.personal_files
 
 

@@ -22,7 +22,7 @@ from hookfw.store.sources import from_cache
 from hookfw.update.releases import ReleaseChoice, ReleaseRules
 from hookfw.update.rewriting import edited_config, repinned
 from hookfw.update.selection import is_selected
-from hookfw.update.source_update import Update, pin_key
+from hookfw.update.source_update import Update
 from hookfw.update.upstreams import Upstreams
 from hookfw.update.vetting import vet
 
@@ -67,7 +67,7 @@ def propose(
     upstreams = upstreams or Upstreams()
 
     def find_release(index: int, access: Access) -> ReleaseChoice:
-        frozen = edit.frozen_tag(text, path, index) if "frozen:" in text else None
+        frozen = edit.frozen_tag(text, path, index)
         return ReleaseChoice(updates[index].wanted, frozen, rules, upstreams, access)
 
     choices = for_each(updates, find_release, interactive=interactive, jobs=jobs)
@@ -100,7 +100,7 @@ def write(proposal: Proposal) -> None:
 
 def _selected(config: Config, base: str, pins: Pins, repos: Sequence[str]) -> dict[int, Update]:
     return {
-        index: Update(index, one, SourceRequest(one.repo, one.rev, base, pins.get(pin_key(one))))
+        index: Update(index, one, SourceRequest(one.repo, one.rev, base, pins.get(one.pin_key)))
         for index, one in enumerate(config.sources)
         if is_selected(one, base, repos)
     }
@@ -112,7 +112,7 @@ def _record_choice(update: Update, choice: ReleaseChoice | HookfwError, pins: Pi
         return
     update.old, update.new, update.notes = choice.old, choice.new, choice.notes
     new = choice.new
-    pin = pins.get(pin_key(update.source, new.rev), new.commit)
+    pin = pins.get(replace(update.source, rev=new.rev).pin_key, new.commit)
     if new.rev != choice.old.rev and new.rev != new.commit and pin != new.commit:
         # Another entry has pinned this tag already, and it has moved since.
         update.new = replace(new, commit=pin)

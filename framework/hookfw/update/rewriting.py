@@ -1,6 +1,7 @@
 """The config's text and the lock's pins once the updates are made. Nothing is saved here."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 from hookfw.base.errors import HookfwError
 from hookfw.config import edit
@@ -8,7 +9,7 @@ from hookfw.config.lock import Pins
 from hookfw.config.model import Config
 from hookfw.config.repos import address
 from hookfw.update.releases import PinnedRev
-from hookfw.update.source_update import Update, pin_key
+from hookfw.update.source_update import Update
 
 
 def edited_config(text: str, path: str, updates: list[Update]) -> str:
@@ -48,6 +49,6 @@ def _move_together(one: Update, other: Update) -> bool:
 
 def repinned(pins: Pins, new_config: Config, moving: list[Update]) -> Pins:
     done = [(update.source, update.new) for update in moving if update.new and not update.problems]
-    left = {pin_key(source) for source, _ in done} - set(map(pin_key, new_config.sources))
+    left = {source.pin_key for source, _ in done} - {one.pin_key for one in new_config.sources}
     kept = {key: commit for key, commit in pins.items() if key not in left}
-    return kept | {pin_key(source, new.rev): new.commit for source, new in done}
+    return kept | {replace(source, rev=new.rev).pin_key: new.commit for source, new in done}

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field, replace
 
 from hookfw.base.errors import HookfwError
 from hookfw.config.model import Source
-from hookfw.config.urls import public_url
 from hookfw.store.request import SourceRequest
 from hookfw.update.comparison import (
     Changes,
@@ -42,7 +41,3 @@ class Update:
     def add_problem(self, problem: HookfwError) -> None:
         place = problem.place or self.source.place
         self.problems.append(HookfwError(problem.message, place, problem.hint))
-
-
-def pin_key(source: Source, rev: str | None = None) -> tuple[str, str]:
-    return public_url(source.repo), rev or source.rev

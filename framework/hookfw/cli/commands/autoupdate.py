@@ -7,13 +7,12 @@ from typing import Any
 
 import click
 
-from hookfw.base.errors import HookfwError
+from hookfw.base.errors import HookfwError, error_line
 from hookfw.base.text import one_line, printable
 from hookfw.cli import options
 from hookfw.cli.render import output, update_report
 from hookfw.cli.render.progress import fetching
 from hookfw.cli.steps import apply_edit
-from hookfw.compile.assemble import describe
 from hookfw.config.urls import public_url
 from hookfw.install.committed import widen_entries
 from hookfw.install.receipts import receipt_for
@@ -128,8 +127,8 @@ class Run:
         try:
             self.update(project_at(path), report, advise=False)
         except (HookfwError, OSError) as problem:
-            self.has_failed, report["error"] = True, describe(problem)
-            output.error(problem if isinstance(problem, HookfwError) else describe(problem))
+            self.has_failed, report["error"] = True, error_line(problem)
+            output.error(problem if isinstance(problem, HookfwError) else error_line(problem))
         return report
 
     def update(self, project: Project, report: dict[str, object], advise: bool = True) -> None:

@@ -17,7 +17,6 @@ from hookfw.config import edit
 from hookfw.config.lock import Pins
 from hookfw.config.model import Source
 from hookfw.config.repos import rebased
-from hookfw.config.urls import public_url
 from hookfw.config.yaml import document
 from hookfw.diagnosis.status.row import Row, SourceStatus
 from hookfw.install import entries
@@ -80,10 +79,10 @@ class Examination:
         for index, source in enumerate(scope.config.sources):
             if not source.is_git:
                 continue
-            key, status = (public_url(source.repo), source.rev), SourceStatus(source)
+            key, status = source.pin_key, SourceStatus(source)
             self.row.sources.append(status)
             wanted = SourceRequest(source.repo, source.rev, self.base or "", scope.pins.get(key))
-            frozen = edit.frozen_tag(text, path, index) if "frozen:" in text else None
+            frozen = edit.frozen_tag(text, path, index)
             with self._reporting(source):
                 if self.base is None and rebased(source.repo, os.sep, None) != source.repo:
                     hint = "Name a clone instead, or give the source a URL."

@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from hookfw.base.errors import HookfwError
-from hookfw.compile.assemble import describe
+from hookfw.base.errors import HookfwError, error_line
 from hookfw.config.model import Source, Waiver
 from hookfw.update.releases import PinnedRev
 
@@ -46,6 +45,6 @@ class Row:
         try:
             check()
         except (HookfwError, OSError) as problem:
-            self.problems.append(describe(problem))
+            self.problems.append(error_line(problem))
             return False
         return True

@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
-from hookfw.base.errors import HookfwError, Place
-from hookfw.compile.assemble import describe
+from hookfw.base.errors import HookfwError, Place, error_line
 from hookfw.config.urls import public_url
 from hookfw.diagnosis.status.examination import Examination
 from hookfw.diagnosis.status.row import Row
@@ -44,7 +43,7 @@ def survey(targets: Sequence[str], interactive: bool, progress: Callable[[str], 
             except CredentialsNeeded:
                 raise
             except (HookfwError, OSError) as problem:
-                row.problems.append(describe(problem))
+                row.problems.append(error_line(problem))
         # A URL's files were in a temporary folder, whose name would mean nothing.
         row.problems = list(
             dict.fromkeys(one.replace(project.root + os.sep, "") for one in row.problems)
