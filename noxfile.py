@@ -34,7 +34,7 @@ def types(session):
 def tests(session):
     """All tests that need only Python and git."""
     install(session, "tests")
-    session.run("pytest", "-q", "-n", "auto", *session.posargs)
+    session.run("pytest", "-q", "-n", "auto", "--dist", "worksteal", *session.posargs)
 
 
 @nox.session

@@ -1,8 +1,11 @@
+import itertools
 import os
 import sys
+from pathlib import Path
 
 import pytest
 
+from hookfw.base import places
 from support import real_claude
 from support.clients import callers_home, require_sandbox
 from support.scratch import Repo
@@ -11,6 +14,27 @@ KEPT_GIT_VARIABLES = {"GIT_SSL_CAINFO", "GIT_EXEC_PATH"}
 
 # Real clients are downloaded once, outside any test's scratch HOME.
 os.environ.setdefault("HOOKFW_TEST_CACHE", os.path.expanduser("~/.cache/hookfw-tests"))
+_test_numbers = itertools.count()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def managed_folder_is_untouched():
+    """No variable moves this folder, so a scratch HOME does not keep a test out of it."""
+    folder = Path(places.managed_dir())
+
+    def change_times():
+        paths = [folder, *folder.rglob("*")] if folder.exists() else []
+        return {str(path): path.lstat().st_ctime_ns for path in paths}
+
+    before = change_times()
+    yield
+    assert change_times() == before, f"The machine's {folder} changed during this run."
+
+
+@pytest.fixture
+def tmp_path(tmp_path_factory):
+    """pytest's own lists the folders of all earlier tests to choose each name."""
+    return tmp_path_factory.mktemp(f"test{next(_test_numbers)}", numbered=False)
 
 
 @pytest.fixture(autouse=True)

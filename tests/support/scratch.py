@@ -5,11 +5,18 @@ import os
 import subprocess
 import sys
 import textwrap
+from contextlib import chdir
 from dataclasses import dataclass
 from pathlib import Path
 
+from click.testing import CliRunner
+
+from hookfw.cli.main import cli
+from support.bundle import copy_bundle
+
 HOOKFW = str(Path(sys.executable).with_name("hookfw"))
 AUTHOR = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+NO_UPKEEP = ["-c", "maintenance.auto=false"]  # or each commit starts another git
 
 
 @dataclass
@@ -80,9 +87,10 @@ class Repo:
     def create(cls, path, files, tag=None):
         repo = cls(path)
         repo.path.mkdir(parents=True)
-        repo.git("init", "-q")
-        repo.git("symbolic-ref", "HEAD", "refs/heads/main")  # `init -b` needs git 2.28
-        repo.commit(files, tag)
+        repo.git("init", "-q", "--template=")  # without the sample hooks
+        (repo / ".git/hooks").mkdir()
+        repo.write({".git/HEAD": "ref: refs/heads/main\n", ".git/info/exclude": ""})
+        repo._commit(files, tag)
         return repo
 
     def __truediv__(self, name):
@@ -102,18 +110,21 @@ class Repo:
                 path.chmod(0o755)
 
     def git(self, *args):
-        done = run(["git", *AUTHOR, *args], self.path)
+        done = run(["git", *AUTHOR, *NO_UPKEEP, *args], self.path)
         assert done.code == 0, done.text
         return done.out.strip()
 
     def commit(self, files=None, tag=None):
         """Commit everything, tag it if asked, and return the commit."""
+        self._commit(files, tag)
+        return self.git("rev-parse", "HEAD")
+
+    def _commit(self, files, tag):
         self.write(files or {})
         self.git("add", "-A")
         self.git("commit", "-q", "--allow-empty", "-m", tag or "Change")
         if tag:
             self.git("tag", tag)
-        return self.git("rev-parse", "HEAD")
 
     def hookfw(self, *args, code=0, stdin=b"", env=None):
         """Run the real command line. Pass `code=None` to accept any exit code."""
@@ -122,7 +133,20 @@ class Repo:
         assert code in (None, done.code), done.text
         return done
 
+    def set_up(self, *args):
+        """Run a command that only prepares a test. In this process, it has no imports to do."""
+        with chdir(self.path):
+            done = CliRunner().invoke(cli, [str(word) for word in args], catch_exceptions=False)
+        assert done.exit_code == 0, done.output
+        return Result(done.exit_code, done.stdout, done.stderr)
+
     def install(self, config, files=None):
+        """Install as set-up. A test of `install` itself, or of the bundle, uses `run_install`."""
+        self.write({".hookfw.yaml": config, **(files or {})})
+        copy_bundle()
+        return self.set_up("install")
+
+    def run_install(self, config, files=None):
         self.write({".hookfw.yaml": config, **(files or {})})
         return self.hookfw("install")
 
