@@ -41,7 +41,9 @@ def tests(session):
 def package(session):
     """Build a wheel, install it and a git URL outside the checkout, and use both."""
     install(session, "tests")
-    session.run("pytest", "-q", "-m", "package", *session.posargs)
+    session.run(
+        "pytest", "-q", "-m", "package", "tests/end_to_end/test_main_job.py", *session.posargs
+    )
 
 
 @nox.session(default=False)

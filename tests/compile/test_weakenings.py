@@ -93,7 +93,7 @@ def test_what_runs_and_what_is_told(project, home):
 def test_every_command_the_session_and_the_log_print_one_line(project, home):
     Repo(home).write({USER: sudo()})
     project.write({".gitignore": ".claude/\n"})
-    installed = project.install(sudo(AUDIT)).err
+    installed = project.run_install(sudo(AUDIT)).err
     line = project.send("SessionStart").notice.removeprefix("hookfw: ")
     assert line.startswith("builtin/block-sudo only audits") and "`required: true`" in line
     assert line in installed and "git add -f .claude/settings.json" in installed
@@ -123,7 +123,9 @@ def test_required_hooks_hold_against_other_scopes_and_the_variable(project, home
     mine = {USER: sudo() + "custom_hooks: h.py\n", ".config/hookfw/h.py": CUSTOM.format("mine")}
     Repo(home).write(mine)
     theirs = {"h.py": CUSTOM.format("theirs")}
-    assert "custom/mine is off" in project.install(sudo(LOOSE) + "custom_hooks: h.py", theirs).err
+    assert (
+        "custom/mine is off" in project.run_install(sudo(LOOSE) + "custom_hooks: h.py", theirs).err
+    )
     Repo(home).write({USER: "required: true\n" + mine[USER]})
     env = {"HOOKFW_SKIP": "block-sudo,mine,thiers"}
     for command in ("sudo id", "echo mine", "echo theirs"):
@@ -133,11 +135,11 @@ def test_required_hooks_hold_against_other_scopes_and_the_variable(project, home
 
 
 def test_committed_entries_depend_on_neither_the_user_nor_the_date(project, home):
-    project.install("on_error: deny\n" + sudo())
+    project.run_install("on_error: deny\n" + sudo())
     before = (project / ".claude/settings.json").read_text()
     Repo(home).write({USER: "on_error: deny\n" + sudo(REQUIRED)})
     for config in (sudo(), sudo() + waiver()):
-        project.install("on_error: deny\n" + config)
+        project.run_install("on_error: deny\n" + config)
         assert (project / ".claude/settings.json").read_text() == before
 
 

@@ -69,10 +69,10 @@ def test_a_local_config_that_is_not_read(project, home):
 def test_the_local_and_user_scopes_need_no_committed_entries(project, home):
     Repo(home).write({USER_CONFIG: GUARD})
     assert "install --scope user" in only(diagnose(project, home), "no-entry")
-    project.hookfw("install", "--scope", "user")
+    project.set_up("install", "--scope", "user")
     project.hookfw("doctor")
     project.write({".hookfw.yaml": GUARD})
-    project.hookfw("install", "--scope", "local")
+    project.set_up("install", "--scope", "local")
     project.hookfw("doctor")
 
 
@@ -232,7 +232,7 @@ def test_every_host_that_the_config_names_is_checked(project, home):
 def test_a_host_that_no_config_names_is_left_alone(project, home):
     off = '{"disableAllHooks": true}'
     Repo(home).write({USER_CONFIG: "hosts: [gemini]\n" + GUARD, SHARED: off})
-    project.hookfw("install", "--scope", "user")
+    project.set_up("install", "--scope", "user")
     assert list(project.hookfw("doctor", "--json").json["live"]) == ["gemini"]
 
 

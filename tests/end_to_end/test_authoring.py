@@ -67,13 +67,13 @@ def test_params_are_checked_at_install(project, make_source, kind, default, righ
     project.write({".hookfw.yaml": using(source, hooks=[{"id": "echo", "params": {"p": wrong}}])})
     assert "error: .hookfw.yaml:1: " in project.hookfw("install", code=1).err
     assert not (project / ".claude").exists()
-    project.install(using(source, hooks=[{"id": "echo", "params": {"p": right}}]))
+    project.run_install(using(source, hooks=[{"id": "echo", "params": {"p": right}}]))
     assert project.bash("ls").context == repr(right)
 
 
 def test_install_names_a_local_hook_whose_code_is_missing(project):
     config = local(python("a"), {"id": "b", "language": "script", "entry": "b.sh"})
-    warnings = project.install(config, {"hooks.py": ""}).err
+    warnings = project.run_install(config, {"hooks.py": ""}).err
     assert "has no function `a`" in warnings and "no file `b.sh`" in warnings
     assert "cannot run b.sh: No such file" in project.bash("ls").notice
 

@@ -47,12 +47,12 @@ def test_any_instructions_fit_and_none_is_lost(tmp_path, monkeypatch):
 
 def test_file_changed_watches_a_hooks_paths(project):
     says = {"entry": """echo '{"systemMessage": "changed"}'""", "events": ["FileChanged"]}
-    assert not project.install(config({**says, "paths": [".envrc", ".env"]})).err
+    assert not project.run_install(config({**says, "paths": [".envrc", ".env"]})).err
     assert file_entries(project) == [".env|.envrc"]
     assert project.send("FileChanged", file_path=str(project / ".env")).notice == "changed"
     assert project.send("FileChanged", file_path=str(project / "a.env")).silent
 
-    warnings = project.install(config({**says, "paths": ["conf/a.json", "*.ts"]}, says)).err
+    warnings = project.run_install(config({**says, "paths": ["conf/a.json", "*.ts"]}, says)).err
     assert file_entries(project) == ["conf/a.json", None]
     assert "h0 watches no file for *.ts" in warnings and "h1 watches no file" in warnings
 

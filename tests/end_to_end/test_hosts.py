@@ -54,27 +54,27 @@ def test_uninstall_and_dropping_a_host_restore_every_byte(project):
     theirs = '{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}}'
     gemini = b'{\r\n\t// ours\r\n\t"ui": {"theme": "$THEME"}, /* x */\r\n\t"hooks": {}\r\n}'
     project.commit({SETTINGS["codex"]: theirs, SETTINGS["gemini"]: gemini})
-    assert "loads no hooks" not in project.install(GUARDS).text
+    assert "loads no hooks" not in project.run_install(GUARDS).text
     assert b"// ours\r\n" in (project / SETTINGS["gemini"]).read_bytes()
-    project.install(GUARDS.replace("codex, ", ""))
+    project.run_install(GUARDS.replace("codex, ", ""))
     assert (project / SETTINGS["codex"]).read_text() == theirs
     project.hookfw("uninstall")
     assert project.git("status", "--short") == "?? .hookfw.yaml"
 
 
 def test_entries_stay_the_same_and_serve_hooks_that_come_later(project):
-    project.install("hosts: [codex, gemini]\nrepos: []")
+    project.run_install("hosts: [codex, gemini]\nrepos: []")
     project.commit()
     local = "repos: [{repo: builtin, hooks: [{id: block-sudo, timeout: 900}]}]"
     project.write({".hookfw.local.yaml": local})
     for host in SETTINGS:
         assert send(project, host, SHELL[host], tool_input=SUDO).code == 2
-    project.install(GUARDS.replace("claude, ", ""))
+    project.run_install(GUARDS.replace("claude, ", ""))
     assert project.git("status", "--short") == "M .hookfw.yaml"
 
 
 def test_install_names_what_a_host_cannot_do(project):
-    said = project.install(
+    said = project.run_install(
         """
         hosts: [claude, codex, gemini]
         repos:
@@ -109,7 +109,9 @@ def test_enable_and_doctor_say_what_will_not_run(project):
 
 
 def test_a_host_named_only_in_the_local_config_is_not_off_silently(project, home):
-    said = project.install("repos: []", {".hookfw.local.yaml": "hosts: [codex]\nrepos: []"}).text
+    said = project.run_install(
+        "repos: []", {".hookfw.local.yaml": "hosts: [codex]\nrepos: []"}
+    ).text
     assert "The hooks are off on Codex CLI" in said
     assert (project / ".claude/settings.local.json").exists()
     assert not (project / ".codex").exists()
@@ -127,7 +129,7 @@ def test_a_host_named_only_in_the_local_config_is_not_off_silently(project, home
     ],
 )
 def test_install_finds_a_switch_that_turns_hooks_off(project, name, text):
-    assert "turns off" in project.install(GUARDS, {name: text}).err
+    assert "turns off" in project.run_install(GUARDS, {name: text}).err
 
 
 @each_host

@@ -84,7 +84,7 @@ def test_failing_closed_without_hookfw(client, project, tmp_path):
 
 def test_autoupdate_needs_no_new_approval_in_codex(project, make_source):
     source = make_source(releases.release("one"))
-    said = project.install("hosts: [codex]\n" + releases.config(source, hooks="all")).text
+    said = project.run_install("hosts: [codex]\n" + releases.config(source, hooks="all")).text
     deploy = real_codex.shell("echo deploy")
     assert "until you approve" in said
     assert "Blocked" not in real_codex.run(project, [deploy]).results[0]

@@ -132,7 +132,7 @@ def test_each_event_is_judged_once_and_every_verdict_arrives(project):
 def test_install_doctor_explain_and_uninstall(project, home):
     theirs = b'\xef\xbb\xbf{\r\n\t"hooks": {\r\n\t\t"stop": [{"command": "true"}]\r\n\t}\r\n}'
     project.commit({FILES["cursor"]: theirs, ".github/workflows/ci.yml": "on: push"})
-    said = project.install("on_error: deny" + config("copilot, cursor, opencode")).text
+    said = project.run_install("on_error: deny" + config("copilot, cursor, opencode")).text
     for text in ("Copilot CLI: 5 hooks live", "trusted the folder", "OpenCode: 5 hooks live"):
         assert text in said
     assert "On Cursor, builtin/sanitize-api-keys hides nothing but the output of MCP tools" in said

@@ -102,7 +102,7 @@ def test_an_async_handler_holds_nothing_up_and_still_ends(project, make_source):
 
 def test_what_cannot_run_is_named_at_install(project, make_source):
     events = {"Stop": [{"hooks": [{"type": "agent"}]}], "WorktreeCreate": [group("true")]}
-    warnings = project.install(
+    warnings = project.run_install(
         using(make_source(plugin(SessionStart=[saying("hi")], **events)))
     ).err
     assert "its type is `agent`" in warnings and "`WorktreeCreate` hooks cannot run" in warnings

@@ -21,7 +21,7 @@ WITHOUT = {
 
 
 def test_guards_hold_on_a_python_without_a_private_module(project, tmp_path):
-    project.install(CONFIG)
+    project.run_install(CONFIG)
     launcher = Path(places.launcher()).read_text()
     assert launcher.count("import sys; ") == 1
     for name, removal in WITHOUT.items():

@@ -103,7 +103,7 @@ def test_an_id_stays_with_its_hook_through_releases(project, make_source):
     project.hookfw("autoupdate")
     assert (project / ".hookfw.yaml").read_text() == first.replace("v1.0.0", "v4.0.0")
 
-    by_hand = project.install(first.replace("v1.0.0", "v2.0.0"))
+    by_hand = project.run_install(first.replace("v1.0.0", "v2.0.0"))
     assert "`stop-say` now stands for stop-say-b, stop-say-a." in by_hand.err
     assert project.send("Stop").notice.split()[-2:] == ["-b", "-a"]
 

@@ -43,14 +43,14 @@ def test_an_old_id_works_in_configs_skips_waivers_and_the_log(project, source):
     assert (project / ".hookfw.yaml").read_text() == renamed
 
     waiver = "waivers: [{hook: policies/old, until: 2999-01-01, reason: Moving.}]\n"
-    assert "no effect" not in project.install(renamed + waiver).err
+    assert "no effect" not in project.run_install(renamed + waiver).err
     assert project.bash("deploy").decision is None
 
 
 def test_an_old_id_gives_its_settings_under_hooks_all_and_across_releases(project, source):
     named = entry(source, "v2.0.0", "[{id: su, mode: audit}]")
     personal = {".hookfw.local.yaml": config(source, hooks="[{id: old}]")}
-    done = project.install(config(source, "v2.0.0", "all") + named, personal)
+    done = project.run_install(config(source, "v2.0.0", "all") + named, personal)
     assert statuses(project) == {"new": "on", "root": "audit"}
     for shown in (done, project.hookfw("list")):
         assert "policies/root is deprecated: Use new." in shown.err

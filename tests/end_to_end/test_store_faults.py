@@ -14,6 +14,7 @@ import pytest
 from hookfw.base import places
 from hookfw.config.load import load_config
 from hookfw.config.lock import load_lock
+from support.bundle import copy_bundle
 from support.git_server import NO_PROXY, silent_remote
 from support.releases import MANIFEST, config, enforced, release
 from support.scratch import HOOKFW, Repo, run
@@ -95,6 +96,7 @@ def test_sixty_four_events_at_once_on_an_empty_cache(project, source, cache):
 def test_install_killed_at_any_point_recovers(project, source, cache, home, tmp_path):
     settings = '{"model": "opus"}\n'
     project.write({".hookfw.yaml": config(source), ".claude/settings.json": settings})
+    copy_bundle()
     for _ in killed_runs(project, home, tmp_path, "install"):
         project.hookfw("install")
         assert enforced(project) == "one"

@@ -27,7 +27,7 @@ def use_everything(project, source):
         {"repo": "local", "hooks": [local]},
     ]
     config = json.dumps({"custom_hooks": "mine.py", "repos": repos}, ensure_ascii=False)
-    project.install(config + " # コメント\n", {"mine.py": MINE, "a script.sh": SCRIPT})
+    project.run_install(config + " # コメント\n", {"mine.py": MINE, "a script.sh": SCRIPT})
     assert project.bash("ls café").silent
     assert project.bash("rm -rf ./日本/old").silent
     assert project.bash("sudo id").decision == "deny" and enforced(project) == "one"

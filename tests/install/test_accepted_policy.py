@@ -51,7 +51,7 @@ def clone(upstream, path, *options):
 @pytest.fixture
 def mine(upstream, tmp_path):
     repo = clone(upstream, tmp_path / "mine")
-    repo.hookfw("install")
+    repo.set_up("install")
     return repo
 
 

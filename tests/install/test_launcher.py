@@ -40,21 +40,21 @@ def launcher():
 
 
 def test_it_works_off_path_and_falls_back_to_path(project):
-    project.install(SUDO)
+    project.run_install(SUDO)
     assert project.bash("sudo id", env=OFF_PATH).decision == "deny"
     os.unlink(places.launcher())
     assert project.bash("sudo id").decision == "deny"
 
 
 def test_with_no_hookfw_tools_run_and_the_session_start_says_so(project):
-    project.install(SUDO)
+    project.run_install(SUDO)
     os.unlink(places.launcher())
     assert project.bash("sudo id", env=OFF_PATH).silent
     assert "hookfw is not installed" in project.send("SessionStart", env=OFF_PATH).notice
 
 
 def test_an_older_install_does_not_take_over_and_a_newer_one_does(project, install_from_copy):
-    project.install(SUDO)
+    project.run_install(SUDO)
     assert str(install_from_copy("0.0.1")) not in launcher()
     newer = install_from_copy("99.0.0")
     assert launcher().index(str(newer)) < launcher().index(str(Path(hookfw.__file__).parent))
@@ -81,7 +81,7 @@ def test_a_second_copy_of_the_same_code_does_not_take_over(project, install_from
 
 
 def test_a_script_on_path_whose_python_is_gone_counts_as_no_hookfw(project, tmp_path):
-    project.install("hosts: [claude, codex, gemini]\non_error: deny\n" + SUDO)
+    project.run_install("hosts: [claude, codex, gemini]\non_error: deny\n" + SUDO)
     Path(places.launcher()).write_text(launcher().replace(sys.executable, "/gone/python"))
     Repo(tmp_path).write({"bin/hookfw": "#!/gone/python\n"})
     env = {"PATH": f"{tmp_path}/bin:/usr/bin:/bin"}
@@ -103,7 +103,7 @@ def test_an_upgrade_in_place_runs_the_new_code(project, install_from_copy):
 
 
 def test_a_damaged_bundle_is_made_again(project):
-    project.install(SUDO)
+    project.run_install(SUDO)
     [bundle] = Path(places.state_dir()).glob("bundle-*")
     whole = bundle.read_bytes()
     for damaged in (b"", b"garbage", b"N", whole[: len(whole) // 2]):

@@ -20,7 +20,7 @@ def test_commands_run_at_once_lose_no_edit(project):
 def test_uninstall_in_a_second_clone_keeps_the_users_empty_list(project, tmp_path):
     settings = '{\n  "hooks": {\n    "SessionStart": []\n  }\n}\n'
     project.commit({".claude/settings.json": settings})
-    project.install(SUDO)
+    project.run_install(SUDO)
     project.commit()
     second = Repo(tmp_path / "second")
     project.git("clone", "-q", ".", str(second))

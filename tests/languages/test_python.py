@@ -118,7 +118,7 @@ def test_a_hook_does_not_loop_on_after_dispatch_is_killed(project):
 
 def test_the_entry_leaves_room_for_every_hooks_timeout(project):
     config = local(python("a", timeout=900), python("b", timeout=700))
-    project.install(config, {"hooks.py": "a = b = print"})
+    project.run_install(config, {"hooks.py": "a = b = print"})
     (group,) = json.loads((project / ".claude/settings.json").read_text())["hooks"]["PreToolUse"]
     assert group["hooks"][0]["timeout"] > 1600
 

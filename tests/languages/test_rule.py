@@ -146,7 +146,7 @@ def test_when_and_unless_are_about_the_same_thing(project, when, unless, fires, 
 def test_install_says_that_an_allowlist_of_servers_excuses_nothing_on_cursor(project):
     allowlist = rule({"tool": "mcp__*"}, unless={"tool": "mcp__docs__*"})
     config = json.dumps({"hosts": ["cursor"], "repos": [{"repo": "local", "hooks": [allowlist]}]})
-    assert "never matches mcp__docs__*" in project.install(config).err
+    assert "never matches mcp__docs__*" in project.run_install(config).err
 
 
 def test_an_update_names_the_settings_file_that_a_new_rule_widens(project, tmp_path):

@@ -104,7 +104,7 @@ def test_new_code_runs_only_with_replay_in_an_installed_clone(project, source, h
     project.write({".hookfw.yaml": config(source, hooks=USE)})
     record(home, project, ["x allow deny"])
     assert "hookfw install" in project.hookfw("autoupdate", "--replay", code=1).err
-    project.hookfw("install")
+    project.set_up("install")
     project.hookfw("autoupdate", "--dry-run", "--format", "markdown")
     assert list(home.glob("ran-*")) == []
 

@@ -167,7 +167,7 @@ def test_redactions_are_previewed_and_show_no_secret(project):
 
 def test_a_verdict_that_depends_on_past_state_is_marked_and_a_clean_tree_excuses_nothing(project):
     project.commit({"key.py": f"key = '{GITHUB_TOKEN}'\n", "up.sh": "sudo ls\n"})
-    project.hookfw("init", "--no-input", "--install")
+    project.set_up("init", "--no-input", "--install")
     project.commit()
     write = ("Write", {"file_path": "key.py", "content": (project / "key.py").read_text()})
     expected = [

@@ -135,6 +135,7 @@ class Repo:
 
     def set_up(self, *args):
         """Run a command that only prepares a test. In this process, it has no imports to do."""
+        copy_bundle()
         with chdir(self.path):
             done = CliRunner().invoke(cli, [str(word) for word in args], catch_exceptions=False)
         assert done.exit_code == 0, done.output
@@ -143,7 +144,6 @@ class Repo:
     def install(self, config, files=None):
         """Install as set-up. A test of `install` itself, or of the bundle, uses `run_install`."""
         self.write({".hookfw.yaml": config, **(files or {})})
-        copy_bundle()
         return self.set_up("install")
 
     def run_install(self, config, files=None):

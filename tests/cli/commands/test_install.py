@@ -18,7 +18,7 @@ def matchers(repo, file):
 
 
 def test_it_writes_narrow_entries_once_and_uninstall_leaves_no_trace(project):
-    assert project.install(SUDO).out.splitlines() == [
+    assert project.run_install(SUDO).out.splitlines() == [
         f"Wrote {SHARED}",
         f"Wrote {PERSONAL}",
         "Claude Code: 1 hook live.",
@@ -31,7 +31,7 @@ def test_it_writes_narrow_entries_once_and_uninstall_leaves_no_trace(project):
 
 
 def test_the_committed_file_is_the_same_for_everyone(project, home, tmp_path):
-    project.install(SUDO)
+    project.run_install(SUDO)
     project.commit()
     Repo(home).write(
         {".config/hookfw/config.yaml": ENV_FILES.replace("env-files", "secrets-write")}
@@ -62,15 +62,15 @@ def test_a_settings_file_that_does_not_parse_stops_every_write(project, make_sou
 
 
 def test_a_file_that_the_host_ignores_is_named(project):
-    installed = project.install(SUDO, {SHARED: "{\n  // ours\n}\n"})
+    installed = project.run_install(SUDO, {SHARED: "{\n  // ours\n}\n"})
     assert f"{SHARED}:2: Claude Code loads no hooks" in installed.err and "live" in installed.out
-    installed = project.install(SUDO, {PERSONAL: '{"disableAllHooks": true}'})
+    installed = project.run_install(SUDO, {PERSONAL: '{"disableAllHooks": true}'})
     assert "`disableAllHooks` turns off" in installed.err and "live" not in installed.out
 
 
 def test_the_off_switch_of_another_scope_is_named(project, home):
     Repo(home).write({SHARED: '{"disableAllHooks": true}'})
-    installed = project.install(SUDO)
+    installed = project.run_install(SUDO)
     assert "`disableAllHooks` turns off" in installed.err and "live" not in installed.out
 
 
@@ -87,15 +87,15 @@ def test_locked_changes_no_committed_file(project, make_source):
 
 
 def test_the_entrys_timeout_leaves_room_for_the_hooks(project):
-    project.install("repos: [{repo: builtin, hooks: [{id: block-sudo, timeout: 3000}]}]")
+    project.run_install("repos: [{repo: builtin, hooks: [{id: block-sudo, timeout: 3000}]}]")
     [group] = json.loads((project / SHARED).read_text())["hooks"]["PreToolUse"]
     assert group["hooks"][0]["timeout"] > 3030
 
 
 def test_failing_closed_keeps_the_command_and_adds_an_entry(project):
-    project.install(SUDO)
+    project.run_install(SUDO)
     command = project.entry_command()
-    project.install("on_error: deny\n" + SUDO)
+    project.run_install("on_error: deny\n" + SUDO)
     groups = json.loads((project / SHARED).read_text())["hooks"]["PreToolUse"]
     ours, tiny = (group["hooks"][0] for group in groups)
     assert (ours["command"], ours["onFailure"]) == (command, "block")
@@ -112,13 +112,13 @@ def test_with_no_config_it_says_how_to_start_one(project, scope):
 
 def test_a_file_that_goes_with_its_host_is_said_to_be_removed(project):
     hooks = "repos: [{repo: builtin, hooks: [{id: block-sudo}]}]\n"
-    project.install(hooks + "hosts: [claude, gemini]\n")
-    assert "Removed .gemini/settings.json" in project.install(hooks).out
+    project.run_install(hooks + "hosts: [claude, gemini]\n")
+    assert "Removed .gemini/settings.json" in project.run_install(hooks).out
 
 
 def test_uninstall_says_that_a_personal_scope_runs_through_the_projects_entries(project):
     project.hookfw("enable", "block-sudo", "--scope", "local")
-    project.install("repos: [{repo: builtin, hooks: [{id: block-rm-rf}]}]\n")
+    project.run_install("repos: [{repo: builtin, hooks: [{id: block-rm-rf}]}]\n")
     assert "disable ID --scope local" in project.hookfw("uninstall", "--scope", "local").err
     assert project.bash("sudo id").decision == "deny"
     assert project.hookfw("uninstall").err == ""

@@ -19,7 +19,7 @@ MINE = """
 
 
 def test_it_shows_hooks_and_warns_of_an_unknown_param(project):
-    installed = project.install(CONFIG, {"mine.py": MINE})
+    installed = project.run_install(CONFIG, {"mine.py": MINE})
     listed = project.hookfw("list")
     assert listed.out.splitlines() == [
         "Hook              Source    Scope    Status  Params",

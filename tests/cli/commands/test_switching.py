@@ -96,7 +96,7 @@ def test_one_hook_of_hooks_all_can_be_disabled(project, source):
 
 
 def test_enable_uncomments_what_init_wrote(project):
-    project.hookfw("init", "--no-input", "--set", "stop_commands=make")
+    project.set_up("init", "--no-input", "--set", "stop_commands=make")
     before = (project / ".hookfw.yaml").read_text()
     project.hookfw("enable", "check-before-stop")
     uses = load_config(str(project / ".hookfw.yaml")).sources[0].hooks
@@ -113,20 +113,20 @@ def test_disable_says_when_another_scope_keeps_the_hook_on(project):
 
 
 def test_enable_brings_a_source_from_another_scope(project, source):
-    project.hookfw("add", source, "one")
+    project.set_up("add", source, "one")
     project.hookfw("enable", "two", "--scope", "local")
     assert listed(project / ".hookfw.local.yaml") == [(str(source), "v1.0.0", ["two"])]
 
 
 def test_an_ambiguous_id_names_its_candidates(project, source, make_source):
-    project.hookfw("add", source)
-    project.hookfw("add", make_source({".hookfw-hooks.yaml": rules("one")}, "more"))
+    project.set_up("add", source)
+    project.set_up("add", make_source({".hookfw-hooks.yaml": rules("one")}, "more"))
     assert "more/one, policies/one" in project.hookfw("disable", "one", code=1).err
     assert "Turned more/one off" in project.hookfw("disable", "more/one").out
 
 
 def test_a_hook_of_an_unreachable_source_can_be_disabled(project, source):
-    project.hookfw("add", source)
+    project.set_up("add", source)
     shutil.rmtree(source.path)
     project.hookfw("disable", "one")
     assert not load_config(str(project / ".hookfw.yaml")).sources[0].hooks[0].enabled

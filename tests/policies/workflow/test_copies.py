@@ -125,7 +125,7 @@ def test_with_nothing_new_it_imports_nothing_heavy(project):
 
 @pytest.mark.client
 def test_claude_code_destroys_work_and_undo_brings_it_back(project, claude):
-    project.hookfw("init", "--no-input", "--install")
+    project.set_up("init", "--no-input", "--install")
     project.commit({"tidy.sh": "rm notes.md README.md\nexit $1\n"})
     for code in (0, 1):
         project.write({"notes.md": f"draft {code}\n"})
