@@ -95,6 +95,7 @@ def test_with_no_hookfw_on_error_decides(project, claude, on_error):
 def test_a_clone_that_was_never_installed_tells_the_user(project, claude):
     project.install(RULES)
     shutil.rmtree(os.path.join(places.state_dir(), "receipts"))
+    shutil.rmtree(places.data_dir())  # or the receipt comes back from its spare
     assert "hookfw install" in json.dumps(claude(project, [])["events"])
 
 

@@ -106,7 +106,8 @@ def test_autoupdate_needs_no_new_approval_in_codex(project, make_source):
 def test_codex_is_guarded_from_a_subfolder_and_through_its_shell(project, tmp_path):
     install(real_codex, project, GUARDS, {"sub/.keep": ""})
     heredoc = "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: .env\n+A=1\n*** End Patch\nEOF"
-    calls = [real_codex.shell(heredoc), real_codex.shell("cat .env", workdir=str(tmp_path))]
+    elsewhere = real_codex.shell("cat project/.env", workdir=str(tmp_path))
+    calls = [real_codex.shell(heredoc), elsewhere]
     results = real_codex.run(project, calls, cwd=project / "sub").results
     assert ["block-env-files" in result for result in results] == [True, True]
 
