@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from hookfw.shell.limits import Limits
     from hookfw.shell.paths import Disk
     from hookfw.shell.programs.branches import Branches
+    from hookfw.shell.programs.find import Search
     from hookfw.shell.values import Launch
 else:
 
@@ -100,9 +101,7 @@ class Command:
 
     def _removed_trees(self) -> Sequence[str]:
         if self.program == "find":
-            from hookfw.shell.programs.find import Search
-
-            return Search(self._words).deleted
+            return self._search.deleted
         if self.program not in ("rm", "rimraf"):
             return ()
         recursive = self.program == "rimraf" or any(
@@ -118,6 +117,8 @@ class Command:
 
     def values(self, *names: str) -> list[str]:
         """The values given to these options."""
+        if self._arguments.names.isdisjoint(names):
+            return []
         return [value for name, value in self.options if name in names]
 
     def matches(self, pattern: str) -> bool:
@@ -149,6 +150,13 @@ class Command:
     @_cached
     def _arguments(self) -> Arguments:
         return Arguments(self.program, self._words[1:])
+
+    @_cached
+    def _search(self) -> Search:
+        """Only for `find`."""
+        from hookfw.shell.programs.find import Search
+
+        return Search(self._words)
 
     @_cached
     def _files(self) -> tuple[Sequence[str], Sequence[Write]]:

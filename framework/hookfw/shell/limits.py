@@ -56,10 +56,10 @@ class Limits:
         if self._work < 0:
             raise TooComplex(TOO_MUCH)
 
-    def count_piece(self) -> None:
-        """Charge for one piece that is parsed."""
-        self._work -= PIECE
-        self._pieces -= 1
+    def count_piece(self, count: int = 1) -> None:
+        """Charge for a piece that is parsed, or for several."""
+        self._work -= PIECE * count
+        self._pieces -= count
         if self._pieces < 0 or self._work < 0:
             raise TooComplex(TOO_MUCH)
 

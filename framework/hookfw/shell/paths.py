@@ -22,7 +22,7 @@ def moved(cwd: str, folder: str) -> str:
     return derived(path, folder) if folder.startswith("/") else derived(path, cwd, folder)
 
 
-def _is_link(path: str) -> bool:
+def is_link(path: str) -> bool:
     """Asks first whether it is there, which spares `islink` an exception for each new path."""
     try:
         return os.access(path, os.F_OK, follow_symlinks=False) and os.path.islink(path)
@@ -58,7 +58,7 @@ class Disk:
         paths = [path]
         if isinstance(word, Value) and word.glob and not word.found and len(path) < MAX_PATH:
             paths = [self.locate("/", match) for match in self._matches(path)] or paths
-        return paths + [self._real(link) for link in filter(_is_link, paths)] if follow else paths
+        return [*paths, *map(self._real, filter(is_link, paths))] if follow else paths
 
     def _real(self, path: str) -> str:
         if path not in self._folders:
@@ -79,7 +79,7 @@ class Disk:
         if name in ("", ".", ".."):
             return os.path.dirname(folder) if name == ".." else folder
         path = f"{folder.rstrip('/')}/{name}"
-        return os.path.realpath(path) if _is_link(path) else path
+        return os.path.realpath(path) if is_link(path) else path
 
     def _matches(self, pattern: str) -> list[str]:
         paths = [""]

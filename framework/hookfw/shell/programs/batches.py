@@ -11,9 +11,7 @@ if TYPE_CHECKING:
 
 
 def of_find(command: Command, limits: Limits) -> list[Launch]:
-    from hookfw.shell.programs.find import Search
-
-    runs = Search(command._words).runs
+    runs = command._search.runs
     return [launch for words, found in runs for launch in _each(words, "{}", found, limits)]
 
 

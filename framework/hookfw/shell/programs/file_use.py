@@ -67,13 +67,10 @@ def files_used(command: Command) -> tuple[Sequence[str], Sequence[Write]]:
 
 
 def _role(command: Command, usage: Usage) -> str:
-    if not command.options:
-        return usage.role
-    if command.has(*usage.spares.split()):
-        return "none"
-    if command.has(*usage.edits.split()):
-        return "edit"
-    return "read" if command.has(*usage.checks.split()) else usage.role
+    for options, role in ((usage.spares, "none"), (usage.edits, "edit"), (usage.checks, "read")):
+        if options and command.has(*options.split()):
+            return role
+    return usage.role
 
 
 def _edit(files: Files, operands: Sequence[str]) -> None:
@@ -120,9 +117,7 @@ def _dd(files: Files, operands: Sequence[str]) -> None:
 
 
 def _find(files: Files, operands: Sequence[str]) -> None:
-    from hookfw.shell.programs.find import Search
-
-    search = Search(files.command._words)
+    search = files.command._search
     files.delete(search.deleted)
     files.write(search.saved)
 

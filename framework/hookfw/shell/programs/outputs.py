@@ -44,11 +44,10 @@ def _names(command: Command) -> Sequence[str]:
 
 def _listed(command: Command) -> Sequence[str]:
     """Patterns that stand for the files whose names it prints."""
-    program, operands = command.program, command.operands
+    program = command.program
     if program == "find":
-        from hookfw.shell.programs.find import Search
-
-        return Search(command._words).printed
+        return command._search.printed
+    operands = command.operands
     if program == "ls":
         # Without -d, `ls folder` prints bare names, which mean nothing from here.
         named = command.has("-d") or all("*" in word for word in operands)

@@ -1,7 +1,7 @@
 """Bash's grammar: lists, pipelines, simple commands, redirections and heredocs."""
 
 from hookfw.shell.limits import Limits
-from hookfw.shell.syntax.scanner import BREAKS, Scanner
+from hookfw.shell.syntax.scanner import BREAKS, STRIDE, Scanner
 from hookfw.shell.syntax.tree import (
     Node,
     Part,
@@ -18,7 +18,7 @@ _OPENERS = frozenset(
 )
 _CLOSERS = frozenset(("}", "then", "elif", "else", "fi", "do", "done", "esac", "in", "]]"))
 _DECLARERS = ("declare", "typeset", "local", "export", "readonly", "alias", "eval", "let")
-_REDIRECTIONS = ("<<<", "<<-", "&>>", "<<", ">>", "<&", ">&", "<>", ">|", "&>", "<", ">")
+_REDIRECTIONS = {"<<<", "<<-", "&>>", "<<", ">>", "<&", ">&", "<>", ">|", "&>", "<", ">"}
 _KEYWORDS = (*_OPENERS, *_CLOSERS, "!", "time")
 _LONGEST_KEYWORD = len("function")
 
@@ -197,13 +197,16 @@ class Parser(Scanner):
 
     def _simple(self) -> Node:
         node, start = Node("simple"), self.position
+        first = self.text[start : start + STRIDE].lstrip(" ").partition(" ")[0]
+        if "=" not in first and "[" not in first:  # then it starts with no assignment
+            node.words += self.plain_words()
         while character := self.skip_blanks():
             if character in "<>&{0123456789" and self._redirect(node):
                 continue
             if character in "\n;&|()" and not (node.words and self.at_zsh_pattern()):
                 break
             if node.words and node.words[0] not in _DECLARERS:
-                node.words.append(self.word())
+                node.words += (character not in "'\"$" and self.plain_words()) or [self.word()]
                 continue
             word = self.word() if node.words else self._first_word()
             if self.peek() == "(":
@@ -250,7 +253,9 @@ class Parser(Scanner):
         start = self.position
         descriptor = self.run_until(BREAKS) if self._at_descriptor() else ""
         ahead = self.peek(3)
-        operator = next(filter(ahead.startswith, _REDIRECTIONS), "")
+        operator = ahead
+        while operator and operator not in _REDIRECTIONS:
+            operator = operator[:-1]
         if not operator or ahead[:2] in ("<(", ">("):
             self.position = start
             return False

@@ -7,12 +7,13 @@ BREAKS = frozenset(" \t\n;&|<>()")
 _ACTIVE = frozenset("\\'\"$`")
 _WORD_STOPS = BREAKS | _ACTIVE
 _WORD_ENDS = frozenset(("", *" \n;|&)"))
+_PLAIN_STOPS = _WORD_STOPS - {" "} | {"#"}
 _QUOTED_STOPS = frozenset('\\"$`')
 _HEREDOC_STOPS = frozenset("\\$`")
 _NAME_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
 _SPECIAL_PARAMETERS = frozenset("@*#?-$!0123456789")
 _BLANK_STARTS = frozenset(" \t\\#")
-_LONG_RUN = 64
+STRIDE = 64
 _MOST_EXPANSIONS = 5000  # in one heredoc
 _PATTERN_OPENERS = ("@", "!", "?", "*", "+")
 _PLAIN_QUALIFIERS = frozenset(
@@ -67,15 +68,34 @@ class Scanner:
         return len(self.text) if end < 0 else end
 
     def run_until(self, stops: frozenset[str]) -> str:
-        text, start = self.text, self.position
-        position, end = start, len(text)
-        while position < end and text[position] not in stops:
-            position += 1
-            if position - start > _LONG_RUN:  # then it goes in strides
-                while position < end and stops.isdisjoint(text[position : position + _LONG_RUN]):
-                    position = min(position + _LONG_RUN, end)
+        text = self.text
+        start = position = self.position
+        while stride := text[position : position + STRIDE]:
+            if position == start or not stops.isdisjoint(stride):
+                for character in stride:
+                    if character in stops:
+                        self.position = position = text.index(character, position)
+                        return text[start:position]
+            position += len(stride)
         self.position = position
-        return text[start:position]
+        return text[start:]
+
+    def plain_words(self) -> list[str]:
+        """The next few words that need no reading, as most do not. There may be none."""
+        run = self.text[self.position : self.position + STRIDE]
+        is_whole = self.position + STRIDE >= len(self.text)
+        for character in run:
+            if character in _PLAIN_STOPS:
+                run, is_whole = run[: run.index(character)], character in _WORD_ENDS
+                break
+        if not is_whole:  # its last word goes on, or is the `2` of `2>`
+            run = run[: run.rfind(" ") + 1]
+        words = run.split(" ")
+        if "" in words:
+            words = list(filter(None, words))
+        self.limits.count_piece(len(words))
+        self.position += len(run)
+        return words
 
     def word(self) -> Word:
         """The word that starts here. There must be one."""
@@ -236,9 +256,11 @@ class Scanner:
         while True:
             if plain := self.run_until(_QUOTED_STOPS):
                 parts.append(Part("text", plain, True))
-            if self.take('"'):
+            character = self.text[self.position : self.position + 1]
+            if character == '"':
+                self.position += 1
                 break
-            if not self.peek():
+            if not character:
                 raise ShellSyntaxError
             self._active(parts, quoted=True)
         if len(parts) == before:
