@@ -29,12 +29,12 @@ def judged_commands(ctx: Context) -> Sequence[Command]:
 
 
 def judged_programs(ctx: Context) -> set[str]:
-    return once(ctx, _programs)
+    return ctx._event.effects.once(_programs)
 
 
 def judged_runs(ctx: Context, programs: Iterable[str]) -> Sequence[Command]:
     """The judged commands of these programs. Most calls have none, and that is quick to tell."""
-    if not (present := judged_programs(ctx).intersection(programs)):
+    if not (present := ctx._event.effects.once(_programs).intersection(programs)):
         return ()
     return [command for command in judged_commands(ctx) if command.program in present]
 

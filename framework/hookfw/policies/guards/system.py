@@ -73,11 +73,9 @@ def block_curl_pipe_sh(ctx: Context) -> Verdict:
 def block_dangerous_commands(ctx: Context) -> Verdict:
     if _has_fork_bomb(ctx.commands):
         return deny("This function keeps starting copies of itself (a fork bomb). Use a loop.")
-    programs = [one for one in judged_programs(ctx) if one.startswith(FORMATTERS)]
+    programs = [one for one in judged_programs(ctx) if _may_harm(one)]
     writes_disk = any(write.path.startswith(DISKS) for write, _ in judged_writes(ctx))
-    risky = (
-        judged_commands(ctx) if writes_disk else judged_runs(ctx, [*programs, *HARMS, *PROGRAMS])
-    )
+    risky = judged_commands(ctx) if writes_disk else judged_runs(ctx, programs)
     for command in risky:
         describe = HARMS.get("mkfs" if command.program.startswith(FORMATTERS) else command.program)
         harm = (describe and describe(command)) or _overwritten_disk(command)
@@ -88,6 +86,10 @@ def block_dangerous_commands(ctx: Context) -> Verdict:
                 "needs, or ask the user to run it."
             )
     return allow()
+
+
+def _may_harm(program: str) -> bool:
+    return program in HARMS or program in PROGRAMS or program.startswith(FORMATTERS)
 
 
 def _has_fork_bomb(commands: Sequence[Command]) -> bool:

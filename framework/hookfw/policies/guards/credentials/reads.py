@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from hookfw.shell.effects import Command
 
 _SAMPLE_FOLDERS = ("test", "tests", "testdata", "fixtures", "__fixtures__", "node_modules", "spec")
+_MAY_PRINT = {*stores.PRINTERS, *REMOTE_PROGRAMS}
 _MOST_FILES = 300
 _ADVICE = (
     "Let the program that needs it read it, as `ssh -i` does. To check that it is there, use "
@@ -31,7 +32,7 @@ def block_credential_reads(ctx: Context) -> Verdict:
         for file in _files_in(path, ctx, reader):
             if stores.table_of(file) and _is_shown(ctx, reader) and _has_secret(file, ctx, reader):
                 return deny(f"{code(file)}{origin_of(reader)} holds a key or a login. {_ADVICE}")
-    for command in judged_runs(ctx, (*stores.PRINTERS, *REMOTE_PROGRAMS)):
+    for command in judged_runs(ctx, _MAY_PRINT):
         if _prints_credential(command) and showing.reaches_model(command, ctx):
             return deny(
                 f"{quoted(command)} prints a credential. Pass it straight to the program that "
