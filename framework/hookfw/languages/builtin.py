@@ -25,16 +25,20 @@ class Builtin(Language):
     def run(
         self, hook: Hook, event: Event, state_root: str | None
     ) -> Verdict | list[Verdict] | None:
-        module, _, function = hook.entry.partition(":")
-        if module not in sys.modules:
-            __import__(module)
-        judge: Callable[[Context], Verdict | None] = getattr(sys.modules[module], function)
-        scopes = hook.scope, hook.params_scope
+        judge, scopes = function_of(hook), (hook.scope, hook.params_scope)
         context = Context(event, {**hook.params}, hook.name, state_root, scopes)
         if not hook.timeout:
             return judge(context)
         with TimeLimit(hook.timeout):
             return judge(context)
+
+
+def function_of(hook: Hook) -> Callable[[Context], Verdict | list[Verdict] | None]:
+    module, _, name = hook.entry.partition(":")
+    if module not in sys.modules:
+        __import__(module)
+    function: Callable[[Context], Verdict | None] = getattr(sys.modules[module], name)
+    return function
 
 
 LANGUAGE = Builtin()

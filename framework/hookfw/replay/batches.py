@@ -16,10 +16,12 @@ from hookfw.base import fastjson
 from hookfw.base.children import Child
 from hookfw.languages import get_language
 from hookfw.replay.dry_run import FAILING_SECONDS, DryRunJudge, Finding, Outcome
+from hookfw.shell import paths
 
 PROCESSES = min(os.cpu_count() or 1, 4)  # with more, they would wait for the reader
 BATCH_CALLS = 2_000
 BATCH_CHARACTERS = 2 << 20
+CALLS_TOGETHER = 200  # what is known of these should fit the processor's cache
 CALLS_REMEMBERED = 100_000
 
 Judged = tuple[Event, Outcome]
@@ -82,12 +84,14 @@ def _batches(events: Iterable[Event], known: dict[int, Outcome]) -> Iterator[Bat
 def _start(judge: DryRunJudge, batch: Batch) -> Child:
     def report() -> None:
         _cut_costs(judge)
+        events = list(batch.new.values())
         rows = [
             (
                 one.looked,
                 [(f.hook.name, f.verdict, f.message, f.depends_on_state) for f in one.findings],
             )
-            for one in map(judge.judge, batch.new.values())
+            for start in range(0, len(events), CALLS_TOGETHER)
+            for one in judge.judge_together(events[start : start + CALLS_TOGETHER])
         ]
         sys.stdout.buffer.write(fastjson.dump_line(rows))
 
@@ -100,6 +104,8 @@ def _cut_costs(judge: DryRunJudge) -> None:
     """Savings that are safe only in a process that ends with its batch."""
     gc.freeze()  # a collection would touch, and so copy, all that it shares with its parent
     os.path.realpath = cache(os.path.realpath)  # type: ignore[assignment]  # no call is run
+    paths.is_link = cache(paths.is_link)
+    os.environ = dict(os.environ)  # type: ignore[assignment]  # noqa: B003  # quicker to read
     for hook in judge.by_name.values():
         if get_language(hook.language).entry_is == "builtin":
             hook.timeout = 0  # the batch has a clock, and one for each call costs a sixth more

@@ -4,7 +4,7 @@ import os
 import shutil
 import tempfile
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 
@@ -15,6 +15,7 @@ from hookfw.decisions.records import masked
 from hookfw.hosts.responses import text_of
 from hookfw.model.hook import Hook
 from hookfw.replay.replayable import ReplayableHooks, is_stateless
+from hookfw.replay.sieve import Sieve
 from hookfw.runtime.judge import STRENGTH, Judgement, is_program, listens_to
 from hookfw.runtime.runner import Runner
 
@@ -111,18 +112,38 @@ class DryRunJudge:
             self._listening[key] = [one for one in self._replayable.hooks if listens_to(one, event)]
         return self._listening[key]
 
+    def judge_together(self, events: Sequence[Event]) -> list[Outcome]:
+        """What `judge` gives for each, in less time. All hooks must be stateless."""
+        groups: dict[tuple[str, tuple[str, ...]], list[Event]] = defaultdict(list)
+        for event in events:
+            event.hook_files = self._replayable.files
+            groups[event.name, event.tool_names].append(event)
+        outcomes = {}
+        for group in groups.values():
+            sieve = Sieve(self.hooks_for(group[0]), group, self._past)
+            for event in group:
+                event._effects = None  # which frees them, and gives a second look a new budget
+                looked, hooks = event in sieve.looked, sieve.speakers.get(event)
+                outcomes[event] = (
+                    self._judge(event, hooks, looked) if hooks else Outcome([], looked)
+                )
+        return [outcomes[event] for event in events]
+
     def judge(self, event: Event) -> Outcome:
         event.hook_files = self._replayable.files
+        return self._judge(event, self.hooks_for(event), looked=False)
+
+    def _judge(self, event: Event, hooks: list[Hook], looked: bool) -> Outcome:
         with self._past as past:
             past.refused = past.assumed = 0
-            judgement = Judgement(self.hooks_for(event), event, self._runner, past_deny=True)
+            judgement = Judgement(hooks, event, self._runner, past_deny=True)
         for result in judgement.results:
             if result.failure:
                 self._failing[result.hook] += result.seconds
                 why = f"dropped partway, after {FAILING_SECONDS} s spent failing"
                 self._replayable.skip(lambda hook: self._failing[hook] > FAILING_SECONDS, why)
                 self._listening.clear()
-        findings, looked = findings_of(judgement), bool(past.refused or past.assumed)
+        findings, looked = findings_of(judgement), looked or bool(past.refused or past.assumed)
         if event.name != "PreToolUse":
             findings = [
                 replace(f, verdict="object") if f.verdict in STRENGTH else f for f in findings

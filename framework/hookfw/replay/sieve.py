@@ -1,0 +1,80 @@
+"""Finding the few hooks that have anything to say of each call, for many calls at once.
+
+Most hooks pass most calls, and then the runner's bookkeeping costs more than they do. One hook
+on many calls is also quicker than many hooks on one, since its code stays in the processor's cache.
+"""
+
+from collections.abc import Callable, Sequence
+
+from hookfw.api.context import Context
+from hookfw.api.event import Event
+from hookfw.api.verdicts import Verdict
+from hookfw.base.live_state import Closed
+from hookfw.languages import get_language
+from hookfw.languages.builtin import Builtin, function_of
+from hookfw.model.failures import OutOfTime
+from hookfw.model.hook import Hook
+
+
+class Sieve:
+    """Tries stateless hooks, all of which listen to these events.
+
+    `speakers` has the hooks that an event must still be judged by, if there are any.
+    `looked` has the events for which a hook wanted to see the disk.
+    """
+
+    def __init__(self, hooks: list[Hook], events: Sequence[Event], past: Closed) -> None:
+        self.speakers: dict[Event, list[Hook]] = {}
+        self.looked: set[Event] = set()
+        self._hooks, self._past = hooks, past
+        past.refused = past.assumed = 0
+        with past:
+            for event in events:
+                if event.tool_name == "Bash" and event.name == "PreToolUse":
+                    self._read(event)
+            for hook in hooks:
+                self._try(hook, events)
+
+    def _read(self, event: Event) -> None:
+        try:
+            _ = event.effects
+        except Exception:
+            self.speakers[event] = self._hooks
+        self._note_looks(event)
+
+    def _try(self, hook: Hook, events: Sequence[Event]) -> None:
+        run, past, speakers = _prepared(hook), self._past, self.speakers
+        for event in events:
+            if speakers.get(event) is self._hooks:
+                continue
+            try:
+                said = run(event)
+            except (Exception, OutOfTime):  # the runner knows what each failure means
+                speakers[event] = self._hooks
+            else:
+                if isinstance(said, list) or (said and said.kind in ("rewrite", "redact")):
+                    speakers[event] = self._hooks  # the others may have to judge a changed event
+                elif said and said.kind != "allow":
+                    speakers.setdefault(event, []).append(hook)
+            if past.refused or past.assumed:
+                self._note_looks(event)
+
+    def _note_looks(self, event: Event) -> None:
+        if self._past.refused or self._past.assumed:
+            self.looked.add(event)
+            self._past.refused = self._past.assumed = 0
+
+
+def _prepared(hook: Hook) -> Callable[[Event], Verdict | list[Verdict] | None]:
+    """The hook as a function of the event. A built-in gets no time limit of its own."""
+    language = get_language(hook.language)
+    if not isinstance(language, Builtin) or hook.home or hook.paths:
+
+        def run(event: Event) -> Verdict | list[Verdict] | None:
+            event = event.seen_from(hook.home)
+            return language.run(hook, event, None) if hook.covers_paths(event) else None
+
+        return run
+    function, name, scopes = function_of(hook), hook.name, (hook.scope, hook.params_scope)
+    params = {**hook.params}
+    return lambda event: function(Context(event, params, name, None, scopes))
