@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 
 from hookfw.base.errors import HookfwError, Place
 
@@ -37,6 +38,16 @@ def remove_leftovers(path: str) -> None:
         with suppress(OSError), open(staged, "rb") as file:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)  # a live writer holds this
             os.unlink(staged)
+
+
+def remove_older(folder: str, seconds: float, keep: str = "") -> None:
+    """Delete a folder's files that were last written that long ago, but for the one named."""
+    for file in list(os.scandir(folder)):
+        try:
+            if file.name != keep and file.stat().st_mtime < time.time() - seconds:
+                os.unlink(file.path)
+        except FileNotFoundError:
+            pass  # another process is tidying too
 
 
 def write_text(path: StrPath, text: str, mode: int = 0o666) -> None:

@@ -71,9 +71,7 @@ def remember(digest: str, call: LogRecord, deniers: list[Denier]) -> Denial:
             "deniers": [*kept, *deniers],
         }
         _write(denial)
-        for file in list(os.scandir(_folder())):
-            if file.name != "lock" and file.stat().st_mtime < now - KEPT_SECONDS:
-                os.unlink(file.path)
+        files.remove_older(_folder(), KEPT_SECONDS, keep="lock")
     return denial
 
 

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 
 HOST_NAMES = ("claude", "codex", "gemini", "copilot", "cursor", "opencode")
 DEFAULT_HOST = HOST_NAMES[0]  # hooks see every host's events in this one's format
+ENTRY_MARK = "hookfw/launcher"  # in every entry's command
+ORDINARY_ENTRY_MARK = b"XDG_STATE_HOME"  # in all but the managed entry's
+SIZE_LIMIT = 4 << 20  # of a settings file
 
 
 class SettingsFolder:

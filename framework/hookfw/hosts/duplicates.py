@@ -85,9 +85,9 @@ def _note_path(payload: Mapping[str, Any]) -> str:
     folder = os.path.join(places.state_dir(), "twins")
     os.makedirs(folder, 0o700, exist_ok=True)
     if payload["hook_event_name"] == "SessionStart":  # an entry not yet approved collects nothing
-        for entry in os.scandir(folder):
-            if entry.stat().st_mtime < time.time() - KEPT_SECONDS:
-                _remove(entry.path)
+        from hookfw.base.files import remove_older
+
+        remove_older(folder, KEPT_SECONDS)
     return os.path.join(folder, places.key_for(fastjson.dumps(payload) + "/"))
 
 

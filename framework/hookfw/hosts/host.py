@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from hookfw.base import places
+from hookfw.hosts import ENTRY_MARK, SIZE_LIMIT
 from hookfw.model.events import EVENTS
 
 TYPE_CHECKING = False
@@ -157,6 +158,10 @@ class Host:
         """The settings files whose entries it starts for one event, whether equal or not."""
         return []
 
+    def entries_started(self, start_dir: str) -> int:
+        """How many of those files have entries of ours."""
+        return sum(ENTRY_MARK.encode() in peek(path) for path in self.entry_files(start_dir))
+
     def passed_on(self, payload: JsonObject, reply: Reply) -> JsonObject | None:
         """What the next of those entries is sent after this reply. None if it is not started."""
         return payload
@@ -169,6 +174,11 @@ class Host:
         folder, file = self.folder, self.folder.files[0]
         committed = os.path.join(project_root, folder.name, file)
         return {"committed": committed, "home": os.path.join(folder.in_home(), file)}
+
+    def unparsed_settings(self, project_root: str, clone_root: str) -> bytes:
+        """Each file that may hold our entries. Dispatch searches this, as parsing takes longer."""
+        own = self.settings_files(project_root, clone_root).values()
+        return b"".join(map(peek, [*self.managed_files()[:1], *own]))
 
     def open_settings(self, path: str, found: dict[str, str] | None = None) -> SettingsFile:
         """One of those files, to read or edit. A host that keeps no JSON there overrides this."""
@@ -209,3 +219,12 @@ class Host:
     def spares_managed(self, switch: JsonPath, managed: bool) -> bool:
         """Whether the managed entries still run. `managed` says that the file is one of those."""
         return False
+
+
+def peek(path: str) -> bytes:
+    """A file's bytes, or none if it cannot be read at once."""
+    try:
+        with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as file:
+            return file.read(SIZE_LIMIT) or b""
+    except OSError:
+        return b""

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 from hookfw.base.errors import HookfwError
 from hookfw.base.git import ask_git
 from hookfw.compile.scopes import Scope
-from hookfw.hosts import DEFAULT_HOST, HOST_NAMES, get_host
+from hookfw.hosts import DEFAULT_HOST, ENTRY_MARK, HOST_NAMES, get_host
 from hookfw.hosts.host import Host, Need
 from hookfw.hosts.settings import known_entries
-from hookfw.hosts.settings.file import ENTRY_MARK, SettingsFile
+from hookfw.hosts.settings.file import SettingsFile
 from hookfw.install.receipts import Receipt, SettingsRecord
 from hookfw.model.events import LATE_EVENTS
 from hookfw.model.hook import Hook

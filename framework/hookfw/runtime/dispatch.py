@@ -32,11 +32,8 @@ if TYPE_CHECKING:
 
 # A payload with this key is `install` or `doctor` asking what is live. No hook runs.
 PROBE_KEY = "hookfw_probe"
-_WHEREABOUTS = (
-    "cwd",
-    "session_id",
-    "workspace_roots",
-)  # of use even in an event that is unreadable
+# Of use even in an event that is unreadable.
+_WHEREABOUTS = ("cwd", "session_id", "workspace_roots")
 
 
 def dispatch(host_name: str, only_hook: str | None = None, managed: bool = False) -> int:
@@ -73,19 +70,11 @@ def _answer_payload(host: Host, payload: Payload, only_hook: str | None, managed
 
     if only_hook or managed or plan.is_default or PROBE_KEY in payload:
         return answer()
-    if (entries := sum(map(_has_entries, host.entry_files(start_dir)))) > 1:
+    if (entries := host.entries_started(start_dir)) > 1:
         from hookfw.hosts import duplicates
 
         return duplicates.reply_once({**payload, "plan": plan.made_at}, answer, "", host, entries)
     return plugin.reply_once(payload, project, host, answer)
-
-
-def _has_entries(settings_path: str) -> bool:
-    try:
-        with open(settings_path, "rb") as file:
-            return b"hookfw/launcher" in file.read()
-    except OSError:
-        return False
 
 
 def _answer_by_plan(

@@ -10,6 +10,7 @@ import os
 import sys
 
 from hookfw.base import fastjson, places
+from hookfw.hosts import ORDINARY_ENTRY_MARK
 from hookfw.model.hook import today
 from hookfw.model.plan import BUILT_BY, MANAGED_PLAN_PATH, load_plan
 from hookfw.model.scopes import ADMINISTERED_SCOPE
@@ -125,14 +126,9 @@ def left_to_managed_entry(hooks: list[Hook], host: Host, event_name: str) -> lis
 
 def has_ordinary_entry(host: Host, project: Project) -> bool:
     """Whether the host seems to run the user's plan too. No verdict depends on the answer."""
-    own = host.settings_files(project.root, project.clone_root).values()
-    text = ""
-    for path in filter(os.path.isfile, [*host.managed_files()[:1], *own]):
-        if os.access(path, os.R_OK):
-            with open(path, encoding="latin-1") as file:
-                text += "".join(file.read(1 << 20).split())
-    is_off = '"disableAllHooks":true' in text or '"allowManagedHooksOnly":true' in text
-    return "XDG_STATE_HOME" in text and not is_off and os.path.exists(places.launcher())
+    text = b"".join(host.unparsed_settings(project.root, project.clone_root).split())
+    is_off = b'"disableAllHooks":true' in text or b'"allowManagedHooksOnly":true' in text
+    return ORDINARY_ENTRY_MARK in text and not is_off and os.path.exists(places.launcher())
 
 
 def _commands(host: Host, event_name: str) -> list[str]:

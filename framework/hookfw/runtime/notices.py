@@ -1,17 +1,14 @@
 """Telling the user about the plan often enough to be seen, and not on every call."""
 
 from hookfw.api.event import Event
-from hookfw.base import files, places
-from hookfw.base.errors import HookfwError
 from hookfw.base.text import one_line
+from hookfw.base.told import not_yet_told
 from hookfw.model.changes import CHANGED, describe_changes, modes_of
 from hookfw.model.plan import Plan
 from hookfw.model.project import Project
 from hookfw.model.skipping import skips
 from hookfw.model.weakening import Weakening, on_hosts
 from hookfw.runtime.sessions import Session
-
-REMEMBERED = 200
 
 
 class Notices:
@@ -31,7 +28,7 @@ class Notices:
         else:
             changes = self._changes() if session.is_behind else []
             problems = {f"{event.session_id} {text}": text for text in plan.problems}
-            self._texts = [*changes, *_first_time(problems, self._told_path)]
+            self._texts = [*changes, *not_yet_told(problems, self._told_path)]
             self.is_logged = bool(changes)
         if session.is_behind or event.name == "SessionStart":
             session.remember(starting=event.name == "SessionStart")
@@ -43,7 +40,7 @@ class Notices:
     def _unheard_news(self) -> list[str]:
         """A new session knew nothing else, so it gets only the news that no session has had."""
         news = {f"{self.plan.made_at} {text}": text for text in self.plan.news}
-        return _first_time(news, self._told_path)
+        return not_yet_told(news, self._told_path)
 
     def _changes(self) -> list[str]:
         """What is new to a session that is under way, however many compiles it has missed."""
@@ -64,20 +61,3 @@ class Notices:
 
 def _lines(weakenings: list[Weakening]) -> list[str]:
     return [str(one) for one in weakenings if not one.minor]
-
-
-def _first_time(occasions: dict[str, str], path: str) -> list[str]:
-    if not occasions:
-        return []
-    try:
-        told = files.read_text(path).split()
-    except (OSError, HookfwError):
-        told = []
-    keyed = {places.key_for(occasion)[-24:]: text for occasion, text in occasions.items()}
-    new = {key: text for key, text in keyed.items() if key not in told}
-    try:
-        if new:
-            files.write_text(path, "\n".join([*told, *new][-REMEMBERED:]))
-    except OSError:
-        pass  # then they are told again, which is the safe side
-    return list(new.values())

@@ -6,8 +6,9 @@ import os
 import sys
 
 from hookfw.base import fastjson, places
-from hookfw.hosts import DEFAULT_HOST
+from hookfw.hosts import DEFAULT_HOST, ORDINARY_ENTRY_MARK
 from hookfw.hosts.claude import plugin
+from hookfw.hosts.host import peek
 from hookfw.model.hook import Hook
 from hookfw.model.plan import Plan, load_plan
 from hookfw.model.scopes import CLONE_SCOPES, SCOPES
@@ -101,20 +102,11 @@ def _may_be_in_force(project: Project) -> bool:
 
 def _is_anothers_to_compile(project: Project) -> bool:
     """Two installations that differ would each throw away the other's plan."""
-    launcher = _read(places.launcher())
+    launcher = peek(places.launcher())
     if not launcher or os.fsencode(sys.executable) in launcher:
         return False
     return not ((plan := load_plan(project.plan_path)) and plan.is_fresh())
 
 
 def _has_entries(host: Host, project: Project) -> bool:
-    own = host.settings_files(project.root, project.clone_root).values()
-    return any(b"XDG_STATE_HOME" in _read(path) for path in (*own, *host.managed_files()[:1]))
-
-
-def _read(path: str) -> bytes:
-    try:
-        with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as file:
-            return file.read(1 << 20) or b""
-    except OSError:
-        return b""
+    return ORDINARY_ENTRY_MARK in host.unparsed_settings(project.root, project.clone_root)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import time
 
 from hookfw.base import fastjson, places
 from hookfw.model.changes import modes_of
@@ -55,12 +54,8 @@ class Session:
             with open(self._path, "wb") as file:
                 file.write(self._stamp + b"\n" + fastjson.dump_line(told))
             if not self._told_stamp:
-                _forget_old(os.path.dirname(self._path))
+                from hookfw.base.files import remove_older
+
+                remove_older(os.path.dirname(self._path), KEPT_SECONDS)
         except OSError:
             pass  # then it is told again, which is the safe side
-
-
-def _forget_old(folder: str) -> None:
-    for file in list(os.scandir(folder)):
-        if file.stat().st_mtime < time.time() - KEPT_SECONDS:
-            os.unlink(file.path)

@@ -4,12 +4,12 @@ import os
 
 from hookfw.base.json_types import JsonObject
 from hookfw.copies import history, store
+from hookfw.policies.workflow.copies import COMMAND_KEPT
 from hookfw.web.commands import command_in
 from hookfw.web.rows import shown
 
 CALLS_SHOWN = 50
 FILES_SHOWN = 20
-COMMAND_KEPT = 1_000  # characters, by keep-copies
 
 
 def last_change() -> float:

@@ -12,8 +12,9 @@ from hookfw.base import files
 from hookfw.base.errors import HookfwError, Place
 from hookfw.base.json_types import JsonObject
 from hookfw.base.worktree import find_worktree
+from hookfw.hosts import SIZE_LIMIT
 from hookfw.hosts.host import Host
-from hookfw.hosts.settings.file import SIZE_LIMIT, SettingsFile
+from hookfw.hosts.settings.file import SettingsFile
 
 HOW_TO_APPROVE = (
     "Start Codex in the project, trust the folder if it asks, enter /hooks and trust hookfw's "

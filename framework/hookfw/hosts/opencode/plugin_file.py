@@ -6,8 +6,9 @@ from pathlib import Path
 
 from hookfw.base import files
 from hookfw.base.errors import HookfwError, Place
+from hookfw.hosts import ENTRY_MARK, SIZE_LIMIT
 from hookfw.hosts.host import Entries, Host
-from hookfw.hosts.settings.file import ENTRY_MARK, SIZE_LIMIT, SettingsFile
+from hookfw.hosts.settings.file import SettingsFile
 
 
 class PluginFile(SettingsFile):

@@ -10,14 +10,13 @@ from hookfw.base import files
 from hookfw.base.errors import HookfwError, Place
 from hookfw.base.json_types import JsonObject
 from hookfw.base.text import one_line
+from hookfw.hosts import SIZE_LIMIT
 from hookfw.hosts.settings import json_edits
 from hookfw.hosts.settings.json_spans import Document
 
 if TYPE_CHECKING:
     from hookfw.hosts.host import Entries, Host, JsonPath
 
-SIZE_LIMIT = 4 << 20
-ENTRY_MARK = "hookfw/launcher"  # in every entry's command
 _NEW_FILE = "{}\n"
 
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _FILES_NAMED = 5
 _PATHS_LOCATED = 20
+COMMAND_KEPT = 1_000  # characters
 
 
 def keep_copies(ctx: Context) -> list[Verdict]:
@@ -47,7 +48,7 @@ def _before(ctx: Context) -> list[Verdict]:
     from hookfw.policies.secrets.detector import mask
 
     limits, project = store.Limits(**ctx.params), os.path.realpath(ctx.project_dir)
-    text = mask(str(ctx.tool_input.get("command", ""))[:4000])[:1000]
+    text = mask(str(ctx.tool_input.get("command", ""))[: 4 * COMMAND_KEPT])[:COMMAND_KEPT]
     written = [write.path for command in changing for write in command.writes]
     named = _named(changing, written)
     gaps = []

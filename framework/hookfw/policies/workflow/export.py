@@ -7,12 +7,12 @@ import sys
 from hookfw import Context, Verdict, notify
 from hookfw.base import children, places
 from hookfw.base.files import Lock
+from hookfw.base.told import not_yet_told
 from hookfw.model.project import Project
 from hookfw.model.scopes import CLONE_SCOPES
 
 ONLY_CLONE = "_HOOKFW_ONLY_CLONE"  # tells the export whose records to send. Empty is everyone's
 _SECONDS = 300
-_TOLD_KEPT = 100
 _PREFIX = "OTEL_EXPORTER_OTLP_"
 # These may be meant for the agent's own collector, which need not be ours.
 _NOT_INHERITED = [
@@ -47,7 +47,8 @@ def export_decisions(ctx: Context) -> Verdict | None:
         # Not as arguments, which every user of the machine can read.
         env |= {_PREFIX + "ENDPOINT": endpoint, _PREFIX + "HEADERS": headers, ONLY_CLONE: clone}
         children.detach(lambda: _export_in_turn(stem, env), 2 * _SECONDS + 10)
-    news = _not_yet_told(problems, ctx.session_id, stem + ".told")
+    # Once in a session, and not at every turn that a laptop is offline.
+    news = not_yet_told({f"{ctx.session_id} {text}": text for text in problems}, stem + ".told")
     return notify("\n".join(f"export-decisions: {text}" for text in news)) if news else None
 
 
@@ -92,14 +93,3 @@ def _take_lines(path: str) -> list[str]:
         lines = file.read().splitlines()
         os.unlink(path)
     return lines
-
-
-def _not_yet_told(problems: list[str], session: str, path: str) -> list[str]:
-    """A session hears of each problem once, and not at every turn that a laptop is offline."""
-    if not problems:
-        return []
-    told = _take_lines(path)
-    by_key = {places.key_for(f"{session} {text}/"): text for text in problems}
-    news = {key: text for key, text in by_key.items() if key not in told}
-    _add_to(path, "".join(f"{key}\n" for key in [*told, *news][-_TOLD_KEPT:]))
-    return list(news.values())

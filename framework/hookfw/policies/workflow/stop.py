@@ -1,12 +1,11 @@
 """`check-before-stop`: the agent does not call it done while a check fails."""
 
 import os
-import time
 
 from hookfw import Context, Verdict, deny, notify
 from hookfw.base import fastjson
 from hookfw.base.errors import HookfwError
-from hookfw.base.files import read_text, write_text
+from hookfw.base.files import read_text, remove_older, write_text
 from hookfw.base.places import key_for
 from hookfw.policies.workflow.checkouts import Checkout, checkout_at
 from hookfw.policies.workflow.processes import NOT_FOUND, environment, run_check
@@ -29,7 +28,7 @@ def check_before_stop(ctx: Context) -> Verdict | None:
     if not starting:
         return _check_if_changed(ctx, checkout, at_start)
     if not os.path.exists(at_start):  # a session starts again when it is compacted or resumed
-        _forget_old(ctx.state_dir)
+        remove_older(ctx.state_dir, _SECONDS_REMEMBERED)
         write_text(at_start, _content(checkout))
     return None
 
@@ -68,12 +67,3 @@ def _run_checks(ctx: Context, folder: str) -> Verdict | None:
         advice = "Fix this before you finish, or tell the user why you cannot."
         return deny("\n\n".join([*failures, *missing, advice]))
     return notify("\n".join(missing)) if missing else None
-
-
-def _forget_old(state_dir: str) -> None:
-    for entry in list(os.scandir(state_dir)):
-        try:
-            if entry.stat().st_mtime < time.time() - _SECONDS_REMEMBERED:
-                os.unlink(entry.path)
-        except FileNotFoundError:
-            pass  # another session is tidying too
