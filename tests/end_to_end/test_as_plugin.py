@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from hookfw.base.version import VERSION
-from hookfw.hosts.claude.plugin import USER_COMMANDS
+from hookfw.hosts.claude.own_plugin import USER_COMMANDS
 from hookfw.install.plugin_files import generated
 from support.plugin import ROOT, Plugin, copy_plugin
 from support.scratch import Repo, run

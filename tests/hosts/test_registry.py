@@ -12,8 +12,14 @@ from hookfw.hosts import HOST_NAMES, get_host, settings_folders
 PACKAGE = Path(hookfw.__file__).parent
 # Replay reads Claude Code's transcripts, and hooks that are programs speak its protocol.
 MAY_IMPORT = {"claude": {"replay/history.py", "languages/claude_protocol.py"}}
-# hookfw is also a plugin of Claude Code, and any module may ask this one about that.
-PLUGIN_IMPORT = re.compile(r"from hookfw\.hosts\.claude( import plugin$|\.plugin import)", re.M)
+# hookfw is also a plugin of Claude Code. These may import what says so, and no more of that host.
+PLUGIN_IMPORT = re.compile(r"from hookfw\.hosts\.claude( import own_plugin$|\.own_plugin )", re.M)
+MAY_KNOW_PLUGIN = {
+    *("runtime/own_plugin.py", "runtime/plugin_relays.py", "diagnosis/own_plugin.py"),
+    *("install/own_plugin.py", "install/plugin_files.py"),
+    *("runtime/passes.py", "policies/workflow/copies.py"),  # to name its slash commands
+    "policies/protection/places.py",  # to guard its files
+}
 
 
 @pytest.mark.parametrize("name", HOST_NAMES)
@@ -26,6 +32,11 @@ def test_only_a_hosts_own_folder_imports_it(name):
         if pattern.search(PLUGIN_IMPORT.sub("", path.read_text()))
     }
     assert importers <= MAY_IMPORT.get(name, set())
+
+
+def test_only_the_plugins_own_modules_and_a_few_others_know_of_it():
+    knowing = [path for path in PACKAGE.rglob("*.py") if PLUGIN_IMPORT.search(path.read_text())]
+    assert {str(path.relative_to(PACKAGE)) for path in knowing} == MAY_KNOW_PLUGIN
 
 
 @pytest.mark.parametrize("name", HOST_NAMES)

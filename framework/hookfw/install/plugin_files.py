@@ -9,15 +9,15 @@ from pathlib import Path
 from hookfw.compile.unattended import builtin_hooks
 from hookfw.config.manifest import builtin_texts, parse_builtins
 from hookfw.config.snapshot import SNAPSHOT, snapshot_text
-from hookfw.hosts.claude import plugin
+from hookfw.hosts.claude import own_plugin
 from hookfw.hosts.host import ENTRY_TIMEOUT_SECONDS
-from hookfw.runtime.plugin import DEFAULTS_PATH
+from hookfw.runtime.own_plugin import DEFAULTS_PATH
 
 
 def generated() -> dict[Path, str]:
     defaults = [json.dumps(vars(hook)) for hook in builtin_hooks() if "default" in hook.traits]
-    handler = {"type": "command", "command": plugin.COMMAND, "timeout": ENTRY_TIMEOUT_SECONDS}
-    entries = {"hooks": {event: [{"hooks": [handler]}] for event in plugin.EVENTS}}
+    handler = {"type": "command", "command": own_plugin.COMMAND, "timeout": ENTRY_TIMEOUT_SECONDS}
+    entries = {"hooks": {event: [{"hooks": [handler]}] for event in own_plugin.EVENTS}}
     texts = builtin_texts()
     return {
         SNAPSHOT: snapshot_text(parse_builtins(texts), texts),

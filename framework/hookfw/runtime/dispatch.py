@@ -11,7 +11,7 @@ from hookfw.model.events import GUARD_EVENTS, SEEN_EVENTS
 from hookfw.model.failures import OutOfTime, TimeLimit
 from hookfw.model.project import Project
 from hookfw.model.skipping import without_skipped
-from hookfw.runtime import plugin
+from hookfw.runtime import own_plugin
 from hookfw.runtime.intake import BadEvent, checked, missing_field, read_payload
 from hookfw.runtime.judge import Judgement, listens_to
 from hookfw.runtime.managed import has_ordinary_entry, left_to_managed_entry, managed_plan
@@ -61,7 +61,7 @@ def _reply(entry_host: Host, only_hook: str | None, managed: bool) -> Reply:
 
 def _answer_payload(host: Host, payload: Payload, only_hook: str | None, managed: bool) -> Reply:
     project = Project(start_dir := host.start_dir(payload))
-    if not only_hook and (reply := plugin.relayed_reply(payload, project)):
+    if not only_hook and (reply := own_plugin.relayed_reply(payload, project)):
         return reply
     plan = builtin_plan() if only_hook else _plan(project, host, managed)
 
@@ -74,7 +74,7 @@ def _answer_payload(host: Host, payload: Payload, only_hook: str | None, managed
         from hookfw.hosts import duplicates
 
         return duplicates.reply_once({**payload, "plan": plan.made_at}, answer, "", host, entries)
-    return plugin.reply_once(payload, project, host, answer)
+    return own_plugin.reply_once(payload, project, host, answer)
 
 
 def _answer_by_plan(
@@ -112,7 +112,11 @@ def _answer_by_plan(
 def _plan(project: Project, host: Host, managed: bool) -> Plan:
     if managed:
         return managed_plan(project, host)
-    return plugin.plugin_plan(project, host) if plugin.is_plugins_entry() else current_plan(project)
+    return (
+        own_plugin.plugin_plan(project, host)
+        if own_plugin.is_plugins_entry()
+        else current_plan(project)
+    )
 
 
 def _judge(

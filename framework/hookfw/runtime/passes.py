@@ -6,7 +6,7 @@ import os
 import time
 
 from hookfw.base.text import one_line
-from hookfw.hosts.claude.plugin import or_typed
+from hookfw.hosts.claude.own_plugin import or_slash_command
 from hookfw.languages import get_language
 from hookfw.model.events import GUARD_EVENTS
 from hookfw.model.failures import OutOfTime, TimeLimit
@@ -102,7 +102,7 @@ class Passes:
         if required := next((one for one in deniers if one["owner"]), None):
             owner = f"The {required['scope']} config requires {required['hook']}"
             return f" ({owner}, so `hookfw allow {self._code}` cannot pass it.)"
-        return f" (To let it through once: hookfw allow {self._code}{or_typed('allow')})"
+        return f" (To let it through once: hookfw allow {self._code}{or_slash_command('allow')})"
 
     def _required_deniers(self, last: Judgement, hooks: list[Hook]) -> list[Denier]:
         """Judging stops at a denial. A pass is of no use if a required hook would deny next."""

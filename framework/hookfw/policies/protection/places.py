@@ -9,7 +9,7 @@ from hookfw.base.live_state import may_assume
 from hookfw.base.text import one_line
 from hookfw.base.worktree import find_worktree
 from hookfw.hosts import settings_folders
-from hookfw.hosts.claude import plugin
+from hookfw.hosts.claude import own_plugin
 from hookfw.model.scopes import CLONE_SCOPES, SCOPES
 from hookfw.policies.guards.common import origin_of
 from hookfw.policies.guards.reach import judged_runs, judged_writes
@@ -132,7 +132,7 @@ def _any_name_fits(pattern: str, path: str, folder: str) -> bool:
 
 
 def _plugin_folders() -> dict[str, str]:
-    data = plugin.data_dir()
+    data = own_plugin.data_dir()
     parts = ("", "/root/framework", "/root/bin", "/root/hooks") if data else ()
     return {data + part: "hookfw's plugin" for part in parts}
 

@@ -8,7 +8,7 @@ from hookfw import Context, Verdict, instruct, notify
 from hookfw.base import places
 from hookfw.base.globs import is_within
 from hookfw.base.text import one_line
-from hookfw.hosts.claude.plugin import or_typed
+from hookfw.hosts.claude.own_plugin import or_slash_command
 from hookfw.model.events import GUARD_EVENTS
 from hookfw.policies.workflow.checkouts import checkout_at
 
@@ -137,7 +137,7 @@ def _loss_line(lost: dict[str, tuple[str, Change]], root: str) -> str:
     ids = sorted({call_id for call_id, _ in lost.values()})
     if ids[1:]:
         return f"{line} To restore it{but}, run `hookfw undo ID` for each of {', '.join(ids)}."
-    return f"{line} `hookfw undo` restores it{but} (call {ids[0]}{or_typed('undo')})."
+    return f"{line} `hookfw undo` restores it{but} (call {ids[0]}{or_slash_command('undo')})."
 
 
 def _listed(paths: list[str]) -> str:

@@ -28,7 +28,7 @@ EVENTS = (
 USER_COMMANDS = {f"{NAME}:{command}": command for command in ("undo", "allow")}
 
 
-def or_typed(command: str) -> str:
+def or_slash_command(command: str) -> str:
     """Words to follow advice to run a command, since the plugin puts none on the user's PATH."""
     is_there = VARIABLE in os.environ or (places.plugin_dir() and "CLAUDECODE" in os.environ)
     return f", or type /{NAME}:{command}" if is_there else ""

@@ -7,7 +7,7 @@ import sys
 
 from hookfw.base import fastjson, places
 from hookfw.hosts import DEFAULT_HOST, ORDINARY_ENTRY_MARK
-from hookfw.hosts.claude import plugin
+from hookfw.hosts.claude import own_plugin
 from hookfw.hosts.host import peek
 from hookfw.model.hook import Hook
 from hookfw.model.plan import Plan, load_plan
@@ -28,20 +28,20 @@ _OWN_SCOPES = [name for name, one in SCOPES.items() if not one.in_clone and not 
 
 
 def is_plugins_entry() -> bool:
-    return plugin.VARIABLE in os.environ
+    return own_plugin.VARIABLE in os.environ
 
 
 def relayed_reply(payload: Payload, project: Project) -> Reply | None:
     """The reply to an event that the plugin's entry has another program answer."""
-    if os.environ.get(plugin.VARIABLE) != "entry":
+    if os.environ.get(own_plugin.VARIABLE) != "entry":
         return None
     is_command = payload["hook_event_name"] == "UserPromptExpansion"
-    if is_command and payload.get("command_name") in plugin.USER_COMMANDS:
-        from hookfw.runtime.relays import run_users_command
+    if is_command and payload.get("command_name") in own_plugin.USER_COMMANDS:
+        from hookfw.runtime.plugin_relays import run_users_command
 
         return run_users_command(payload, project)
     if _may_be_in_force(project) and _is_anothers_to_compile(project):
-        from hookfw.runtime.relays import ask_launcher
+        from hookfw.runtime.plugin_relays import ask_launcher
 
         return ask_launcher(payload)
     if payload["hook_event_name"] == "SessionStart" and os.path.exists(places.plugin_failure()):
@@ -62,7 +62,7 @@ def plugin_plan(project: Project, host: Host) -> Plan:
         return _default_plan(plan.problems, plan.hooks)
     if not plan.hooks:
         plan.news.append("Your config takes the default guards' place, and turns no hook on.")
-    unheard = {event for hook in plan.hooks for event in hook.events} - {*plugin.EVENTS}
+    unheard = {event for hook in plan.hooks for event in hook.events} - {*own_plugin.EVENTS}
     if unheard and not _has_entries(host, project):
         names = ", ".join(sorted(unheard))
         plan.problems.append(f"The plugin gets no {names} events. They need `hookfw install`.")
@@ -73,7 +73,7 @@ def reply_once(payload: Payload, project: Project, host: Host, judge: Callable[[
     """Have either the plugin or a settings entry judge an event. The host starts both."""
     sender = "plugin" if is_plugins_entry() else "settings"
     if host.name != DEFAULT_HOST or not (
-        _has_entries(host, project) if is_plugins_entry() else plugin.data_dir()
+        _has_entries(host, project) if is_plugins_entry() else own_plugin.data_dir()
     ):
         return judge()
     from hookfw.hosts import duplicates

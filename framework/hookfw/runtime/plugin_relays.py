@@ -11,7 +11,7 @@ from hookfw.base.json_types import Payload
 from hookfw.base.text import printable
 from hookfw.decisions import denials
 from hookfw.hosts import DEFAULT_HOST, get_host
-from hookfw.hosts.claude import plugin
+from hookfw.hosts.claude import own_plugin
 from hookfw.hosts.host import Reply
 from hookfw.model.project import Project
 
@@ -20,7 +20,7 @@ COMMAND_SECONDS = 600
 
 def run_users_command(payload: Payload, project: Project) -> Reply:
     """Run /hookfw:undo or the like. Blocking the prompt shows the output to the user alone."""
-    command = plugin.USER_COMMANDS[str(payload.get("command_name"))]
+    command = own_plugin.USER_COMMANDS[str(payload.get("command_name"))]
     try:
         words = shlex.split(str(payload.get("command_args", "")))
         if command == "allow" and len(words) < 2:  # the way past a guard must need no download
@@ -47,7 +47,7 @@ def ask_launcher(payload: Payload) -> Reply | None:
         return None
     done = run(
         [*launcher, "run", "--host", DEFAULT_HOST],
-        env={**os.environ, plugin.VARIABLE: "relayed"},
+        env={**os.environ, own_plugin.VARIABLE: "relayed"},
         feed=fastjson.dump_line(payload),
         seconds=FOREVER,
     )
