@@ -39,10 +39,8 @@ def link(folder: str) -> None:
     with files.Lock(data / "lock"):
         files.write_text(environment / "pyvenv.cfg", f"home = {real_python.parent}\n")
         library = sysconfig.get_path("purelib", "venv", {"base": str(environment)})
-        paths = [
-            os.path.relpath(path, library) for path in (data / "root/framework", _packages(data))
-        ]
-        files.write_text(Path(library, "hookfw.pth"), "\n".join(paths) + "\n")
+        code = os.path.relpath(data / "root/framework", library)
+        files.write_text(Path(library, "hookfw.pth"), code + "\n")
         _point(python, real_python)
         _point(data / "root", _ROOT)
     with suppress(OSError):
@@ -53,7 +51,7 @@ def link(folder: str) -> None:
 
 
 def install_packages(*, unattended: bool) -> str:
-    """Download hookfw's dependencies if this is their first use. Returns why that failed."""
+    """Put hookfw's dependencies on the path, after a first download. Returns why that failed."""
     data = Path(places.plugin_dir())
     packages = _packages(data)
     if not packages.is_dir():
@@ -63,7 +61,7 @@ def install_packages(*, unattended: bool) -> str:
                     _install_or_record(packages, Path(places.plugin_failure()), unattended)
         except (HookfwError, OSError) as problem:
             return f"hookfw's plugin could not download its packages with uv or pip ({problem})"
-        site.addsitedir(str(packages))
+    site.addsitedir(str(packages))
     return ""
 
 
