@@ -15,6 +15,7 @@ from pathlib import Path
 from shell_corpus import damage, generate
 from shell_guards import judge, load_guards
 
+from hookfw.base.live_state import CannotTell
 from hookfw.shell.effects import TooComplex
 
 HANG_SECONDS = 3  # of processor time
@@ -62,8 +63,8 @@ def main() -> int:
         signal.setitimer(signal.ITIMER_PROF, HANG_SECONDS)
         try:
             judge(text, guards)
-        except TooComplex:
-            pass
+        except (TooComplex, CannotTell):
+            pass  # dispatch stops such a call
         except Exception as error:
             frames = traceback.extract_tb(error.__traceback__)
             ours = [frame for frame in frames if "hookfw" in frame.filename][-1]

@@ -38,3 +38,13 @@ def test_no_mix_of_zsh_syntax_hides_the_command_after_it():
         *_, last, marker = parse(text, Limits(text))[0]
         assert last.words == ["last", "step"], text
         assert marker.words[0][0].text == UNPARSED
+
+
+def test_a_copy_into_a_large_folder_is_judged_by_what_it_reaches(scene, monkeypatch):
+    monkeypatch.setattr("hookfw.policies.guards.data_loss.files.MAX_FOLDERS", 3)
+    for name in ("site/a", "site/b", "site/c", "site/d", "new/a", "newer/b"):
+        (scene.home / name).mkdir(parents=True)
+    for name in ("site/b/index.html", "new/a/index.html", "newer/b/index.html"):
+        (scene.home / name).write_text(name)
+    assert scene.judge(HOOK, "cp -r ~/new/. ~/site").kind == "allow"
+    assert "site/b/index.html" in scene.judge(HOOK, "cp -r ~/newer/. ~/site").message

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from hookfw import Context
 from hookfw.base import globs, live_state
@@ -78,15 +78,21 @@ class LocalFiles:
     def _replaced(
         self, source: str | None, target: str, mirrors: bool
     ) -> Iterator[tuple[str, str]]:
-        for file in self._files(target) if "$" not in target else ():
-            new = source and source + file[len(target) :]
-            if file == target or (new and os.path.lexists(new)):
+        def replacement(path: str) -> str:
+            new = source + path[len(target) :] if source else ""
+            return new if os.path.lexists(new) else ""
+
+        # A plain copy into a large folder reaches only what its source also has.
+        reached = self._files(target) if mirrors else self._files(target, replacement)
+        for file in reached if "$" not in target else ():
+            new = replacement(file)
+            if file == target or new:
                 if not (new and _is_kept(file, _small_text(new))):
                     yield "overwrites", file
             elif mirrors:
                 yield "deletes", file
 
-    def _files(self, path: str) -> Iterator[str]:
+    def _files(self, path: str, is_reached: Callable[[str], object] = bool) -> Iterator[str]:
         if self._is_spare(path):
             return
         folder, pattern = (path, "*") if live_state.exists(path) else _as_search(path)
@@ -99,8 +105,12 @@ class LocalFiles:
             if self._folders_left < 0:
                 yield folder
                 return
-            folders[:] = [name for name in folders if not self._is_spare(f"{parent}/{name}")]
-            for file in (f"{parent}/{name}" for name in names):
+            folders[:] = [
+                name
+                for name in folders
+                if is_reached(inner := f"{parent}/{name}") and not self._is_spare(inner)
+            ]
+            for file in filter(is_reached, (f"{parent}/{name}" for name in names)):
                 is_named = globs.path_matches(pattern, file, folder)
                 if is_named and _has_content(file) and not self._is_spare(file):
                     yield file
