@@ -53,39 +53,51 @@ def request_body(records: list[LogRecord], machine: list[KeyValue]) -> bytes:
     sender.resource.attributes.extend(machine)
     logs = sender.scope_logs.add()
     logs.scope.name, logs.scope.version = "hookfw", VERSION
-    logs.log_records.extend(map(_otel_record, records))
+    for record in records:
+        _add_record(logs, record)
     body: bytes = request.SerializeToString()
     return body
 
 
-def _otel_record(record: LogRecord) -> logs_pb2.LogRecord:
+def _add_record(logs: logs_pb2.ScopeLogs, record: LogRecord) -> None:
     nanoseconds = round((time_of(record) or 0) * 1e3) * 10**6
     verdict = str(record.get("verdict"))
     severity = _SEVERITIES.get(verdict, "INFO")
-    return logs_pb2.LogRecord(
+    added = logs.log_records.add(
         time_unix_nano=nanoseconds if 0 < nanoseconds < 2**64 else 0,
         observed_time_unix_nano=time.time_ns(),
         event_name="hookfw.session" if verdict == "session" else "hookfw.decision",
         severity_text=severity,
         severity_number=logs_pb2.SeverityNumber.Value(f"SEVERITY_NUMBER_{severity}"),
-        body=_attribute("message", str(record.get("message", ""))).value,
-        attributes=[
-            _attribute(name, json.dumps(value), is_json=True)
-            if isinstance(value, (list, dict))
-            else _attribute(name, value)
-            for name, value in record.items()
-            if value != "" and name not in ("time", "message")
-        ],
     )
+    fields = [
+        _encoded(name, json.dumps(value), is_json=True)
+        if isinstance(value, (list, dict))
+        else _encoded(name, value)
+        for name, value in record.items()
+        if value != "" and name != "time"
+    ]
+    added.MergeFromString(b"".join(fields))
 
 
 @lru_cache(1024, typed=True)
-def _attribute(name: str, value: Any, is_json: bool = False) -> KeyValue:
-    """A list or an object comes as JSON, which can be a key of the cache."""
+def _encoded(name: str, value: Any, is_json: bool = False) -> bytes:
+    """A record with this one field. Protobuf merges records that are joined end to end.
+
+    A list or an object comes as JSON, which can be a key of the cache.
+    """
     value = json.loads(value) if is_json else value
     if name not in PLAIN_FIELDS:  # an older hookfw may have stored secrets that it did not know
         value = mask_data({name: value})[name]
-    return KeyValue(key=STANDARD_NAMES.get(name) or _utf8(f"hookfw.{name}"), value=_value(value))
+    part = logs_pb2.LogRecord()
+    if name == "message":
+        part.body.string_value = _utf8(str(value))
+    else:
+        part.attributes.add(
+            key=STANDARD_NAMES.get(name) or _utf8(f"hookfw.{name}"), value=_value(value)
+        )
+    encoded: bytes = part.SerializeToString()
+    return encoded
 
 
 def _pairs(fields: dict[str, Any]) -> list[KeyValue]:

@@ -28,6 +28,7 @@ _NAMED_KEYS = (
     ("Mailgun key", "mailgun_api_key", r"(?:key-)?[a-f0-9-]{32,50}"),
     ("npm token", ":_authtoken", r"[\w+/=-]{30,}+"),
 )
+_BY_NAME = [(name, label, value) for label, names, value in _NAMED_KEYS for name in names.split()]
 _NAMES_FOR_A_PASSWORD = ("password", "pass", "passwd", "pwd", "pw", "token", "x-oauth-basic")
 
 
@@ -35,10 +36,9 @@ def find(text: str, folded: str) -> Iterator[Finding]:
     yield from _in_urls(text)
     if "password=" in folded or "pwd=" in folded:
         yield from _after_keywords(text, folded)
-    for label, names, value in _NAMED_KEYS:
-        for name in names.split():
-            if name in folded:
-                yield from _named(text, folded, label, f"{name}{_SEPARATOR}({value})(?![\\w/+])")
+    for name, label, value in _BY_NAME:
+        if name in folded:
+            yield from _named(text, folded, label, f"{name}{_SEPARATOR}({value})(?![\\w/+])")
 
 
 def _in_urls(text: str) -> Iterator[Finding]:
