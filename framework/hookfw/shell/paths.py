@@ -3,7 +3,7 @@
 import os
 
 from hookfw.base import globs
-from hookfw.base.live_state import may_assume
+from hookfw.base.live_state import Closed, may_assume
 from hookfw.shell.limits import MAX_DEPTH
 from hookfw.shell.values import Value, derived, unknown
 
@@ -38,6 +38,11 @@ class Disk:
     def __init__(self) -> None:
         self._folders: dict[str, str] = {}
         self._entries_left = MAX_ENTRIES
+
+    @property
+    def globs_are_exact(self) -> bool:
+        """False once a glob may have missed a file: past the limit, or for a call of the past."""
+        return self._entries_left > 0 and not Closed.current
 
     def locate(self, cwd: str, word: str) -> str:
         """The absolute path, with links resolved in all but its last name."""

@@ -48,3 +48,16 @@ def test_a_copy_into_a_large_folder_is_judged_by_what_it_reaches(scene, monkeypa
         (scene.home / name).write_text(name)
     assert scene.judge(HOOK, "cp -r ~/new/. ~/site").kind == "allow"
     assert "site/b/index.html" in scene.judge(HOOK, "cp -r ~/newer/. ~/site").message
+
+
+def test_a_glob_reaches_only_its_own_folder_but_find_goes_deeper(scene):
+    (scene.home / "notes").mkdir()
+    (scene.home / "notes/a.md").write_text("only copy\n")
+    assert scene.judge(HOOK, "rm -f ~/*.md").kind == "allow"
+    assert scene.judge(HOOK, "rm -f ~/*/*.md").kind == "ask"
+    assert scene.judge(HOOK, "find ~ -name '*.md' | xargs rm").kind == "ask"
+
+
+def test_a_name_that_no_file_can_have_does_not_hide_the_rest(scene):
+    (scene.home / "README.md").write_text("only copy\n")
+    assert scene.judge(HOOK, "cp \ud800 a/README.md ~").kind == "ask"

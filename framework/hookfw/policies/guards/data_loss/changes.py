@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from hookfw.base import globs
 from hookfw.shell.effects import Command
+from hookfw.shell.values import Value
 
 DELETERS = ("rm", "unlink", "rimraf", "find", "shred")
 COPIERS = ("cp", "mv", "install", "rsync", "scp")
@@ -28,6 +29,20 @@ def deleted_paths(command: Command) -> list[str]:
     if command.program not in DELETERS:
         return []
     return [w.path for w in command._files[1] if w.deleted or command.program == "shred"]
+
+
+def deleted_here(command: Command) -> list[str]:
+    """Less the globs that match nothing on this machine, which would pass for a `find` search."""
+    if not (paths := deleted_paths(command)):
+        return paths
+    globs_typed = {command.path(word) for word in command.operands if _is_shell_glob(word)}
+    if globs_typed and command._disk.globs_are_exact:
+        return [path for path in paths if path not in globs_typed or os.path.lexists(path)]
+    return paths
+
+
+def _is_shell_glob(word: str) -> bool:
+    return isinstance(word, Value) and word.glob and not (word.found or word.unknown)
 
 
 def overwritten_paths(command: Command) -> list[str]:
@@ -72,7 +87,7 @@ def copies(command: Command) -> Iterator[tuple[str | None, str]]:
         paths = [] if is_remote(word) else command._disk.files(command._cwd, word, follow=False)
         for path in paths or [word.partition(":")[2] or word]:
             name = os.path.basename(path) if into and not gives_contents and word != "." else ""
-            yield path if paths else None, os.path.realpath(os.path.join(target, name))
+            yield path if paths else None, command._disk.locate("/", f"{target}/{name}/")
 
 
 def is_remote(word: str) -> bool:

@@ -49,7 +49,7 @@ class LocalFiles:
     def _lost(self, command: Command) -> Iterator[tuple[str, str]]:
         if not all(globs.is_within(write.path, self._root) for write in command.writes):
             command._limits.charge(_OUTSIDE_COST * len(command.argv))
-        for path in changes.deleted_paths(command):
+        for path in changes.deleted_here(command):
             copied = (old for old in self._saved_below.get(path, ()) if old in self._saved)
             originals = [old for old in copied if globs.is_within(self._saved[old], path)]
             for original in originals:
