@@ -95,7 +95,7 @@ _ROW_KEYS = {
     "folder": Key(_OPTION_NAMES, "Options that give the folder of the command that it starts."),
 }
 _BUILTIN_ROW_KEYS = {
-    "how": Key(Choice((*_HOW, "creates", "mirrors", "removes", "shreds")), "How it is written."),
+    "how": Key(Choice((*_HOW, "creates", "mirrors", "removes", "shreds", "sends")), "How it goes."),
     "handler": Key(Text(), "The function in programs/handlers/ that finds the effects."),
     "reader": Key(Text(), "The module in shell/scripts/ that reads what it starts."),
     "narrowed_by": Key(_OPTION_NAMES, "Options that name the files to search within the target."),

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 KINDS = ("runs", "reads", "writes", "destroys", "publishes", "elevates", "reveals", "kills")
 HERE, CONTAINER, REMOTE = "here", "container", "remote"
+SENDS = "sends"  # how a read goes if its file is uploaded
 MERGE, BRANCH = "merge", "branch"  # what a forge publishes: a pull request, or commits on a branch
 
 
@@ -107,6 +108,16 @@ class Write(Effect):
 def reads_of(command: Command, words: Sequence[str]) -> list[Effect]:
     paths = [path for word in words for path in command.files(word)]
     return [Effect("reads", command, "file", path) for path in paths]
+
+
+def uploads_of(command: Command, words: Sequence[str]) -> list[Effect]:
+    """Return the reads of files that are sent away. `-` is the command's input."""
+    reads = reads_of(command, words)
+    if "-" in words:
+        reads.append(Effect("reads", command, "input"))
+    for read in reads:
+        read.how = SENDS
+    return reads
 
 
 def writes_of(

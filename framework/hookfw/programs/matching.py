@@ -7,10 +7,12 @@ from hookfw.base.words import derived, is_name, joined
 from hookfw.programs.effects import (
     CONTAINER,
     HERE,
+    SENDS,
     Effect,
     Launch,
     reads_of,
     script_launch,
+    uploads_of,
     writes_of,
 )
 from hookfw.programs.options import Arguments, holds_options
@@ -183,6 +185,8 @@ def _effects(match: Match) -> Sequence[Effect]:
     command, row = match.command, match.row
     if row.handler:
         return match.handled()
+    if row.how == SENDS:
+        return uploads_of(command, match.targets)
     if row.effect == "reads" and row.what in ("", "file"):
         return reads_of(command, [*match.targets, *_narrowed(match)])
     if row.effect == "writes" and row.what in ("", "file", "folder"):

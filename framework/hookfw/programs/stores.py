@@ -60,7 +60,7 @@ def loss_of(command: Command, what: str, names: list[str]) -> str:
         is_spare = _are_throwaway_volumes(command, names)
         return "" if is_spare else "removes volumes, and the data in them"
     if what in _LOSSES:
-        return "" if _is_emulated(command) else _LOSSES[what]
+        return "" if is_emulated(command) else _LOSSES[what]
     return f"destroys {what or 'data'}"
 
 
@@ -79,7 +79,7 @@ def is_loopback(host: str) -> bool:
     return is_address or host in _LOOPBACK_NAMES or host.endswith((".localhost", ".test"))
 
 
-def _is_emulated(command: Command) -> bool:
+def is_emulated(command: Command) -> bool:
     """Whether a cloud's or a cluster's tool is pointed at a stand-in on this machine."""
     endpoints = command.arguments.possible_values(*_ENDPOINT_OPTIONS)
     if not endpoints and command.program == "aws":

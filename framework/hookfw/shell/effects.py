@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hookfw.programs.effects import HERE, Effect, Write, revelations
+from hookfw.programs.effects import HERE, SENDS, Effect, Write, revelations
 from hookfw.programs.matching import other_effects_of
 
 TYPE_CHECKING = False
@@ -33,6 +33,10 @@ def effects_of(steps: Sequence[Command]) -> list[Effect]:
         for effect in effects:
             if isinstance(effect, Write):
                 all_effects += _losses(effect, command)
+    if any(effect.how == SENDS for effect in all_effects):
+        from hookfw.shell.uploads import follow_uploads
+
+        all_effects += follow_uploads(steps)
     return all_effects
 
 

@@ -171,7 +171,7 @@
 
 - id: block-env-files
   description: >-
-    Denies showing or losing the values in `.env`, `.env.*` and `.dev.vars` files, and printing one
+    Denies showing, uploading or losing the values in `.env`, `.env.*` and `.dev.vars` files, and printing one
     over ssh or from a container. It allows appending, listing or counting names, `grep -q`, loading
     a file for a command, `sed -i` on a setting that it names, making a new file, and reading
     one that equals its committed template. Templates such as `.env.example` and scratch files
@@ -192,9 +192,10 @@
 - id: block-credential-reads
   description: >-
     Denies showing the model a private key or a credential store, such as `~/.ssh/id_ed25519`,
-    `~/.aws/credentials`, `~/.netrc` or the output of `gh auth token`. A file such as `.npmrc` or
-    `*.pem` counts only if it holds a secret. It allows public halves, using a key (`ssh -i`),
-    copying it or piping it to a program, and a search that matches only harmless lines.
+    `~/.aws/credentials`, `~/.netrc` or the output of `gh auth token`, and uploading such a file.
+    A file such as `.npmrc` or `*.pem` counts only if it holds a secret. It allows public halves,
+    using a key (`ssh -i`), copying it or piping it to a program, and a search that matches only
+    harmless lines.
   language: python
   entry: credentials.py:block_credential_reads
   judges: [reads file, reveals]

@@ -1,4 +1,4 @@
-"""`block-credential-reads`: keeping private keys and stored logins from the model."""
+"""`block-credential-reads`: keeping private keys and stored logins from the model and from uploads."""
 
 from __future__ import annotations
 
@@ -29,6 +29,7 @@ _WIDENING = (
     "-A -B -C --context --after-context --before-context -v --invert-match -f -z -U --passthru"
 )
 _MOST_FILES = 300
+_SENDING_ADVICE = "which holds a key or a login. Leave that file out, or ask the user."
 _ADVICE = (
     "Let the program that needs it read it, as `ssh -i` does. To check that it is there, use "
     "`ls -l`. If it has to be looked at or changed, ask the user."
@@ -37,8 +38,11 @@ _ADVICE = (
 
 def block_credential_reads(ctx: Context) -> Verdict:
     for read in judged_here(ctx, "reads", "file"):
-        for file in _files_in(read.target, ctx, read.command) if read.is_shown else ():
+        is_sent = read.how == "sends" and not read.origin
+        for file in _files_in(read.target, ctx, read.command) if read.is_shown or is_sent else ():
             if ctx.world.kind_of_store(file) and _has_secret(file, ctx, read.command):
+                if is_sent:
+                    return deny(f"{quoted(read)} lets others read {code(file)}, {_SENDING_ADVICE}")
                 return deny(f"{code(file)}{origin_of(read)} holds a key or a login. {_ADVICE}")
     for effect in judged(ctx, "reveals"):
         if effect.what not in ("key file", "environment file"):

@@ -22,6 +22,7 @@ _READING_ADVICE = (
     "`cut -d= -f1`, test for one with `grep -q`, or load the file for a command with "
     "`set -a; . ./.env`. For a value, ask the user."
 )
+_SENDING_ADVICE = "which may hold secrets. Leave that file out, or ask the user."
 _WRITING_ADVICE = (
     "an environment file, and this may lose a value that has no other copy. Append to it with "
     "`>>`, or change one setting with `sed -i 's/^NAME=.*/NAME=new/'`. Leave any other change "
@@ -40,9 +41,10 @@ def block_env_files(ctx: Context) -> Verdict:
     from hookfw.policies.guards.env_work import EnvWork
 
     work = EnvWork(ctx)
-    for read in reads:
-        if work.shows_values(read):
-            return deny(f"{code(read.target)}{origin_of(read)} is {_READING_ADVICE}")
+    for read in filter(work.shows_values, reads):
+        if read.how == "sends":
+            return deny(f"{quoted(read)} lets others read {code(read.target)}, {_SENDING_ADVICE}")
+        return deny(f"{code(read.target)}{origin_of(read)} is {_READING_ADVICE}")
     for write in writes:
         if work.loses_values(write):
             return deny(f"{code(write.path)} is {_WRITING_ADVICE}")

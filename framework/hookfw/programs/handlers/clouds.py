@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hookfw.programs.effects import Effect
+from hookfw.programs.effects import Effect, Launch, script_launch
 from hookfw.programs.stores import effects_for, is_test_name
 
 TYPE_CHECKING = False
@@ -22,6 +22,7 @@ _NO_QUESTIONS = ("auto-approve", "non-interactive", "terragrunt-non-interactive"
 _LOCAL_OR_READING = {"update-kubeconfig", "start-query", "start-live-tail"}
 # A controller makes a pod again, and a job is run again.
 _REMADE_KINDS = {"po", "pod", "pods", "job", "jobs", "rs", "replicaset", "replicasets", "events"}
+_DELETING_LINES = {"delete", "del", "mdelete", "rm", "-rm"}
 _STORAGE_KINDS = {"ns", "namespace", "namespaces", "pv", "pvc"}
 
 
@@ -66,11 +67,24 @@ def unconfirmed_apply(match: Match) -> list[Effect]:
     return effects_for(command, "infrastructure", "")
 
 
-def name_server_update(match: Match) -> list[Effect]:
-    """Return the deleting of DNS records by the lines that `nsupdate` is fed."""
+def fed_deletes(match: Match) -> list[Effect]:
+    """Return a delete among the lines that a client such as `nsupdate` or `sftp` is fed."""
     lines = [line.split() for line in (match.command.stdin or "").splitlines()]
-    deletes = any("delete" in words[:2] or "del" in words[:2] for words in lines)
+    deletes = any(not _DELETING_LINES.isdisjoint(words[:2]) for words in lines)
     return effects_for(match.command, "hosted data", "") if deletes else []
+
+
+def sent_commands(match: Match) -> list[Launch]:
+    """Return the script in the parameters of `aws ssm send-command`, as JSON or in shorthand."""
+    import re
+
+    parameters = " ".join(match.command.arguments.possible_values("--parameters"))
+    listed = re.split(r"commands\"?\s*[:=]\s*", parameters, maxsplit=1)[1:]
+    if not listed:
+        return []
+    quoted = re.findall(r'"((?:[^"\\]|\\.)*)"', listed[0])
+    lines = [line.replace('\\"', '"') for line in quoted] or listed[0].strip("[]").split(",")
+    return [script_launch("\n".join(lines))]
 
 
 def deleted_resources(match: Match) -> list[Effect]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from hookfw.base.words import code, derived, joined
-from hookfw.programs.effects import Effect, reads_of, writes_of
+from hookfw.programs.effects import Effect, reads_of, uploads_of, writes_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -76,6 +76,17 @@ def copy(match: Match) -> Sequence[Effect]:
     return effects
 
 
+def transfer(match: Match) -> Sequence[Effect]:
+    """Return what a copy to or from a cloud's storage does with this machine's files."""
+    command = match.command
+    *sources, target = match.names or [""]
+    local = [word for word in sources if not _is_remote(match, word)]
+    if _is_remote(match, target) or (local and not command.is_known(target)):
+        return uploads_of(command, local)
+    gives_contents = match.row.how != "replaces" or command.has("--recursive")
+    return _copies(match, [f"{word}/." for word in sources] if gives_contents else sources, target)
+
+
 def move(match: Match) -> Sequence[Effect]:
     sources, target = _sources_and_target(match)
     return [
@@ -102,7 +113,10 @@ def _sources_and_target(match: Match) -> tuple[Sequence[str], str]:
 
 
 def _is_remote(match: Match, word: str) -> bool:
-    return match.command.program in ("scp", "rsync") and ":" in word.partition("/")[0]
+    is_networked = (
+        match.command.program in ("scp", "rsync") or match.row.handler == "files.transfer"
+    )
+    return is_networked and ":" in word.partition("/")[0]
 
 
 def _copies(match: Match, sources: Sequence[str], target: str) -> list[Write]:

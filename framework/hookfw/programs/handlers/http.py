@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hookfw.programs.effects import Effect, reads_of, writes_of
+from hookfw.programs.effects import Effect, uploads_of, writes_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,9 +52,10 @@ def uploads(match: Match) -> list[Effect]:
     files = []
     for value in match.targets:
         before, at, name = value.partition("@")
-        if at and before[-1:] in ("", "="):
+        is_bare_field = not match.row.option and before.isidentifier()  # HTTPie's `photo@file`
+        if at and (is_bare_field or before[-1:] in ("", "=")):
             files.append(name.partition(";")[0])
-    return reads_of(match.command, files)
+    return uploads_of(match.command, files)
 
 
 def downloads(match: Match) -> Sequence[Effect]:

@@ -43,7 +43,7 @@ _LOCAL_PROGRAMS = (
     " tailwindcss postcss purgecss mypy pyright pylint flake8 shellcheck gcc g++ cc clang rustc"
     " javac swift xcodebuild flutter dart zig elixir ccache sccache molecule act hugo jekyll"
     " ember sails mike west ros2 lsblk"
-    " mkdocs sphinx-build jupyter nbstripout pandoc magick convert mogrify ffmpeg exiftool qpdf"
+    " mkdocs sphinx-build jupyter nbstripout pandoc magick convert ffmpeg exiftool qpdf"
     # Editing data and code, and pressing keys
     " mlr qsv xsv dasel xmlstarlet jscodeshift xdotool cliclick playwright-cli agent-browser"
     # Package and version managers

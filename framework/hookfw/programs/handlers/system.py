@@ -1,4 +1,4 @@
-"""Programs that format disks or change permissions."""
+"""Programs that format disks, change permissions or replace the scheduled jobs."""
 
 from __future__ import annotations
 
@@ -32,6 +32,14 @@ def diskutil(match: Match) -> list[Effect]:
     if not any(verb.lower().startswith(_DISKUTIL_WIPES) for verb in match.targets):
         return []
     return [Effect("destroys", match.command, "disk", match.operands[-1], _FORMATS)]
+
+
+def replaced_jobs(match: Match) -> list[Effect]:
+    """Return the loss of a crontab that is replaced by text which was not made from it."""
+    command = match.command
+    if command.stdin is None or any(one.matches("crontab -l") for one in command.site.call.steps):
+        return []
+    return [Effect("destroys", command, "data", loss="replaces every scheduled job")]
 
 
 def vital_permissions(match: Match) -> list[Effect]:

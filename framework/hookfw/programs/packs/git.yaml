@@ -82,6 +82,7 @@
     - {match: [show|blame, "diff !--stat|--name-only|--name-status"], effect: reads, handler: git.shown_files}
     - {match: grep, effect: reads, script: -e -f}
     - {match: grep, effect: reads, option: -f}
+    - {match: "add -f|--force !-n|--dry-run", effect: reads, how: sends}  # with the next push
     - {match: log|show|diff, effect: writes, option: --output}
     - {match: checkout|restore, effect: writes, handler: git.restored_files}
     - {match: "rm !--cached|-n|--dry-run", effect: writes, how: removes}

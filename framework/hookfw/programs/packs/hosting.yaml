@@ -12,6 +12,9 @@
     - {match: repo sync --force, effect: destroys, what: a branch's own commits}
     - {match: [release create|delete|upload, repo delete], effect: publishes}
     - {match: [auth token, auth status --show-token|-t], effect: reveals}
+    - {match: gist create|new, effect: reads, how: sends, default: "-"}
+    - {match: release create|upload, effect: reads, how: sends, after_operands: 1}
+    - {match: issue|pr|release, effect: reads, how: sends, option: -F --body-file --notes-file}
   examples:
     - {bash: gh repo delete acme/shop, effects: [destroys, publishes]}
     - {bash: gh api -X DELETE repos/acme/shop, effects: [destroys]}
@@ -50,6 +53,7 @@
     valued: >-
       --profile --region --output --endpoint-url --query --color --ca-bundle --exclude --include
       --acl --cache-control --content-type --storage-class --sse --sse-kms-key-id --metadata
+    flags: --recursive --delete --quiet --only-show-errors --no-progress --size-only
   commands:
     - match:
         - s3 rb
@@ -69,6 +73,11 @@
         - route53 change-resource-record-sets --change-batch=*DELETE*
       effect: destroys
       what: hosted data
+    - {match: "s3 cp|mv !--dryrun", effect: writes, how: replaces, handler: files.transfer}
+    - {match: "s3 sync !--delete|--dryrun", effect: writes, handler: files.transfer}
+    - {match: "s3 sync --delete !--dryrun", effect: writes, how: mirrors, handler: files.transfer}
+    - {match: s3api put-object, effect: reads, how: sends, option: --body}
+    - {match: ssm send-command, effect: runs, place: remote, handler: clouds.sent_commands}
     - {match: ecs execute-command, effect: runs, place: container, option: --command}
     - {match: [kms disable-key, iam update-access-key --status=Inactive], effect: destroys, what: key}
     - match: [rds-data|redshift-data execute-statement, athena start-query-execution]
@@ -82,9 +91,10 @@
         - ecr get-login-password
       effect: reveals
   examples:
-    - {bash: "aws s3 sync --delete site s3://shop", effects: [destroys, publishes]}
+    - {bash: "aws s3 sync --delete site s3://shop", effects: [reads, destroys, publishes]}
     - {bash: aws lambda update-function-code, effects: [publishes]}
-    - {bash: "aws s3 sync s3://shop site --delete", effects: []}
+    - {bash: "aws s3 sync s3://shop site --delete", effects: [writes]}
+    - {bash: "aws s3 ls s3://shop", effects: []}
 
 - name: gcloud
   holds_data: true
@@ -102,6 +112,9 @@
       effect: destroys
       what: hosted data
     - {effect: publishes, after_operands: 1, handler: clouds.changes}
+    - {match: storage, options: {flags: -r -R --recursive}}
+    - {match: "storage cp|mv !-n|--no-clobber", effect: writes, how: replaces, handler: files.transfer}
+    - {match: "storage rsync !--dry-run", effect: writes, handler: files.transfer}
     - {match: [sql connect, spanner databases execute-sql], effect: destroys, handler: databases.sql}
     - {match: auth * print-access-token|print-identity-token, effect: reveals}
   examples:
@@ -110,13 +123,17 @@
     - {bash: gcloud run services list, effects: []}
 
 - name: gsutil
+  options: {valued: -h -o -u -x -a -z -j -s, unlisted: flags}
   commands:
     - {match: ["rb|rm !-n", "rsync -d !-n"], effect: destroys, what: hosted data}
     - {match: rm|mv|mb|rb, effect: publishes}
     - {match: cp|rsync, effect: publishes, handler: clouds.upload}
+    - {match: "cp|mv !-n", effect: writes, how: replaces, handler: files.transfer}
+    - {match: "rsync !-d|-n", effect: writes, handler: files.transfer}
   examples:
     - {bash: "gsutil -m rm -r gs://shop", effects: [destroys, publishes]}
-    - {bash: "gsutil cp gs://shop/a gs://shop/b .", effects: []}
+    - {bash: "gsutil cp gs://shop/a gs://shop/b .", effects: [writes]}
+    - {bash: "gsutil ls gs://shop", effects: []}
 
 - name: az
   holds_data: true
@@ -134,6 +151,7 @@
     - {effect: publishes, after_operands: 1, handler: clouds.changes}
     - {match: vm|vmss run-command invoke, effect: runs, place: remote, option: --scripts}
     - {match: rest, effect: destroys, handler: requests.of_client}
+    - {match: storage blob upload|upload-batch, effect: reads, how: sends, option: -f -s --file --source}
     - {match: deployment ?* create --mode=Complete, effect: destroys, what: infrastructure}
     - {match: [repos pr update --status=completed, repos pr ?* --auto-complete], effect: publishes, what: merge}
     - {match: account get-access-token, effect: reveals}
@@ -182,13 +200,16 @@
   examples: [{bash: mc rm store/shop/a, effects: [destroys]}, {bash: mc alias rm store, effects: []}]
 
 - name: rclone
+  options: {flags: -P -v -q --progress --verbose}
   commands:
     - match: ["purge|delete|deletefile|cleanup|dedupe|bisync !-n", "sync ?* * *:*|/*|..*|$* !-n"]
       effect: destroys
       what: hosted data
+    - {match: "copy|move|sync !-n|--dry-run", effect: writes, handler: files.transfer}
+    - {match: "copyto|moveto !-n|--dry-run", effect: writes, how: replaces, handler: files.transfer}
   examples:
-    - {bash: "rclone sync site store:shop", effects: [destroys]}
-    - {bash: "rclone sync store:shop site", effects: []}
+    - {bash: "rclone sync site store:shop", effects: [reads, destroys]}
+    - {bash: "rclone sync store:shop site", effects: [writes]}
     - {bash: "rclone purge -n store:shop", effects: []}
 
 - name: [hdfs, hadoop]

@@ -46,6 +46,10 @@
   commands: [{match: "-e=*--delete*|-c=*--delete*|-e=*rm?-r*|-c=*rm?-r*", effect: destroys, what: hosted data}]
   examples: [{bash: lftp -e 'mirror -R --delete . www' box, effects: [destroys]}, {bash: lftp -e ls box, effects: []}]
 
+- name: [sftp, ftp]
+  commands: [{effect: destroys, handler: clouds.fed_deletes}]
+  examples: [{bash: echo 'rm a' | sftp -b - box, effects: [destroys]}, {bash: echo 'get a' | sftp box, effects: []}]
+
 - name: virsh
   holds_data: true
   spares: destroy|net-destroy|pool-destroy  # these only switch off

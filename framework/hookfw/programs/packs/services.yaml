@@ -68,8 +68,13 @@
 
 - name: crontab
   options: {valued: -u}
-  commands: [{match: -r, effect: destroys, what: every scheduled job}]
-  examples: [{bash: crontab -r, effects: [destroys]}, {bash: crontab -l, effects: []}]
+  commands:
+    - {match: -r, effect: destroys, what: every scheduled job}
+    - {match: "!-r|-l|-e|-T", effect: destroys, handler: system.replaced_jobs}
+  examples:
+    - {bash: crontab -r, effects: [destroys]}
+    - {bash: echo '@daily backup' | crontab -, effects: [destroys]}
+    - {bash: (crontab -l; echo '@daily backup') | crontab -, effects: []}
 
 # Secret stores and keys
 
@@ -143,7 +148,7 @@
     - {bash: fastly purge --key home, effects: []}
 
 - name: nsupdate
-  commands: [{effect: destroys, handler: clouds.name_server_update}]
+  commands: [{effect: destroys, handler: clouds.fed_deletes}]
   examples:
     - {bash: echo 'update delete www.example.com A' | nsupdate, effects: [destroys]}
     - {bash: echo 'update add www.example.com 60 A 192.0.2.1' | nsupdate, effects: []}

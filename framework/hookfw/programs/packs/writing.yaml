@@ -27,6 +27,10 @@
   commands: [{effect: writes, how: removes}]
   examples: [{bash: trash a, effects: [writes]}, {bash: trash -l, effects: []}]
 
+- name: trash-empty
+  commands: [{effect: destroys, what: all that is in the trash}]
+  examples: [{bash: trash-empty, effects: [destroys]}, {bash: trash-empty --dry-run, effects: []}]
+
 - name: rmdir
   language: cmd
   commands:
@@ -138,6 +142,11 @@
   commands: [{effect: reads}, {match: "!-c|-l|-t|--stdout", effect: writes}]
   examples: [{bash: gzip a, effects: [reads, writes]}, {bash: gunzip -c a.gz, effects: [reads]}]
 
+- name: mogrify
+  options: {long: true}
+  commands: [{match: "!-path|-format", effect: writes, how: replaces}]
+  examples: [{bash: mogrify -resize 50% a.jpg, effects: [writes]}, {bash: mogrify -path small a.jpg, effects: []}]
+
 - name: [vi, vim, nvim, nano]
   prints: "*"
   commands: [{effect: reads}, {effect: writes}]
@@ -181,7 +190,7 @@
   fetches: {from: --url -x --proxy, hidden_by: -K --config --connect-to --resolve}
   keeps: -C|--no-clobber
   commands:
-    - {effect: reads, option: -T --upload-file}
+    - {effect: reads, how: sends, option: -T --upload-file}
     - {effect: reads, option: -d -F --data --data-binary --form --json, handler: http.uploads}
     - {effect: writes, option: -o --output, how: replaces}
     - {match: -O|--remote-name, effect: writes, how: replaces, handler: http.downloads}
@@ -201,7 +210,7 @@
   fetches: &from-list {hidden_by: -i --input-file}
   keeps: -c|--continue|--no-clobber
   commands:
-    - {effect: reads, option: --post-file}
+    - {effect: reads, how: sends, option: --post-file --body-file}
     - {effect: writes, option: -O --output-document, how: replaces}
     - {match: "!-O|--output-document", effect: writes, handler: http.downloads}
     - {match: --method|--post-data, effect: destroys, handler: requests.of_client}
@@ -212,8 +221,9 @@
 - name: [http, https, xh, xhs, curlie]
   options: {valued: -a -A -o -p --auth --auth-type --output --print --session --proxy --verify --timeout}
   fetches: {from: --proxy, one_url: true}
-  commands: [{effect: destroys, handler: requests.of_client}]
+  commands: [{effect: destroys, handler: requests.of_client}, {effect: reads, handler: http.uploads}]
   examples:
+    - {bash: http -f example.com photo@a.png, effects: [reads]}
     - {bash: http DELETE api.github.com/repos/acme/shop, effects: [destroys]}
     - {bash: http api.github.com/repos/acme/shop, effects: []}
 
