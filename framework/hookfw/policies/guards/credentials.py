@@ -1,4 +1,4 @@
-"""`block-credential-reads`: keeping private keys and stored logins from the model and from uploads."""
+"""`block-credential-reads`: keeping private keys and logins from the model and from uploads."""
 
 from __future__ import annotations
 

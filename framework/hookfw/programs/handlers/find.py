@@ -1,4 +1,4 @@
-"""`find`, and the commands that it, `xargs` and `parallel` run over many items."""
+"""`find`, and the commands that it, `fd`, `xargs` and `parallel` run over many items."""
 
 from __future__ import annotations
 
@@ -8,11 +8,14 @@ from hookfw.programs.matching import Deletion
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from hookfw.base.limits import Limits
     from hookfw.programs.matching import Match
 
 MAX_PATTERNS = 16
 _RUNNING = frozenset(("-exec", "-execdir", "-ok", "-okdir"))
+_FD_RUNNING = ("-x", "-X", "--exec", "--exec-batch")
 _SAVING = ("-fprint", "-fprint0", "-fprintf", "-fls")
 _CHANGING = frozenset(("-delete", *_SAVING))
 _NAMING = ("-name", "-iname", "-path", "-ipath", "-wholename", "-regex", "-iregex")
@@ -154,6 +157,32 @@ def commands(match: Match) -> list[Launch]:
     return [launch for words, found in runs for launch in _each(words, "{}", found, limits)]
 
 
+def fd_commands(match: Match) -> list[Launch]:
+    """Return what `fd [PATTERN] [FOLDER...] -x COMMAND` runs."""
+    command = match.command
+    start = next((at + 1 for at, word in enumerate(command.argv) if word in _FD_RUNNING), None)
+    words = command.argv[start:] if start else []
+    if not words:
+        return []
+    text, *roots = match.operands[: -len(words)] or [""]
+    name = text if command.has("-g", "--glob") else _glob_for(text)
+    endings = [f".{one.lstrip('.')}" for one in command.values("-e", "--extension")]
+    names = [name.removesuffix("*") + "*" + ending for ending in endings[:MAX_PATTERNS]] or [name]
+    items = [found(derived(_below(root, one), root)) for root in roots or ["."] for one in names]
+    words = words[: words.index(";")] if ";" in words else words
+    if not any(marker in word for word in words for marker in ("{}", "{.}", "{/")):
+        words = [*words, "{}"]
+    return _each(words, "{}", items, command.site.limits)
+
+
+def _glob_for(expression: str) -> str:
+    """Return the names in which a plain regular expression is found."""
+    if expression in ("", ".", ".*"):
+        return "*"
+    start, end = ("" if expression[0] == "^" else "*"), ("" if expression[-1] == "$" else "*")
+    return start + _pattern("-regex", expression.strip("^$")) + end
+
+
 def each_item(match: Match) -> list[Launch]:
     """Return what `xargs` or `parallel` runs."""
     command, words, limits = match.command, list(match.targets), match.command.site.limits
@@ -183,7 +212,7 @@ def _items(stdin: Stream, by_line: bool, limits: Limits) -> list[str]:
     return [derived(item, stdin.text) for item in text.split("\n" if by_line else None) if item]
 
 
-def _each(words: list[str], marker: str, items: list[str], limits: Limits) -> list[Launch]:
+def _each(words: list[str], marker: str, items: Sequence[str], limits: Limits) -> list[Launch]:
     """Return the command once for each item, which takes the marker's place."""
     size, markers = sum(map(len, words)) + len(words), sum(word.count(marker) for word in words)
     if not limits.affords(size * len(items) + markers * sum(map(len, items))):

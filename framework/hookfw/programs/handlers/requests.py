@@ -96,6 +96,9 @@ def effects_of_request(command: Command, method: str, url: str, body: list[str])
         return effects_for(command, MERGE, path)
     if "/git/refs/" in path and method == "PATCH":
         return _moved_ref(command, path.partition("/git/refs/")[2], " ".join(body))
+    if path.startswith("repos/") and "/contents/" in path and method == "PUT":  # it is a commit
+        branches = [word.removeprefix("branch=") for word in body if word.startswith("branch=")]
+        return [Effect("publishes", command, BRANCH, branch) for branch in branches]
     if "graphql" in url or "gql" in url:
         return effects_of_mutation(command, " ".join(body))
     if location.endswith(_SQL_ENDINGS):

@@ -49,7 +49,7 @@ _LOCAL_PROGRAMS = (
     # Package and version managers
     " apt apt-get aptitude dpkg dnf yum rpm zypper pacman yay apk snap flatpak port choco scoop"
     " winget nix-env nix-store nix-collect-garbage opkg pkg emerge sdk jenv goenv nodenv tfenv"
-    " rvm n virtualenv trex rugby carthage conan vcpkg cabal luarocks cpanm pear pecl jspm bower"
+    " rvm n trex rugby carthage conan vcpkg cabal luarocks cpanm pear pecl jspm bower"
     # Version control, and this machine's settings
     " hg svn jj sl bzr fossil p4 git-lfs git-filter-repo git-town stg dvc ar 7z 7za jar pijul"
     " defaults gsettings stow tmuxinator bd"

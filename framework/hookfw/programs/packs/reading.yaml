@@ -282,6 +282,5 @@
 - {name: ls, options: {valued: -I -w --ignore}}
 - {name: du, options: {valued: -d -B -t --max-depth --exclude}}
 - {name: stat, options: {valued: -c --format --printf}}
-- {name: fd, options: {valued: -e -t -d -E -S --extension --type --max-depth --exclude}}
 - {name: file, options: {abbreviated: --compile}}
 - {name: date, options: {valued: -d -r -s -f --date --set, attached: -I, abbreviated: --set}}

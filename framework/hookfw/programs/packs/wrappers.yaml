@@ -2,7 +2,7 @@
 
 - name: >-
     builtin nohup setsid unbuffer chronic busybox fakeroot noglob nocorrect entr valgrind ltrace
-    unshare proxychains torsocks tini dumb-init corepack bunx pkgx gtime
+    unshare proxychains torsocks tini dumb-init corepack bunx pkgx gtime shx
   commands: [{effect: runs}]
   examples: [{bash: nohup cat a, effects: [runs, reads]}, {bash: nohup --help, effects: []}]
 

@@ -9,7 +9,7 @@
     - {bash: rm -rf build, effects: [writes, destroys]}
     - {bash: rm -f, effects: []}
 
-- name: rimraf
+- name: [rimraf, del-cli, premove]
   judged_when_unknown: true
   commands: [{effect: destroys, what: tree}]
   examples: [{bash: rimraf dist, effects: [writes, destroys]}, {bash: rimraf --help, effects: []}]
@@ -126,6 +126,18 @@
     - {bash: find . -name '*.o' -delete, effects: [writes, destroys]}
     - {bash: "find . -name '*.md' -exec cat {} +", effects: [runs, reads]}
     - {bash: find . -name -delete, effects: []}
+
+- name: [fd, fdfind]
+  options:
+    valued: -e -t -d -E -S --extension --type --max-depth --exclude --size --changed-within --changed-before
+    last: -x -X --exec --exec-batch
+  commands: [{match: -x|-X|--exec|--exec-batch, effect: runs, handler: find.fd_commands}]
+  examples: [{bash: fd -e o -x rm, effects: [runs, writes, destroys]}, {bash: fd rm src, effects: []}]
+
+- name: [venv, virtualenv]
+  options: {valued: -p --python --prompt}
+  commands: [{match: --clear, effect: destroys, what: tree}]
+  examples: [{bash: venv --clear env, effects: [writes, destroys]}, {bash: venv env, effects: []}]
 
 - name: [tar, bsdtar, gnutar]
   options: {valued: -f -C -T -X --file --directory --exclude --exclude-from --files-from}
