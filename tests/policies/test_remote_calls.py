@@ -143,3 +143,24 @@ def test_allow_patterns_take_an_mcp_tools_name(project):
     project.install(f"repos: [{{repo: builtin, hooks: [{use}]}}]")
     assert not project.tool("mcp__notes__delete_page", {"id": 1}).decision
     assert project.tool("mcp__shop__delete_page", {"id": 1}).decision == "ask"
+
+
+@pytest.mark.parametrize(
+    ("jobs", "command", "verdict"),
+    [
+        ("0 3 * * * backup", "echo '@daily sync' | crontab -", "ask"),
+        ("0 3 * * * backup", "crontab other.txt", "ask"),
+        ("0 3 * * * backup", "crontab more.txt", ""),
+        ("0 3 * * * backup", "crontab -l | grep -v backup | crontab", ""),
+        ("# none yet", "echo '@daily sync' | crontab -", ""),
+    ],
+)
+def test_a_new_crontab_asks_only_if_it_drops_every_job(stage, monkeypatch, jobs, command, verdict):
+    files = {
+        "{home}/bin/crontab": f"#!/bin/sh\necho '{jobs}'\n",
+        "other.txt": "@daily sync\n",
+        "more.txt": f"{jobs}\n@daily sync\n",
+    }
+    stage.set([{"write": files}])
+    monkeypatch.setitem(stage.env, "PATH", f"{stage.home}/bin:{stage.env['PATH']}")
+    assert (stage.reply({"command": command}).decision or "") == verdict

@@ -64,6 +64,18 @@ class World(ScratchPlaces):
         """Return the start of a file that is part of the project's set-up, or None."""
         return self.assumed(path, lambda: _text_of(path, limit))
 
+    def scheduled_jobs(self) -> list[str]:
+        """Return the jobs in the user's crontab."""
+        from hookfw.base import children
+
+        self.require_live_state()
+        try:
+            listing = children.run(["crontab", "-l"], seconds=2, cwd="/")
+        except OSError:
+            return []
+        lines = map(str.strip, listing.stdout.decode(errors="replace").splitlines())
+        return [line for line in lines if line.startswith(tuple("@*0123456789"))]
+
     def refspecs(self, push: Command) -> list[str]:
         """Return where a `git push` goes, each as `source:branch`, after a `+` if it is forced."""
         from hookfw.world.pushes import refspecs_of

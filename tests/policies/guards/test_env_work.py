@@ -257,3 +257,11 @@ def test_a_secret_is_not_printed_where_it_could_not_be_hidden(root, monkeypatch)
     assert misjudged(sanitize_api_keys, root, CANNOT_LEAK, False) == []
     assert misjudged(sanitize_api_keys, root, MAY_LEAK, False, unredacted="none") == []
     assert is_denied(sanitize_api_keys, root, "printenv SIGNING", unredacted="all")
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_an_edit_of_two_settings_passes_whatever_ends_their_lines(stage, newline):
+    stage.set([{"write": {".env": f"PORT=3000{newline}DEBUG=0{newline}"}}])
+    edit = {"old_string": "PORT=3000\nDEBUG=0", "new_string": "PORT=4000\nDEBUG=1"}
+    scene = {"tool": "Edit", "input": {"file_path": "{project}/.env", **edit}}
+    assert stage.reply(scene).decision is None

@@ -144,10 +144,12 @@ class EnvWork:
             except NotUnderstood:
                 return None
             return "\n".join(line.text for line in lines)
+        text = text.replace("\r\n", "\n")  # the agent may see the lines without their CRs
         for one in self._file_edits():
-            if not one.get("old_string") or one["old_string"] not in text:
+            old = (one.get("old_string") or "").replace("\r\n", "\n")
+            if not old or old not in text:
                 return None
-            text = text.replace(one["old_string"], one.get("new_string") or "")
+            text = text.replace(old, one.get("new_string") or "")
         return text
 
     def _file_edits(self) -> list[JsonObject]:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 
+from hookfw.base.errors import CannotTell
 from hookfw.base.globs import real_path
 from hookfw.programs.effects import Effect
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hookfw.programs.matching import Match
+    from hookfw.shell.call import Call
 
 _SYSTEM_FOLDERS = "/ /bin /boot /etc /home /lib /root /sbin /usr /var /System /Users /private"
 _DISKUTIL_WIPES = (
@@ -17,6 +19,7 @@ _DISKUTIL_WIPES = (
     *("reformat", "deletevolume", "deletecontainer"),
 )
 _FORMATS = "formats a disk"
+_REPLACES_JOBS = "replaces every scheduled job"
 
 
 def formatted_disk(match: Match) -> list[Effect]:
@@ -35,11 +38,25 @@ def diskutil(match: Match) -> list[Effect]:
 
 
 def replaced_jobs(match: Match) -> list[Effect]:
-    """Return the loss of a crontab that is replaced by text which was not made from it."""
+    """Return the replacing of a crontab by text that the call did not make from it."""
     command = match.command
-    if command.stdin is None or any(one.matches("crontab -l") for one in command.site.call.steps):
+    if command.site.call.once(_lists_jobs):
         return []
-    return [Effect("destroys", command, "data", loss="replaces every scheduled job")]
+
+    def find_loss() -> str:
+        path = command.path(match.operands[0]) if match.operands not in ([], ["-"]) else None
+        try:
+            jobs = command.world.scheduled_jobs()
+            text = (command.world.read_text(path) if path else command.stdin) or ""
+        except CannotTell:
+            return "" if path else _REPLACES_JOBS
+        return _REPLACES_JOBS if jobs and not any(job in text for job in jobs) else ""
+
+    return [Effect("destroys", command, "scheduled jobs", loss=find_loss)]
+
+
+def _lists_jobs(call: Call) -> bool:
+    return any(step.matches("crontab -l") for step in call.steps)
 
 
 def vital_permissions(match: Match) -> list[Effect]:
