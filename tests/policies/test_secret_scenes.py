@@ -248,3 +248,12 @@ def test_output(stage):
 def test_every_tool_is_redacted(stage, tool, response):
     scene = {"tool": tool, "input": {"id": 1}, "response": response, "text": VALUE}
     assert stage.judge(scene)[0] == "hidden"
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_an_edit_beside_a_secret_may_mention_the_marker(stage, newline):
+    lines = ["def show():", "    pass", f"TOKEN = 'ghp_{noise(36)}'", ""]
+    stage.set([{"write": {"show.py": newline.join(lines)}}])
+    edit = {"old_string": "def show():\n    pass", "new_string": "HIDDEN = '[REDACTED: key]'"}
+    scene = {"tool": "Edit", "input": {"file_path": "{project}/show.py", **edit}}
+    assert stage.reply(scene).decision is None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 
+from hookfw.base.edits import as_seen, edits_in
 from hookfw.base.globs import is_within
 from hookfw.policies.secrets import detector, printing
 from hookfw.policies.secrets.by_value import KnownValues
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from hookfw import Command, Context, Effect, Write
-    from hookfw.base.json_types import JsonObject
     from hookfw.policies.secrets.filters import Line
 
 _LARGEST_FILE = 256 << 10
@@ -125,7 +125,7 @@ class EnvWork:
         if edit.command:
             wording = " ".join(edit.command.argv)
         else:
-            wording = "\n".join(one["old_string"] for one in self._file_edits())
+            wording = "\n".join(old for old, _ in edits_in(self._ctx.tool_input))
         names = set(re.findall(r"\w+", wording))
         has_copy = self._ctx.keeps_copies and is_within(edit.path, self._world.root)
         left = _values_in(after)
@@ -144,16 +144,12 @@ class EnvWork:
             except NotUnderstood:
                 return None
             return "\n".join(line.text for line in lines)
-        text = text.replace("\r\n", "\n")  # the agent may see the lines without their CRs
-        for one in self._file_edits():
-            old = (one.get("old_string") or "").replace("\r\n", "\n")
+        text = as_seen(text)
+        for old, new in edits_in(self._ctx.tool_input):
             if not old or old not in text:
                 return None
-            text = text.replace(old, one.get("new_string") or "")
+            text = text.replace(old, new)
         return text
-
-    def _file_edits(self) -> list[JsonObject]:
-        return self._ctx.tool_input.get("edits") or [self._ctx.tool_input]
 
     def _secrets_gone(self, before: str, after: str) -> list[str]:
         """Return the name of each setting whose secret is nowhere in the text afterwards."""

@@ -6,6 +6,7 @@ Their files hold all of the editor's other settings too, and changing those is o
 import re
 
 from hookfw import Context, Write
+from hookfw.base.edits import as_seen, edits_in
 
 _NAMES = ("useHooks", "useClaudeHooks", "hookFilesLocations")
 _COPIERS = ("cp", "mv", "install", "rsync")
@@ -15,7 +16,7 @@ _COMMENT_LINE = re.compile(r"^[ \t]*//.*", re.MULTILINE)
 
 def changes_hook_settings(ctx: Context, write: Write) -> bool:
     """Whether a write to one of VS Code's settings files changes a setting for hooks."""
-    before = ctx.world.read_text(write.path) or ""
+    before = as_seen(ctx.world.read_text(write.path))
     if write.content is not None or write.deleted:
         return _hook_settings(before) != _hook_settings(_text_after(ctx, write, before))
     if write.command and write.command.program in _COPIERS:
@@ -31,8 +32,7 @@ def _text_after(ctx: Context, write: Write, text: str) -> str:
         return ""
     if ctx.tool_name not in ("Edit", "MultiEdit"):
         return (text if write.how == "appends" else "") + (write.content or "")
-    for edit in ctx.tool_input.get("edits") or [ctx.tool_input]:
-        old, new = edit.get("old_string"), edit.get("new_string") or ""
+    for old, new in edits_in(ctx.tool_input):
         # Not every agent says what it replaces. Then the new text counts as added.
         text = text.replace(old, new) if old and old in text else f"{text}\n{new}"
     return text

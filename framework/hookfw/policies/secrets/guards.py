@@ -99,9 +99,11 @@ def _refuse_overwrite(ctx: Context, written: str, writes: Sequence[Write]) -> Ve
 
     `written` is all the text that the call writes, for it may go by way of another file.
     """
-    replaced = _replaced_texts(ctx)
+    from hookfw.base.edits import as_seen
+
+    replaced, written = _replaced_texts(ctx), as_seen(written)
     for write in writes:
-        now = "" if write.deleted else ctx.world.read_text(write.path, _LARGEST_FILE) or ""
+        now = "" if write.deleted else as_seen(ctx.world.read_text(write.path, _LARGEST_FILE))
         # An edit touches only the text that it names. If that has a marker, it means the secret.
         is_exact = replaced and all(old in now for old in replaced)
         at_risk = "\n".join(replaced) if is_exact else now
@@ -129,8 +131,9 @@ def _loses_secret(old: str, new: str, ctx: Context) -> bool:
 
 
 def _replaced_texts(ctx: Context) -> list[str]:
-    edits = ctx.tool_input.get("edits") or [ctx.tool_input]
-    return [edit["old_string"] for edit in edits if edit.get("old_string")]
+    from hookfw.base.edits import edits_in
+
+    return [old for old, _ in edits_in(ctx.tool_input) if old]
 
 
 def _redact(ctx: Context) -> Verdict | None:
