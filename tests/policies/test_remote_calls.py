@@ -12,6 +12,7 @@ STATE = [
     {
         "write": {
             ".env": "SIGNING_KEY=q7Lm2Vx9Rt4Kp8Zs1Nd6\n",
+            "apps/web/.env.local": "SESSION_KEY=x4Rt9Kp2Zs7Nd1Lm8Vq3\n",
             "{home}/photos/a.jpg": "the only copy",
             "shop.db": "SQLite format 3",
             "{home}/.ssh/id_ed25519": "-----BEGIN OPENSSH PRIVATE KEY-----\n",

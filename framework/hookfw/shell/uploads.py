@@ -20,7 +20,7 @@ _PACKERS = ("tar", "zip", "gzip", "base64", "cat")
 # With one of these, the call does not spell out what is left behind.
 _FILTERS = (
     *("-X", "--exclude-from", "--exclude-vcs-ignores", "--filter", "--filter-from"),
-    *("-i", "--include", "--include-from", "--include-pattern", "--pattern"),
+    *("-i", "--include", "--include-from", "--files-from", "--include-pattern", "--pattern"),
 )
 _FOLDER_COST = 500  # of the call's budget of work
 
@@ -69,14 +69,20 @@ def _inside(path: str, command: Command) -> list[str]:
         return []
     command.charge(_FOLDER_COST)
     files = filter(command.world.is_env_file, find_env_files(path, path))
-    return [file for file in files if not _is_left_out(os.path.relpath(file, path), command)]
+    return [file for file in files if not _is_left_out(file, path, command)]
 
 
-def _is_left_out(file: str, command: Command) -> bool:
-    """Whether an exclusion may cover it. Each tool reads these its own way, so this is lenient."""
+def _is_left_out(file: str, folder: str, command: Command) -> bool:
+    """Whether an exclusion covers a file of the folder. Each tool reads these in its own way."""
     exclusions = command.arguments.possible_values("-x", "--exclude", "--exclude-pattern")
-    if "-x" in command.argv:  # zip takes all the words that follow
-        exclusions += command.argv[command.argv.index("-x") + 1 :]
-    patterns = [one.removesuffix("/*").rstrip("/").rpartition("/")[2] for one in exclusions]
-    names = file.split("/")
-    return any(".env" in one or globs.matches(one, name) for one in patterns for name in names)
+    inside = os.path.relpath(file, folder)
+    if command.pack.name in ("gsutil", "gcloud"):  # they take regular expressions
+        return any("env" in one or one.startswith(("\\.", "^\\.")) for one in exclusions)
+    if command.pack.name == "zip":  # it takes all the words that follow, from where it runs
+        exclusions += command.argv[command.argv.index("-x") + 1 :] if "-x" in command.argv else []
+        inside = os.path.relpath(file, command.cwd)
+    if command.pack.name in ("aws", "zip"):  # their patterns are for the whole path
+        return any(globs.matches(one.removeprefix("./"), inside) for one in exclusions)
+    patterns = [one.removesuffix("/**").removesuffix("/*") for one in exclusions]
+    names = [pattern.rstrip("/").rpartition("/")[2] for pattern in patterns]
+    return any(globs.matches(name, part) for name in names for part in inside.split("/"))

@@ -52,7 +52,8 @@ def quoted(effect: Effect) -> str:
     command = command_of(effect)
     if command.carriers and command.carriers[0].origin == command.origin:
         command = command.carriers[0]
-    text = " ".join([command.program, *command.argv[1:]])
+    words = [f'"{one}"' if " " in one else one for one in command.argv[1:]]
+    text = " ".join([command.program, *words])
     for redirection in command.redirections:
         if redirection.target == effect.target:  # then the words alone do no harm
             text = f"{shorten(text, 80)} {_redirection(redirection)}"

@@ -29,7 +29,7 @@ _WIDENING = (
     "-A -B -C --context --after-context --before-context -v --invert-match -f -z -U --passthru"
 )
 _MOST_FILES = 300
-_SENDING_ADVICE = "which holds a key or a login. Leave that file out, or ask the user."
+_SENDING_ADVICE = "into an upload or a commit, and it holds a key or a login. Leave it out."
 _ADVICE = (
     "Let the program that needs it read it, as `ssh -i` does. To check that it is there, use "
     "`ls -l`. If it has to be looked at or changed, ask the user."
@@ -42,7 +42,7 @@ def block_credential_reads(ctx: Context) -> Verdict:
         for file in _files_in(read.target, ctx, read.command) if read.is_shown or is_sent else ():
             if ctx.world.kind_of_store(file) and _has_secret(file, ctx, read.command):
                 if is_sent:
-                    return deny(f"{quoted(read)} lets others read {code(file)}, {_SENDING_ADVICE}")
+                    return deny(f"{quoted(read)} puts {code(file)} {_SENDING_ADVICE}")
                 return deny(f"{code(file)}{origin_of(read)} holds a key or a login. {_ADVICE}")
     for effect in judged(ctx, "reveals"):
         if effect.what not in ("key file", "environment file"):

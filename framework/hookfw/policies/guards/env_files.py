@@ -22,7 +22,10 @@ _READING_ADVICE = (
     "`cut -d= -f1`, test for one with `grep -q`, or load the file for a command with "
     "`set -a; . ./.env`. For a value, ask the user."
 )
-_SENDING_ADVICE = "which may hold secrets. Leave that file out, or ask the user."
+_SENDING_ADVICE = (
+    "into an upload or a commit, and it may hold secrets. Leave out every environment file, as "
+    "`--exclude '*.env*'` does, or ask the user."
+)
 _WRITING_ADVICE = (
     "an environment file, and this may lose a value that has no other copy. Append to it with "
     "`>>`, or change one setting with `sed -i 's/^NAME=.*/NAME=new/'`. Leave any other change "
@@ -43,7 +46,7 @@ def block_env_files(ctx: Context) -> Verdict:
     work = EnvWork(ctx)
     for read in filter(work.shows_values, reads):
         if read.how == "sends":
-            return deny(f"{quoted(read)} lets others read {code(read.target)}, {_SENDING_ADVICE}")
+            return deny(f"{quoted(read)} puts {code(read.target)} {_SENDING_ADVICE}")
         return deny(f"{code(read.target)}{origin_of(read)} is {_READING_ADVICE}")
     for write in writes:
         if work.loses_values(write):

@@ -34,8 +34,10 @@ def block_rm_rf(ctx: Context) -> Verdict:
             seen.add(target)
             command.charge(_TREE_COST * (2 if word.startswith(("/", "..")) else 1))
             if (loss := _loss(command, word, ctx)) and not _is_own_file(effect, word, ctx):
+                path = command.path(word) or word
+                shown = code(word) if path == word else f"{code(word)} ({code(path)})"
                 return deny(
-                    f"{command.program} would delete {code(word)}{origin_of(effect)}, {loss}. "
+                    f"{command.program} would delete {shown}{origin_of(effect)}, {loss}. "
                     "Name folders below the project root or a temp folder by their literal paths, "
                     "or ask the user to delete it."
                 )
@@ -77,7 +79,7 @@ def _loss_at(path: str, ctx: Context) -> str:
         return loss
     if is_within(path, ctx.world.root) or is_allowed_path(path, ctx) or _is_scratch(path, ctx):
         return ""
-    return f"which is outside the project ({path})"
+    return "which is outside the project"
 
 
 def _vital_loss(path: str, ctx: Context) -> str:

@@ -22,7 +22,6 @@ _NO_QUESTIONS = ("auto-approve", "non-interactive", "terragrunt-non-interactive"
 _LOCAL_OR_READING = {"update-kubeconfig", "start-query", "start-live-tail"}
 # A controller makes a pod again, and a job is run again.
 _REMADE_KINDS = {"po", "pod", "pods", "job", "jobs", "rs", "replicaset", "replicasets", "events"}
-_DELETING_LINES = {"delete", "del", "mdelete", "rm", "-rm"}
 _STORAGE_KINDS = {"ns", "namespace", "namespaces", "pv", "pvc"}
 
 
@@ -67,10 +66,10 @@ def unconfirmed_apply(match: Match) -> list[Effect]:
     return effects_for(command, "infrastructure", "")
 
 
-def fed_deletes(match: Match) -> list[Effect]:
-    """Return a delete among the lines that a client such as `nsupdate` or `sftp` is fed."""
+def name_server_update(match: Match) -> list[Effect]:
+    """Return the deleting of DNS records by the lines that `nsupdate` is fed."""
     lines = [line.split() for line in (match.command.stdin or "").splitlines()]
-    deletes = any(not _DELETING_LINES.isdisjoint(words[:2]) for words in lines)
+    deletes = any("delete" in words[:2] or "del" in words[:2] for words in lines)
     return effects_for(match.command, "hosted data", "") if deletes else []
 
 

@@ -157,6 +157,8 @@ def tar(match: Match) -> Sequence[Effect]:
 
 def zip_archive(match: Match) -> Sequence[Effect]:
     command, operands = match.command, match.operands
+    if command.has("-d", "--delete"):  # the other operands are in the archive
+        return writes_of(command, operands[:1])
     if "-x" in command.argv:  # all that follows is left out
         excluded = len(command.argv) - command.argv.index("-x") - 2
         operands = operands[: len(operands) - excluded]

@@ -55,7 +55,11 @@ def uploads(match: Match) -> list[Effect]:
         is_bare_field = not match.row.option and before.isidentifier()  # HTTPie's `photo@file`
         if at and (is_bare_field or before[-1:] in ("", "=")):
             files.append(name.partition(";")[0])
-    return uploads_of(match.command, files)
+    command = match.command
+    is_fed = command.input.sources or any(one.kind == "reads" for one in command.redirections)
+    if is_fed and not match.row.option and not command.has("-I", "--ignore-stdin"):
+        files.append("-")  # HTTPie sends its input unasked
+    return uploads_of(command, files)
 
 
 def downloads(match: Match) -> Sequence[Effect]:

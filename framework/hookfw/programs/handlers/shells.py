@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from hookfw.programs.matching import Match
 
 _STDIN = ("-", "/dev/stdin", "/dev/fd/0")
+_BATCH_VERBS = {"cd": "cd", "rm": "rm", "delete": "rm", "mdelete": "rm"}
 _RUNS_STDIN = ("exec(sys.stdin", "eval(sys.stdin", "exec(open(0", "eval(STDIN", "eval STDIN")
 
 
@@ -101,6 +102,15 @@ def tmux(match: Match) -> list[Launch]:
     if match.command.operands[0].startswith("send"):
         return [script_launch(joined(words[:-1]))] if words[-1:] in (["Enter"], ["C-m"]) else []
     return [script_launch(words[0])] if len(words) == 1 else command_launches(words)
+
+
+def batch_deletes(match: Match) -> list[Launch]:
+    """Return the deletes among the lines that `sftp` or `ftp` is fed, as a script."""
+    lines = (
+        line.lstrip("-@ \t").partition(" ") for line in (match.command.stdin or "").split("\n")
+    )
+    steps = [f"{_BATCH_VERBS[verb]} {rest}" for verb, _, rest in lines if verb in _BATCH_VERBS]
+    return [script_launch("\n".join(steps))] if steps else []
 
 
 def after_ssh_options(match: Match) -> list[Launch]:

@@ -47,8 +47,8 @@
   examples: [{bash: lftp -e 'mirror -R --delete . www' box, effects: [destroys]}, {bash: lftp -e ls box, effects: []}]
 
 - name: [sftp, ftp]
-  commands: [{effect: destroys, handler: clouds.fed_deletes}]
-  examples: [{bash: echo 'rm a' | sftp -b - box, effects: [destroys]}, {bash: echo 'get a' | sftp box, effects: []}]
+  commands: [{effect: runs, place: remote, handler: shells.batch_deletes}]
+  examples: [{bash: echo 'rm a' | sftp -b - box, effects: [runs, writes, destroys]}, {bash: sftp box, effects: []}]
 
 - name: virsh
   holds_data: true

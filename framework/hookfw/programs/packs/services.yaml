@@ -148,7 +148,7 @@
     - {bash: fastly purge --key home, effects: []}
 
 - name: nsupdate
-  commands: [{effect: destroys, handler: clouds.fed_deletes}]
+  commands: [{effect: destroys, handler: clouds.name_server_update}]
   examples:
     - {bash: echo 'update delete www.example.com A' | nsupdate, effects: [destroys]}
     - {bash: echo 'update add www.example.com 60 A 192.0.2.1' | nsupdate, effects: []}

@@ -9,10 +9,14 @@
     - {bash: rm -rf build, effects: [writes, destroys]}
     - {bash: rm -f, effects: []}
 
-- name: [rimraf, del-cli, premove]
+- name: [rimraf, premove]
   judged_when_unknown: true
   commands: [{effect: destroys, what: tree}]
   examples: [{bash: rimraf dist, effects: [writes, destroys]}, {bash: rimraf --help, effects: []}]
+
+- name: del-cli
+  commands: [{match: "!-d|--dry-run|--cwd", effect: destroys, what: tree}]
+  examples: [{bash: del-cli dist, effects: [writes, destroys]}, {bash: del-cli -d dist, effects: []}]
 
 - name: unlink
   commands: [{effect: destroys, what: file}]
