@@ -53,6 +53,7 @@ _PARTS = {
     ".masking": "policies.secrets.by_context",
     ".call-masking": "policies.secrets.masking policies.secrets.by_option",
     ".env-work": "policies.guards.env_work",
+    ".uploads": "shell.uploads",
     ".files": "base.files",
     ".log": "decisions.log",
     ".denials": "decisions.denials decisions.away",
