@@ -84,7 +84,7 @@ def _find_source(
 def offers_only_config(origin: Origin) -> bool:
     """Whether a repository has a config to extend, and no hooks or packs to list under `repos`."""
     is_source = any(Path(origin.root, name).exists() for name in (*MANIFEST_FILES, PACKS_FILE))
-    has_hooks = bool(origin.manifest and origin.manifest.hooks)
+    has_hooks = bool(origin.definitions)
     return origin.source.is_git and has_config(origin.root) and not (is_source or has_hooks)
 
 
@@ -107,7 +107,7 @@ def load_extended(
 
 def choose_hooks(origin: Origin, ids: tuple[str, ...], url: str) -> list[Definition]:
     """Return the hooks that were asked for or, if none was, all of the source's."""
-    available = origin.manifest.hooks if origin.manifest else {}
+    available = origin.definitions
     wanted = dict.fromkeys(map(origin.current_id, ids))
     for hook_id in wanted:
         if hook_id not in available:
@@ -138,7 +138,7 @@ def add_hooks(path: str, source: Source, hooks: list[Definition] | None, rev: st
 
 def chosen_plugin(origin: Origin, words: tuple[str, ...], url: str) -> ListedPlugin | None:
     """Return the plugin that the first word names, or None to take the source as it is."""
-    hooks = origin.manifest.hooks if origin.manifest else {}
+    hooks = origin.definitions
     name = words[0].partition("@")[0] if words else ""
     has_own_hooks = bool(hooks) and not has_settings_hooks(origin)
     if not (origin.root and origin.source.is_git) or name in hooks or (has_own_hooks and not name):
@@ -165,7 +165,7 @@ def chosen_plugin(origin: Origin, words: tuple[str, ...], url: str) -> ListedPlu
 
 def has_settings_hooks(origin: Origin) -> bool:
     """Whether a source's hooks come from a settings file, and not from a manifest or a plugin."""
-    hooks = origin.manifest.hooks.values() if origin.manifest else ()
+    hooks = origin.definitions.values()
     return any(os.path.basename(hook.place.file) == ROOT_SETTINGS_FILE for hook in hooks)
 
 

@@ -24,7 +24,7 @@ from hookfw.config.model import Config, Manifest
 from hookfw.config.packs import PACKS_FILE
 from hookfw.config.yaml_tree import Sequence
 from hookfw.model.project import Project
-from hookfw.model.scopes import CLONE_CONFIGS, PROJECT_CONFIG, SCOPES
+from hookfw.model.scopes import CLONE_CONFIGS, PROJECT_CONFIG, SCOPES, lock_beside
 
 
 @dataclass
@@ -122,7 +122,7 @@ def _check_manifest(report: FileReport) -> None:
 def _check_config(config: Config, report: FileReport) -> None:
     scope = Scope("", config, {})
     with report.collecting():
-        scope.pins.update(load_lock(config.path.removesuffix(".yaml") + ".lock"))
+        scope.pins.update(load_lock(lock_beside(config.path)))
     if config.custom_hooks:
         with report.collecting():
             place = config.custom_hooks_place or Place(config.path)

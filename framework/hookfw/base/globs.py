@@ -116,6 +116,10 @@ def _names_match(pattern: str, path: str) -> bool:
     return sequence_matches(pattern.split("/"), path.split("/"), "**", matches)
 
 
+def any_matches(patterns: Iterable[str], names: Collection[str]) -> bool:
+    return any(matches(pattern, name) for pattern in patterns for name in names)
+
+
 def sequence_matches(
     pattern: Sequence[str], items: Sequence[str], star: str, fits: Callable[[str, str], bool]
 ) -> bool:

@@ -94,6 +94,10 @@ def derived(text: str, *origins: str) -> str:
     return value
 
 
+def shell_quoted(word: str) -> str:
+    return "'" + word.replace("'", "'\\''") + "'"
+
+
 def joined(pieces: Sequence[str], separator: str = "") -> str:
     return pieces[0] if len(pieces) == 1 else derived(separator.join(pieces), *pieces)
 

@@ -190,7 +190,7 @@ def _way_for_one_project(project: Project, scope: ScopeName, hook: Mention) -> s
     """Say how one project can do without a hook that the user's config enables, if it does."""
     if not SCOPES[scope].in_clone or SCOPES[hook.scope].in_clone or SCOPES[hook.scope].administered:
         return ""
-    defined = hook.origin.manifest.hooks.get(hook.id) if hook.origin.manifest else None
+    defined = hook.origin.definitions.get(hook.id)
     if not defined or "protected_branches" not in defined.parameters:
         return f"For one session, start the agent with HOOKFW_SKIP={hook.id}."
     config = output.short_path(project.config_path(scope))

@@ -212,7 +212,7 @@ def hooks_in_config(config_path: str) -> DefinedHooks:
 def _defined_hooks(origin: Origin) -> DefinedHooks:
     compiled = compile_origins([origin.scope], [origin], Permissions())
     defined = DefinedHooks(errors=[*compiled.errors, *compiled.gaps], warnings=compiled.warnings)
-    definitions = origin.manifest.hooks if origin.manifest else {}
+    definitions = origin.definitions
     if origin.manifest:
         defined.packs = origin.manifest.packs
     for hook in compiled.hooks:

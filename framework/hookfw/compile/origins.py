@@ -12,7 +12,7 @@ from hookfw.compile.scopes import Extension, Scope
 from hookfw.config.load import parse_config
 from hookfw.config.lock import LockFile, Pins, parse_lock
 from hookfw.config.manifest import builtin_manifest, check_inside, load_manifest
-from hookfw.config.model import Config, Manifest, Source
+from hookfw.config.model import Config, Definition, Manifest, Source
 from hookfw.config.plugin_ids import hooks_named_alike, with_ids
 from hookfw.config.urls import joined, public_url, source_name
 from hookfw.config.yaml_tree import read_file
@@ -98,6 +98,14 @@ class Origin:
     def is_or_comes_through(self, item: Source) -> bool:
         """Whether this is the origin of a config's item, or one that the item brings."""
         return self.source.place is item.place or self.scope.comes_through(item)
+
+    @property
+    def definitions(self) -> dict[str, Definition]:
+        """Its hooks by id. Without a manifest it has none."""
+        return self.manifest.hooks if self.manifest else {}
+
+    def aliases_of(self, id: str) -> list[str]:
+        return self.definitions[id].aliases if id in self.definitions else []
 
     def current_id(self, name: str) -> str:
         return self.manifest.current_id(name) if self.manifest else name

@@ -17,20 +17,20 @@ from hookfw.config.params import resolve_params
 from hookfw.config.plugin_ids import SCRIPT_SUFFIXES
 from hookfw.config.urls import public_url
 from hookfw.languages import get_language
-from hookfw.model.events import SHELL_TOOLS
+from hookfw.model.events import FILE_TOOLS, SHELL_TOOLS
 from hookfw.model.hook import Hook
 from hookfw.model.scopes import ScopeName
 
-WRITING_TOOLS = [*SHELL_TOOLS, "Edit", "MultiEdit", "NotebookEdit", "Write"]
-FILE_TOOLS = [*WRITING_TOOLS, "Glob", "Grep", "Read"]
+WRITING_TOOLS = [*SHELL_TOOLS, *sorted(FILE_TOOLS)]
+_PATH_TOOLS = [*WRITING_TOOLS, "Glob", "Grep", "Read"]
 # The tools that a rule's condition can be about, narrowest first.
 _RULE_TOOLS = {
     "command": [*SHELL_TOOLS],
     "url": [*SHELL_TOOLS, "WebFetch", "mcp__*[Ff]etch*", "mcp__*[Nn]avigate*"],
     "content": WRITING_TOOLS,
     "writes": WRITING_TOOLS,
-    "reads": FILE_TOOLS,
-    "path": FILE_TOOLS,
+    "reads": _PATH_TOOLS,
+    "path": _PATH_TOOLS,
 }
 
 
@@ -53,9 +53,7 @@ class Choice:
     @property
     def names(self) -> list[str]:
         """All that a config may call the hook."""
-        manifest = self.origin.manifest
-        known = manifest.hooks.get(self.use.id) if manifest else None
-        aliases = known.aliases if known else []
+        aliases = self.origin.aliases_of(self.use.id)
         return Hook({"id": self.use.id, "source": self.origin.name, "aliases": aliases}).names
 
 
@@ -111,7 +109,7 @@ def stand_in(choice: Choice, problem: HookfwError) -> Hook:
 
 def definition_of(choice: Choice) -> Definition:
     origin, use = choice.origin, choice.use
-    offered = origin.manifest.hooks if origin.manifest else {}
+    offered = origin.definitions
     if use.id not in offered:
         at = f" at {origin.source.rev}" if origin.source.rev else ""
         hint = did_you_mean(use.id, list(offered)) or f"It has: {', '.join(offered)}."

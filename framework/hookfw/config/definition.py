@@ -167,7 +167,7 @@ def _check_can_hold(hook: Fields, when: When, names: list[str]) -> None:
     if "prompt" in names:
         _check_events(hook, "prompt", _PROMPT_EVENTS)
     tools = hook.get("tools") or when.get("tool") or ["*"]
-    reaches_a_shell = any(globs.matches(tool, shell) for tool in tools for shell in _SHELL_TOOLS)
+    reaches_a_shell = globs.any_matches(tools, _SHELL_TOOLS)
     if "command" in when and not reaches_a_shell:
         message = "`command` can never hold: none of these tools runs a command that hookfw reads."
         raise hook.error("tools", message, "Add Bash, or remove `tools`.")

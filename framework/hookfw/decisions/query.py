@@ -131,7 +131,7 @@ class Query:
             names = [one["hook"] for one in record.get("hooks", ())]
             names += [one["hook"] for one in record.get("weakenings", ())]
         ids = [name.partition("/")[2] for name in names]
-        return _any_match(self.hooks, names + ids)
+        return globs.any_matches(self.hooks, names + ids)
 
     def _is_in_time(self, record: LogRecord) -> bool:
         moment = time_of(record)
@@ -162,10 +162,11 @@ def with_aliases(patterns: tuple[str, ...]) -> tuple[str, ...]:
     names: set[str] = set()
     for plan in filter(None, [load_plan(MANAGED_PLAN_PATH), *project_plans().values()]):
         for hook in plan.hooks:
-            if hook.aliases and _any_match(patterns, hook.names):
+            if hook.aliases and globs.any_matches(patterns, hook.names):
                 names.update(name for name in hook.names if "/" in name)
     return (*patterns, *names)
 
 
-def _any_match(patterns: Collection[str], names: Collection[str]) -> bool:
-    return any(globs.matches(pattern, name) for pattern in patterns for name in names)
+def is_agents(record: LogRecord) -> bool:
+    """Whether an agent's event wrote the record, rather than a command of the user's."""
+    return "session" in record and record.get("verdict") != "allow-granted"

@@ -8,17 +8,17 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import datetime
 from itertools import islice
 from typing import TYPE_CHECKING, Literal
 
 from hookfw.decisions import denials
-from hookfw.decisions.log import masked
-from hookfw.decisions.query import call_of, newest_first, time_of
+from hookfw.decisions.log import UNINSTALL, masked
+from hookfw.decisions.query import call_of, is_agents, newest_first, time_of
 from hookfw.model.events import GUARD_EVENTS
 from hookfw.model.weakening import Weakening
 from hookfw.timeline.changes import has_copy, is_same, is_wiped
-from hookfw.timeline.history import History, kind_of, relative
+from hookfw.timeline.history import History, iso_time, kind_of, relative
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
@@ -63,7 +63,7 @@ class Loss:
     def as_data(self) -> JsonObject:
         return {
             "id": self.call["id"],
-            "time": _iso(self.call["time"]),
+            "time": iso_time(self.call["time"]),
             "subject": self.call["command"],
             "finished": self.call["kind"] != "unended",
             "files": self.files,
@@ -132,7 +132,7 @@ class Turn:
 
     def as_data(self) -> JsonObject:
         return {
-            "time": _iso(self.time),
+            "time": iso_time(self.time),
             "files": [file.as_data() for file in self.files],
             "losses": [loss.as_data() for loss in self.losses],
             "stopped": [call.as_data() for call in self.stopped],
@@ -157,8 +157,8 @@ class Session:
         return {
             "session": self.id,
             "host": self.host,
-            "start": _iso(self.start),
-            "end": _iso(self.end),
+            "start": iso_time(self.start),
+            "end": iso_time(self.end),
             "turns": [turn.as_data() for turn in self.turns],
             "guards_off": self.guards_off,
         }
@@ -180,7 +180,7 @@ def session_with_id(history: History, session_id: str) -> list[Session]:
 
 def sessions_since(history: History, moment: float) -> list[Session]:
     """Return what has happened in the project since a time."""
-    records = list(filter(_is_agents, _project_records(history.root, moment)))
+    records = list(filter(is_agents, _project_records(history.root, moment)))
     items = [item for item in history.items if item["time"] >= moment]
     active = {one["session"] for one in records} | {item["session"] for item in items}
     started = {one["session"] for one in records if one.get("verdict") == "session"}
@@ -196,7 +196,7 @@ def sessions_since(history: History, moment: float) -> list[Session]:
 def _with_uninstalls(root: str, sessions: list[Session]) -> list[Session]:
     """Tell each session of an uninstall that followed its start: it may have gone on unseen."""
     for record in _project_records(root, sessions[0].start) if sessions else ():
-        if record.get("event") == "uninstall":
+        if record.get("event") == UNINSTALL:
             moment = time_of(record) or 0
             [*_, session] = (one for one in sessions if one.start <= moment)
             text = f"{datetime.fromtimestamp(moment):%Y-%m-%d %H:%M}: {record.get('message')}"
@@ -215,7 +215,7 @@ def last_session_id(history: History) -> str | None:
             has_worked = item["kind"] != "mark" or marks[item["session"]] > 1
             signs.append((has_worked, item["time"], item["session"]))
     last_work = max((moment for has_worked, moment, _ in signs if has_worked), default=0)
-    for record in filter(_is_agents, _project_records(history.root, last_work)):
+    for record in filter(is_agents, _project_records(history.root, last_work)):
         has_worked = record.get("verdict") != "session"
         signs.append((has_worked, time_of(record) or 0, record["session"]))
         if has_worked:
@@ -368,13 +368,3 @@ def _project_records(root: str, since: float) -> Iterator[LogRecord]:
             yield record
         elif (older := older + 1) > _OUT_OF_ORDER:
             return
-
-
-def _is_agents(record: LogRecord) -> bool:
-    """Whether an agent's event wrote the record, rather than a command of the user's."""
-    return "session" in record and record.get("verdict") != "allow-granted"
-
-
-def _iso(moment: float) -> str:
-    text = datetime.fromtimestamp(moment, UTC).isoformat(timespec="milliseconds")
-    return text.replace("+00:00", "Z")

@@ -154,12 +154,10 @@ def _not_switched_off(
     scopes = {hook.scope for target in targets for hook in target.hooks or ()}
     has_managed = any(file.is_managed for file in files)
     all_managed = has_managed and all(SCOPES[name].administered for name in scopes)
-    report.add("hooks-disabled", off_switches(host, project, managed=all_managed))
-    own, managed = [], []
-    if not off_switches(host, project):
-        own = [file for file in files if not file.is_managed]
-    if not off_switches(host, project, managed=True):
-        managed = [file for file in files if file.is_managed]
+    own_off, managed_off = off_switches(host, project), off_switches(host, project, managed=True)
+    report.add("hooks-disabled", managed_off if all_managed else own_off)
+    own = [] if own_off else [file for file in files if not file.is_managed]
+    managed = [] if managed_off else [file for file in files if file.is_managed]
     steps = [host.pending_step(file.path) for file in own]
     if steps and all(steps):
         report.add("not-approved", steps)

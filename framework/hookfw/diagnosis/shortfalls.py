@@ -68,7 +68,7 @@ def shortfalls_of(origin: Origin, compiled: Compiled) -> list[Shortfall]:
 
 def _offered(origin: Origin, compiled: Compiled) -> list[Resolved]:
     """Return the hooks that a source would give if the project took it as it is."""
-    ids = list(origin.manifest.hooks) if origin.manifest else []
+    ids = list(origin.definitions)
     if not origin.source.is_git and origin.source.hooks is not None:
         ids = [origin.current_id(use.id) for use in origin.source.hooks]
     parts = [(one.name, one.source.subdir, one.commit) for one in _with_inner(origin, compiled)]

@@ -40,8 +40,7 @@ class Mention:
 
     @property
     def aliases(self) -> list[str]:
-        defined = self.origin.manifest.hooks.get(self.id) if self.origin.manifest else None
-        return defined.aliases if defined else []
+        return self.origin.aliases_of(self.id)
 
     def is_called(self, name: str) -> bool:
         source, slash, id = name.rpartition("/")
@@ -173,7 +172,7 @@ def _mentions(origins: list[Origin]) -> list[Mention]:
             one.source for one in listed if one.scope is origin.scope and one.key == origin.key
         ]
         takes_all = any(item.hooks is None for item in items)
-        offered = origin.manifest.hooks if origin.manifest else ()
+        offered = origin.definitions
         states: dict[str, bool | None] = dict.fromkeys(offered, takes_all or None)
         states |= {
             origin.current_id(use.id): use.enabled for item in items for use in item.hooks or []

@@ -146,7 +146,7 @@ class _Trial:
 
     def _event_meets(self, conditions: When) -> bool:
         event = self.event
-        if "tool" in conditions and not _any_glob(conditions["tool"], *event.tool_names):
+        if "tool" in conditions and not globs.any_matches(conditions["tool"], event.tool_names):
             return False
         if "prompt" in conditions and not _found(conditions["prompt"], event.payload.get("prompt")):
             return False
@@ -164,7 +164,7 @@ class _Trial:
         if "branch" not in conditions:
             return True
         branch = (command or self.event).branch
-        return branch is not None and _any_glob(conditions["branch"], branch)
+        return branch is not None and globs.any_matches(conditions["branch"], [branch])
 
     def _has_effect(self, kinds: list[str], command: Command | None) -> bool:
         """Whether this command or, given None, the call has an effect of one of these kinds."""
@@ -208,11 +208,7 @@ def _hosts(command: Command | None, event: Event) -> list[str]:
 
 
 def _host_meets(conditions: When, host: str) -> bool:
-    return not conditions or _any_glob([glob.lower() for glob in conditions["url"]], host)
-
-
-def _any_glob(patterns: list[str], *names: str) -> bool:
-    return any(globs.matches(pattern, name) for pattern in patterns for name in names)
+    return not conditions or globs.any_matches([glob.lower() for glob in conditions["url"]], [host])
 
 
 def _text(value: object) -> str:

@@ -9,7 +9,7 @@ from hookfw.base import places
 from hookfw.base.letter_case import stored_path
 from hookfw.base.worktree import Worktree, find_worktree
 from hookfw.model.plan import signature
-from hookfw.model.scopes import MERGED_SCOPE, PROJECT_CONFIG, SCOPES, ScopeName
+from hookfw.model.scopes import MERGED_SCOPE, PROJECT_CONFIG, SCOPES, ScopeName, lock_beside
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -109,7 +109,7 @@ class Project:
         return self.in_main_worktree(folder) if folder == self.root else folder
 
     def lock_path(self, scope: ScopeName) -> str:
-        return self.config_path(scope).removesuffix(".yaml") + ".lock"
+        return lock_beside(self.config_path(scope))
 
     def inputs(self) -> list[str]:
         """Return every config and lock that a plan of this project depends on, there or not."""

@@ -20,6 +20,10 @@ else:  # dispatch does not import `typing`
     ScopeName = SettingsKind = str
 
 
+def lock_beside(config: str) -> str:
+    return config.removesuffix(".yaml") + ".lock"
+
+
 class ScopeTraits:
     """Where a scope's files are, and what follows from that.
 
@@ -39,7 +43,7 @@ class ScopeTraits:
     ) -> None:
         self.summary = summary  # for `--help`
         self.config_name = config_name
-        self.lock_name = config_name.removesuffix(".yaml") + ".lock"
+        self.lock_name = lock_beside(config_name)
         self.settings = settings
         self.folder = folder
         self.in_clone = folder is None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from hookfw.base.words import UNKNOWN, Stream, Value
+from hookfw.base.words import UNKNOWN, Stream, Value, derived
 from hookfw.world.secrets import kind_of_secret
 
 TYPE_CHECKING = not __name__  # False, but editors still read the block
@@ -173,3 +173,10 @@ class Launch:
 
 def script_launch(text: str, kind: str = "shell", words: Sequence[str] = ()) -> Launch:
     return Launch(kind, words, Stream(text, getattr(text, "sources", ())))
+
+
+def aside_launch(text: str, program: str) -> Launch:
+    """Return a shell script that a `program` in another language runs."""
+    launch = script_launch(derived(text, program))
+    launch.is_aside = True
+    return launch

@@ -184,7 +184,7 @@ def listens_to(hook: Hook, event: Event) -> bool:
             return False
     if not hook.tools or event.name not in TOOL_EVENTS or event.tool_name in hook.tools:
         return True
-    return any(globs.matches(tool, name) for tool in hook.tools for name in event.tool_names)
+    return globs.any_matches(hook.tools, event.tool_names)
 
 
 def is_program(hook: Hook) -> bool:

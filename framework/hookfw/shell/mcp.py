@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 
+from hookfw.base.words import shell_quoted
 from hookfw.programs.effects import BRANCH, MERGE, Effect
 from hookfw.programs.pack import builtin_pack
 from hookfw.programs.verbs import meaning_of, words_in
@@ -328,7 +329,7 @@ def _inner_call(fields: dict[str, object]) -> tuple[str, dict[str, object]] | No
 
 
 def _quoted(*words: str) -> str:
-    return " ".join("'" + word.replace("'", "'\\''") + "'" for word in words)
+    return " ".join(map(shell_quoted, words))
 
 
 def _path(path: str) -> str:

@@ -85,4 +85,4 @@ def _is_left_out(file: str, folder: str, command: Command) -> bool:
         return any(globs.matches(one.removeprefix("./"), inside) for one in exclusions)
     patterns = [one.removesuffix("/**").removesuffix("/*") for one in exclusions]
     names = [pattern.rstrip("/").rpartition("/")[2] for pattern in patterns]
-    return any(globs.matches(name, part) for name in names for part in inside.split("/"))
+    return globs.any_matches(names, inside.split("/"))

@@ -145,9 +145,13 @@ def is_listed(item: Item) -> bool:
     return item["kind"] != "between" and bool(item["changes"])
 
 
+def iso_time(moment: float) -> str:
+    text = datetime.fromtimestamp(moment, UTC).isoformat(timespec="milliseconds")
+    return text.replace("+00:00", "Z")
+
+
 def summary(item: Item, undone: set[tuple[str, str]]) -> JsonObject:
     """Return an item as `--json` prints it. `undone` is what `taken_back` returns."""
-    moment = datetime.fromtimestamp(item["time"], UTC)
     files = [
         {
             "path": relative(change["path"], item["root"]),
@@ -161,7 +165,7 @@ def summary(item: Item, undone: set[tuple[str, str]]) -> JsonObject:
     return {
         "id": item["id"],
         "kind": item["kind"],
-        "time": moment.isoformat(timespec="milliseconds").replace("+00:00", "Z"),
+        "time": iso_time(item["time"]),
         "project": item["project_root"],
         "root": item["root"],
         "session": item["session"],

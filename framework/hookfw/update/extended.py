@@ -154,12 +154,14 @@ def _source_differences(old: Compiled, new: Compiled) -> Iterator[FieldChange]:
     before = {origin.key: origin for origin in old.origins if origin.commit}
     after = {origin.key: origin for origin in new.origins if origin.commit}
     for key, now in after.items():
+        if key == new.origins[0].key:
+            continue
         was, url = before.get(key), now.source.pin_key[0]
-        if was and key != new.origins[0].key and was.source.signers != now.source.signers:
+        if was and was.source.signers != now.source.signers:
             old_keys, new_keys = list(was.source.signers), list(now.source.signers)
             admits_more = bool(old_keys) and not (new_keys and set(new_keys) <= set(old_keys))
             yield FieldChange(url, "signers", old_keys, new_keys, admits_more)
-        if key == new.origins[0].key or (was and was.commit == now.commit):
+        if was and was.commit == now.commit:
             continue
         if was and was.source.rev == now.source.rev:
             yield FieldChange(url, "commit", was.commit[:12], now.commit[:12])

@@ -14,7 +14,7 @@ from hookfw.base.json_types import JsonObject, LogRecord
 from hookfw.base.text import printable, shorten
 from hookfw.decisions import denials
 from hookfw.decisions.log import TEXT_LIMIT
-from hookfw.decisions.query import Reader, call_of, time_of, verdict_of
+from hookfw.decisions.query import Reader, call_of, is_agents, time_of, verdict_of
 from hookfw.web.page_text import command, is_chosen, shown
 from hookfw.web.project_reports import Guards
 
@@ -119,7 +119,7 @@ class Decisions:
         for record in self._reader.new_records():  # each is masked as it is taken in
             if (moment := time_of(record)) is None:
                 continue
-            if "session" in record and record.get("verdict") != "allow-granted":
+            if is_agents(record):
                 self._note_span(moment, record)
             if record.get("verdict") == "session":
                 self.sessions += 1

@@ -19,7 +19,7 @@ from hookfw.config.model import Config
 from hookfw.model.hook import Hook
 from hookfw.model.plan import signature
 from hookfw.model.project import GitActivity, Project
-from hookfw.model.scopes import DEFAULT_SCOPE, SCOPES, ScopeName
+from hookfw.model.scopes import DEFAULT_SCOPE, SCOPES, ScopeName, lock_beside
 
 _NO_SETTING = re.compile(r"(?m)^\s*#.*|^---|[\s\ufeff]")
 FORMAT = 1
@@ -71,7 +71,7 @@ def accept(project: Project, scope: Scope, pins: Pins) -> None:
         path, copies = project.accepted_path(scope.config.path), scope.review.copies
         if not scope.is_held:  # the lock may just have been written
             disk = Tree(scope.review.root)
-            lock = os.path.relpath(scope.config.path, disk.root).removesuffix(".yaml") + ".lock"
+            lock = lock_beside(os.path.relpath(scope.config.path, disk.root))
             if (text := disk.read(lock)) != copies[lock].text and _pins_in(text) == pins:
                 copies[lock] = replace(copies[lock], text=text)
         if any(copy.text is not None for copy in copies.values()):

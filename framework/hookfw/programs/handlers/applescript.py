@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from hookfw.base.words import derived, joined
-from hookfw.programs.effects import Effect, Launch, script_launch
+from hookfw.base.words import joined
+from hookfw.programs.effects import Effect, Launch, aside_launch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,8 +28,7 @@ def shell_scripts(match: Match) -> list[Launch]:
     for text, has_more, _ in re.findall(_SHELL_SCRIPT, code):
         if text:
             script = re.sub(r'\\(["\\])', r"\1", text) + ("$rest" if has_more else "")
-            launches.append(script_launch(derived(script, code)))
-            launches[-1].is_aside = True
+            launches.append(aside_launch(script, code))
     return launches
 
 

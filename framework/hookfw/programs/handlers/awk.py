@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 
 from hookfw.base.limits import PIECE
-from hookfw.base.words import derived
-from hookfw.programs.effects import Launch, script_launch
+from hookfw.programs.effects import Launch, aside_launch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,10 +42,7 @@ def launches_in(program: str, command: Command) -> list[Launch]:
             scripts.append(printed if taker.rpartition("/")[2] in ("sh", "bash") else taker)
         if token in _ENDS or token == "(":
             start = index + 1
-    launches = [script_launch(derived(text, program)) for text in scripts if text[:1] not in "$"]
-    for launch in launches:
-        launch.is_aside = True
-    return launches
+    return [aside_launch(text, program) for text in scripts if text[:1] not in "$"]
 
 
 def _text(tokens: list[str], names: dict[str, str]) -> str:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from hookfw.programs.matching import Match
 
 _LONGEST_FOLDER = 1024
+_NETWORKED = ("scp", "rsync", "aws", "gcloud", "gsutil", "rclone")  # to these, `a:b` is elsewhere
 
 
 def save_input(match: Match) -> Sequence[Effect]:
@@ -113,10 +114,7 @@ def _sources_and_target(match: Match) -> tuple[Sequence[str], str]:
 
 
 def _is_remote(match: Match, word: str) -> bool:
-    is_networked = (
-        match.command.program in ("scp", "rsync") or match.row.handler == "files.transfer"
-    )
-    return is_networked and ":" in word.partition("/")[0]
+    return match.command.pack.name in _NETWORKED and ":" in word.partition("/")[0]
 
 
 def _copies(match: Match, sources: Sequence[str], target: str) -> list[Write]:

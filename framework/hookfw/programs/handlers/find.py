@@ -8,8 +8,6 @@ from hookfw.programs.matching import Deletion
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
     from hookfw.base.limits import Limits
     from hookfw.programs.matching import Match
 
@@ -120,11 +118,11 @@ class Search:
         return matches
 
     def _found(self, patterns: list[str]) -> list[str]:
-        return [
-            found(derived(_below(root, pattern), root))
-            for root in self._roots
-            for pattern in patterns
-        ]
+        return _found_in(self._roots, patterns)
+
+
+def _found_in(roots: list[str], patterns: list[str]) -> list[str]:
+    return [found(derived(_below(root, pattern), root)) for root in roots for pattern in patterns]
 
 
 def _pattern(test: str, text: str) -> str:
@@ -168,11 +166,10 @@ def fd_commands(match: Match) -> list[Launch]:
     name = text if command.has("-g", "--glob") else _glob_for(text)
     endings = [f".{one.lstrip('.')}" for one in command.values("-e", "--extension")]
     names = [name.removesuffix("*") + "*" + ending for ending in endings[:MAX_PATTERNS]] or [name]
-    items = [found(derived(_below(root, one), root)) for root in roots or ["."] for one in names]
     words = words[: words.index(";")] if ";" in words else words
     if not any(marker in word for word in words for marker in ("{}", "{.}", "{/")):
         words = [*words, "{}"]
-    return _each(words, "{}", items, command.site.limits)
+    return _each(words, "{}", _found_in(roots or ["."], names), command.site.limits)
 
 
 def _glob_for(expression: str) -> str:
@@ -212,7 +209,7 @@ def _items(stdin: Stream, by_line: bool, limits: Limits) -> list[str]:
     return [derived(item, stdin.text) for item in text.split("\n" if by_line else None) if item]
 
 
-def _each(words: list[str], marker: str, items: Sequence[str], limits: Limits) -> list[Launch]:
+def _each(words: list[str], marker: str, items: list[str], limits: Limits) -> list[Launch]:
     """Return the command once for each item, which takes the marker's place."""
     size, markers = sum(map(len, words)) + len(words), sum(word.count(marker) for word in words)
     if not limits.affords(size * len(items) + markers * sum(map(len, items))):

@@ -49,17 +49,26 @@ def host_of(url: str) -> str:
 
 def uploads(match: Match) -> list[Effect]:
     """Return the reads of the files that a request's data names, as `-d @file` does."""
-    files = []
-    for value in match.targets:
-        before, at, name = value.partition("@")
-        is_bare_field = not match.row.option and before.isidentifier()  # HTTPie's `photo@file`
-        if at and (is_bare_field or before[-1:] in ("", "=")):
-            files.append(name.partition(";")[0])
+    return uploads_of(match.command, _attached(match.targets))
+
+
+def httpie_uploads(match: Match) -> list[Effect]:
+    """HTTPie also takes `photo@file`, and sends its input unasked."""
     command = match.command
+    files = _attached(match.targets, after_name=True)
     is_fed = command.input.sources or any(one.kind == "reads" for one in command.redirections)
-    if is_fed and not match.row.option and not command.has("-I", "--ignore-stdin"):
-        files.append("-")  # HTTPie sends its input unasked
+    if is_fed and not command.has("-I", "--ignore-stdin"):
+        files.append("-")
     return uploads_of(command, files)
+
+
+def _attached(values: Sequence[str], after_name: bool = False) -> list[str]:
+    files = []
+    for value in values:
+        before, at, name = value.partition("@")
+        if at and (before[-1:] in ("", "=") or (after_name and before.isidentifier())):
+            files.append(name.partition(";")[0])
+    return files
 
 
 def downloads(match: Match) -> Sequence[Effect]:

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 
-from hookfw.base.words import derived
-from hookfw.programs.effects import Launch, script_launch
+from hookfw.programs.effects import Launch, aside_launch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,6 +29,5 @@ def launches_in(script: str, command: Command) -> list[Launch]:
         if "e" in (step["flags"] or ""):
             text = re.sub(r"\\(\D)|&|\\\d", lambda found: found[1] or _FROM_INPUT, step["new"])
         if text and text.strip():
-            launches.append(script_launch(derived(text, script)))
-            launches[-1].is_aside = True
+            launches.append(aside_launch(text, script))
     return launches

@@ -237,7 +237,7 @@
 - name: [http, https, xh, xhs, curlie]
   options: {valued: -a -A -o -p --auth --auth-type --output --print --session --proxy --verify --timeout}
   fetches: {from: --proxy, one_url: true}
-  commands: [{effect: destroys, handler: requests.of_client}, {effect: reads, handler: http.uploads}]
+  commands: [{effect: destroys, handler: requests.of_client}, {effect: reads, handler: http.httpie_uploads}]
   examples:
     - {bash: http -f example.com photo@a.png, effects: [reads]}
     - {bash: http DELETE api.github.com/repos/acme/shop, effects: [destroys]}

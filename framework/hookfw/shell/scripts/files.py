@@ -126,7 +126,3 @@ def continued_lines(text: str) -> Iterator[tuple[int, str]]:
         if not line.endswith("\\"):
             yield number - len(held) + 1, "\n".join(held)
             held = []
-
-
-def shell_quoted(word: str) -> str:
-    return "'" + word.replace("'", "'\\''") + "'"

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from hookfw.base import fastjson, globs
-from hookfw.base.words import Value, is_unknown
-from hookfw.shell.scripts.files import Script, ScriptFiles, shell_quoted
+from hookfw.base.words import Value, is_unknown, shell_quoted
+from hookfw.shell.scripts.files import Script, ScriptFiles
 from hookfw.world.disk import upwards
 
 TYPE_CHECKING = False

@@ -84,8 +84,17 @@ _EXITS = ("sys.exit", "exit", "quit")
 _MARKS = (ast.expr_context, ast.operator, ast.unaryop, ast.cmpop)  # nodes that are no operands
 
 
-class Expressions:
-    """Evaluates expressions. `names` has the known values. A subclass reads the statements."""
+def read_python(code: str, findings: Findings) -> None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(code)
+    except (SyntaxError, ValueError, MemoryError):
+        return
+    _Reader(findings).block(tree.body)
+
+
+class _Reader:
+    """Goes through statements in order, and evaluates them. `names` has the known values."""
 
     def __init__(self, findings: Findings) -> None:
         self.found = findings
@@ -93,17 +102,6 @@ class Expressions:
         self.imports = {"Path": "pathlib.Path"}
         self.jumped = False  # by return, raise, break, continue or exit
         self.steps = 0
-
-    def perhaps(self, *parts: ast.AST) -> None:
-        raise NotImplementedError
-
-    def loop(self, target: ast.expr, source: ast.expr, *body: ast.AST) -> None:
-        raise NotImplementedError
-
-    def enter(
-        self, function: ast.FunctionDef, given: list[object], named: dict[str, object]
-    ) -> None:
-        raise NotImplementedError
 
     def value(self, node: ast.AST) -> object:
         """Return text, a list, a bool, or None if it is not known. Calls in it are recorded."""
@@ -222,19 +220,6 @@ class Expressions:
 
     def folder(self, path: object) -> str:
         return moved(self.found.cwd, path) if isinstance(path, str) else unknown(self.found.cwd)
-
-
-def read_python(code: str, findings: Findings) -> None:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(code)
-    except (SyntaxError, ValueError, MemoryError):
-        return
-    _Reader(findings).block(tree.body)
-
-
-class _Reader(Expressions):
-    """Goes through statements in order."""
 
     def block(self, statements: list[ast.stmt]) -> None:
         for statement in statements:
