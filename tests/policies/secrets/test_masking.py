@@ -108,9 +108,9 @@ def test_other_options_are_kept(command):
     assert detector.mask(command) == command
 
 
-def stored():
+def stored(folder=""):
     """Return the name and the content of each file in the state folder."""
-    files = [path for path in Path(places.state_dir()).rglob("*") if path.is_file()]
+    files = [path for path in Path(places.state_dir(), folder).rglob("*") if path.is_file()]
     ours = [path for path in files if not path.name.startswith("bundle")]
     return b"".join(bytes(path) + path.read_bytes() for path in ours)
 
@@ -168,7 +168,7 @@ def test_what_waits_for_a_later_event_holds_no_secret(project):
     send(project, "gemini", "BeforeTool.run_shell_command", tool_input=call)
     assert project.tool("Bash", call).decision == "ask"
     project.send("Stop")
-    assert eventually(lambda: b"Signed with" in stored())
+    assert eventually(lambda: b"Signed with" in stored("held"))  # the plan has these words too
     assert b"Mind " in stored()
     assert b"sunflower" not in stored() and noise(20).encode() not in stored()
     assert project.send("UserPromptSubmit").notice == "Signed with [REDACTED: value of SIGNING]"
