@@ -60,3 +60,28 @@ def test_a_compile_that_hangs_is_stopped_and_tried_again_later(project, installe
     later = time.time() + RETRY_SECONDS + 1
     monkeypatch.setattr(time, "time", lambda: later)
     assert not load_plan(installed.plan_path).is_fresh()
+
+
+def fallen_back(project, monkeypatch, edits):
+    """Return the plan that holds when the compile after these edits hangs."""
+    monkeypatch.setattr(recompile, "COMPILE_SECONDS", 0.2)
+    project.write(edits)
+    installed = Project(str(project))
+    with installed.lock():
+        return current_plan(installed)
+
+
+def test_the_last_good_plan_keeps_its_subfolders(project, monkeypatch):
+    project.commit({".hookfw.yaml": CONFIG % "", "apps/a/.hookfw.yaml": "repos: []\n"})
+    project.set_up("install")
+    assert fallen_back(project, monkeypatch, EDITED).subfolders == ["apps/a"]
+
+
+def test_it_runs_no_hook_of_a_custom_file_that_has_changed(project, monkeypatch):
+    code = "from hookfw import hook\n" + "".join(
+        f"@hook('{name}', events=['PreToolUse'])\ndef {name}(ctx): pass\n"
+        for name in ("one", "two")
+    )
+    project.install("custom_hooks: my.py\n", {"my.py": code})
+    plan = fallen_back(project, monkeypatch, {"my.py": code + "# edited\n"})
+    assert [(hook.id, hook.is_unavailable) for hook in plan.hooks] == [("one", True), ("two", True)]

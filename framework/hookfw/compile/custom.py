@@ -93,7 +93,8 @@ def _custom_hooks(
     except HookfwError as problem:
         compiled.gaps.append(problem)
         hooks = [_hook(scope, id=os.path.basename(path), problem=str(problem))]
-    hooks[-1].files = sorted({path, *neighbours})
+    for hook in hooks:
+        hook.files = sorted({path, *neighbours})
     compiled.watch([*neighbours, *(hook.environment for hook in hooks if hook.environment)])
     return hooks
 

@@ -122,6 +122,7 @@ def _fall_back(path: str, project: Project | None, last: Plan | None, cause: str
     plan.problems = [f"The hooks could not be compiled: {cause}. {outcome}. Run `hookfw install`."]
     if last:
         plan.weakenings, plan.decided, plan.packs = last.weakenings, last.decided, last.packs
+        plan.subfolders = last.subfolders
     plan.retry_at = time.time() + RETRY_SECONDS
     plan.watch([places.plugin_failure(), *(last.watched if last else ())])
     if project:
