@@ -81,3 +81,10 @@ def test_a_receiver_that_is_down_changes_nothing(project):
 def test_a_url_that_cannot_work_is_told_to_the_user(project, url):
     reply = turn_on(project, "forward-events", url=url).bash("ls")
     assert reply.decision is None and "`url`" in reply.notice
+
+
+def test_an_option_that_a_users_pack_calls_secret_is_masked(project, served):
+    project.write({".hookfw.local.yaml": "programs: [{name: acme, secrets: [login --pin]}]\n"})
+    turn_on(project, "forward-events", url=served.events_url)
+    assert project.bash("acme login --pin 48151623").silent
+    assert received(served)["tool_input"]["command"] == "acme login --pin [REDACTED: secret]"

@@ -21,7 +21,7 @@ _IN_A_NAME = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 _BETWEEN_WORDS = str.maketrans(dict.fromkeys("\"'`;&|()*#\\", " "))
 
 
-def mask_data_about(call: Event | None, data: Any) -> Any:
+def mask_data_about(call: Event | Context | None, data: Any) -> Any:
     """Mask JSON data about a call, such as a reply to it."""
     data = detector.mask_data(data)
     return detector.map_text(data, lambda _, text: mask_about(call, text)) if call else data

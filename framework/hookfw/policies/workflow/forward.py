@@ -24,25 +24,14 @@ def _is_usable(url: str) -> bool:
     return scheme in ("http", "https") and bool(address) and port.isdecimal() and is_plain
 
 
-def _masked_payload(ctx: Context) -> object:
-    from hookfw.policies.secrets import detector
-    from hookfw.policies.secrets.by_value import KnownValues
-
-    known = KnownValues(ctx.project_dir, ctx.cwd)
-
-    def hide_known_values(_key: str, text: str) -> str:
-        return detector.replace(text, detector.recognised(text, known=known))
-
-    return detector.map_text(detector.mask_data(ctx.payload), hide_known_values)
-
-
 def _post(url: str, ctx: Context) -> None:
     from http.client import HTTPConnection, HTTPSConnection
     from urllib.parse import urlsplit
 
     from hookfw.base import fastjson
+    from hookfw.policies.secrets.masking import mask_data_about
 
-    body = fastjson.dumps(_masked_payload(ctx)).encode()
+    body = fastjson.dumps(mask_data_about(ctx, ctx.payload)).encode()
     parts = urlsplit(url)
     connect = HTTPSConnection if parts.scheme == "https" else HTTPConnection
     connection = connect(parts.netloc, timeout=_SECONDS_OF_SILENCE)
