@@ -102,6 +102,20 @@ def test_hooks_see_each_file_of_a_patch_as_on_claude_code(project):
     assert judge("*** Add File: a.md", "*** Add File: b.py", **asking).silent
 
 
+def test_a_hook_knows_the_whole_patch_at_each_of_its_files(project):
+    code = (
+        "from hookfw import deny, hook\n"
+        "@hook('last', events=['PreToolUse'])\n"
+        "def last(ctx):\n"
+        "    if ctx.writes[0].path.endswith('/b'):\n"
+        "        return deny(f'{len(ctx.parts)} by {ctx.tool_names[-1]}, {len(ctx.hook_files)}')\n"
+    )
+    project.install("hosts: [codex]\ncustom_hooks: mine.py\nrepos: []", {"mine.py": code})
+    tool_input = patch("*** Add File: a\n+x\n*** Add File: b\n+y")
+    reply = send(project, "codex", "PreToolUse.apply_patch", tool_input=tool_input)
+    assert "2 by apply_patch, 1" in reply.reason
+
+
 def test_the_project_is_where_codex_started_not_where_a_call_runs(project, tmp_path):
     project.install(GUARDS)
     assert send(project, "codex", "PreToolUse.Bash", tool_input=SUDO, cwd=tmp_path).code == 2

@@ -35,6 +35,7 @@ class Worker:
         self._state_root = state_root
         self._child: Child | None = None
         self._inherited: Event | None = None  # until the process has judged an event
+        self._parts: list[Event] = []  # those of the event that it inherited
         self._function: Callable[[Context], Any] | None = None  # set in the child only
         self._confinement: Confinement | None = None  # likewise
         self.printed = ""
@@ -44,14 +45,16 @@ class Worker:
         if self._child is None or self._child.exit_code is not None:
             compile("", "", "exec")  # its first call is slow, so all workers share that one
             self._child, self._inherited = Child(lambda: self._serve(event)), event
+            self._parts = event.parts
 
     def run(self, event: Event, others: Iterable[Child], meanwhile: Callable[[], None]) -> Verdict:
         """Judge one event. While it waits, the children in `others` are fed and read too."""
-        # A host's own kind of event cannot be sent.
-        if event is not self._inherited and (self._inherited or type(event) is not Event):
+        # A host's own kind of event cannot be sent, and nor can the parts of another call.
+        is_sendable = type(event) is Event and (not event.parts or event.parts is self._parts)
+        if event is not self._inherited and (self._inherited or not is_sendable):
             self.close()
         self.start(event)
-        sent = [] if self._inherited else [event.payload, event.project_dir, event.known_branch]
+        sent = [] if self._inherited else _packed(event)
         request, child, self._inherited = fastjson.dump_line(sent), self._child, None
         assert child
         child.send(request, self._hook.timeout, more=True)
@@ -78,12 +81,10 @@ class Worker:
         keep_streams_from_hook()
         if self._hook.confined:
             self._confine(replies)
-        process = os.getpid()
+        process, first = os.getpid(), event
         while line := requests.readline():
             if sent := fastjson.loads(line.decode()):
-                first, event = event, Event(*sent)
-                event.place_in(first.world, first.packs)
-                event.unredacted, event.keeps_copies = first.unredacted, first.keeps_copies
+                event = _unpacked(sent, first)
             set_alarm(self._hook.timeout + GRACE_SECONDS)
             reply = self._answer(event)
             set_alarm(0)
@@ -125,6 +126,22 @@ class Worker:
         except BaseException as error:
             failure = HookFailure.of(without_own_frames(error))
             return fastjson.dump_line(["failed", failure.summary, failure.detail])
+
+
+def _packed(event: Event) -> list[Any]:
+    made_from = [event.payload, event.project_dir, event.known_branch]
+    return [made_from, [*event.tool_names], [*event.hook_files], bool(event.parts)]
+
+
+def _unpacked(sent: list[Any], first: Event) -> Event:
+    """Return an event that was sent. What cannot be sent comes from the one that was inherited."""
+    made_from, tool_names, hook_files, has_parts = sent
+    event = Event(*made_from)
+    event.tool_names, event.hook_files = tuple(tool_names), tuple(hook_files)
+    event.parts = first.parts if has_parts else []
+    event.place_in(first.world, first.packs)
+    event.unredacted, event.keeps_copies = first.unredacted, first.keeps_copies
+    return event
 
 
 def keep_streams_from_hook() -> None:
