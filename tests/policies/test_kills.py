@@ -136,6 +136,9 @@ def test_what_ends_nothing_of_anyone_elses_passes(stage, running, command):
         ("pwsh -c 'gps *@ | ? { $_.Name -eq \"web@\" -or $_.CPU -gt 1 } | kill'", "`job"),
         ("kill -9 -1", "the agent itself"),
         ('pkill -f "$NAME"', "is not known"),
+        ('ps aux | awk "/$NAME/ {print \\$2}" | xargs kill', "is not known"),
+        ('ps aux | awk "\\$11 == \\"$NAME\\" {print \\$2}" | xargs kill', "is not known"),
+        ("ps aux | sed -n \"/$NAME/p\" | awk '{print $2}' | xargs kill", "is not known"),
     ],
 )
 def test_it_says_why(stage, running, command, says):

@@ -7,7 +7,7 @@ import re
 from hookfw.base import globs
 from hookfw.base.errors import CannotTell
 from hookfw.base.posix_regex import python_regex
-from hookfw.base.words import code, is_unknown, joined
+from hookfw.base.words import code, derived, is_unknown, joined
 from hookfw.programs.handlers.conditions import Comparison, alternatives
 
 TYPE_CHECKING = False
@@ -79,7 +79,7 @@ def filtered(rows: list[Row], command: Command) -> list[Row]:
     if command.pack.name == "awk":
         return _past_awk(rows, joined(patterns))
     if command.pack.name == "sed":
-        return _past_sed(rows, ";".join(patterns), command)
+        return _past_sed(rows, joined(patterns, ";"), command)
     return _past_grep(rows, patterns, command)
 
 
@@ -124,8 +124,8 @@ def _past_sed(rows: list[Row], script: str, sed: Command) -> list[Row]:
     test = _SED_TEST.fullmatch(script)
     if not test or (test[3] == "p") != sed.has("-n"):
         return rows
-    regex = regex_of(test[1], is_extended=sed.has("-E", "-r"))
-    return _matching(rows, [regex], (test[3] == "d") != bool(test[2]))
+    is_inverse = (test[3] == "d") != bool(test[2])
+    return _past_test(rows, _piece_of(script, test[1]), is_inverse, sed.has("-E", "-r"))
 
 
 def _past_awk(rows: list[Row], program: str) -> list[Row]:
@@ -136,10 +136,25 @@ def _past_awk(rows: list[Row], program: str) -> list[Row]:
     for alternative in re.split("print|system", program)[0].split("||"):
         passing = rows
         for negation, regex, operator, word in _AWK_TEST.findall(alternative):
-            pattern = regex or rf"(^|[ /]){re.escape(word)}( |$)"
-            passing = _matching(passing, [regex_of(pattern)], "!" in (negation, operator))
+            pattern = _piece_of(program, regex or word)
+            if not regex and not is_unknown(pattern):
+                pattern = rf"(^|[ /]){re.escape(word)}( |$)"
+            passing = _past_test(passing, pattern, "!" in (negation, operator))
         kept += passing
     return kept
+
+
+def _piece_of(script: str, piece: str) -> str:
+    """Return a piece of a script, marked as unknown if the script's unknown part may be in it."""
+    return derived(piece, script) if "$" in piece[:-1] or "`" in piece else piece
+
+
+def _past_test(
+    rows: list[Row], pattern: str, is_inverse: bool, is_extended: bool = True
+) -> list[Row]:
+    if is_inverse and is_unknown(pattern):
+        return rows
+    return _matching(rows, [regex_of(pattern, is_extended=is_extended)], is_inverse)
 
 
 def _matching(rows: list[Row], regexes: list[re.Pattern[str]], is_inverse: bool) -> list[Row]:
